@@ -1,0 +1,55 @@
+"""Cross Dominoes and its family as reinforcement-learning environments.
+
+The names in `__all__` are public and stay compatible. They load on first use, so that importing is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from cross_env._version import __version__
+
+if TYPE_CHECKING:
+    from cross_env.agents.protocol import Agent
+    from cross_env.encodings import observation_slices
+    from cross_env.envs.aec import env
+    from cross_env.envs.batch import BatchEnv
+    from cross_env.game import Game, View
+    from cross_env.loading import load_agent
+    from cross_env.match import Match
+    from cross_env.records import load_record
+
+_HOMES = {
+    "Agent": "agents.protocol",
+    "BatchEnv": "envs.batch",
+    "Game": "game",
+    "Match": "match",
+    "View": "game",
+    "env": "envs.aec",
+    "load_agent": "loading",
+    "load_record": "records",
+    "observation_slices": "encodings",
+}
+
+__all__ = [
+    "Agent",
+    "BatchEnv",
+    "Game",
+    "Match",
+    "View",
+    "__version__",
+    "env",
+    "load_agent",
+    "load_record",
+    "observation_slices",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cross_env' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"cross_env.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,44 @@
+"""The `cross-dominoes` command.
+
+Each module of `_COMMAND_MODULES` has `add_commands(commands)`, and imports what a command needs only when it
+runs, so that `--help` is quick.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from cross_env._version import __version__
+
+_COMMAND_MODULES = ("training", "evaluating", "playing")
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see {self.prog} --help)")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="cross-dominoes", description="Train, evaluate, export and play dominoes agents.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in _COMMAND_MODULES:
+        import_module(f"cross_env.cli.{module}").add_commands(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        arguments = _parser().parse_args(argv)
+        arguments.run(arguments)
+    except (ValueError, OSError, FloatingPointError, MemoryError) as error:
+        cause = " ".join(str(error).splitlines()) or type(error).__name__
+        print(f"cross-dominoes: error: {cause}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("cross-dominoes: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    return 0

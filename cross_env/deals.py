@@ -1,0 +1,56 @@
+"""Set deals: from names of tiles to the engine's stock, and back."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cross_env.checks import one_of, quote, whole_number
+from cross_env.notation import parse_tile, tile_name, tile_number
+from cross_env.variants import Rules
+
+
+def check_list(name: str, value: object) -> Sequence[Any]:
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{name} must be a list, not {quote(value)}")
+    return value
+
+
+def check_table(
+    name: str, value: object, required: Sequence[str], optional: Sequence[str] = ()
+) -> dict[str, Any]:
+    """A mapping with exactly the expected keys, in any letter case."""
+    if not isinstance(value, Mapping):
+        raise ValueError(f"{name} must be a table with the keys {', '.join(required)}, not {quote(value)}")
+    table = {one_of(f"key in {name}", key, [*required, *optional]): item for key, item in value.items()}
+    for key in required:
+        if key not in table:
+            raise ValueError(f"{name} has no {key!r}")
+    return table
+
+
+def read_deal(rules: Rules, deal: object, hub: int | None) -> tuple[list[int], int]:
+    """The stock (any hub set aside, the hands, the boneyard) and the leader of a deal."""
+    table = check_table("the deal", deal, ["hands", "boneyard"], ["leader"])
+    hands = check_list("hands", table["hands"])
+    if len(hands) != rules.players:
+        raise ValueError(f"the deal has {len(hands)} hands for {rules.players} players")
+    aside = [tile_number(hub, hub)] if rules.opening == "hub_set_aside" and hub is not None else []
+    dealt = []
+    for seat, hand in enumerate(hands):
+        if len(check_list(f"the hand of seat {seat}", hand)) != rules.hand_size:
+            raise ValueError(
+                f"seat {seat} is dealt {len(hand)} tiles, but {rules} deals {rules.hand_size} (see hand_size)"
+            )
+        dealt += [parse_tile(rules, tile) for tile in hand]
+    dealt += [parse_tile(rules, tile) for tile in check_list("boneyard", table["boneyard"])]
+
+    if set(aside) & set(dealt):
+        raise ValueError(f"the deal holds {tile_name(aside[0])}, which is set aside as the hub")
+    copies = Counter(aside + dealt)
+    repeated = [tile_name(tile) for tile, count in copies.items() if count > 1]
+    if repeated:
+        raise ValueError(f"the deal holds {', '.join(repeated[:8])} more than once")
+    missing = [tile_name(tile) for tile in range(rules.tiles) if tile not in copies]
+    if missing:
+        raise ValueError(f"the deal lacks {len(missing)} of the set's tiles: {', '.join(missing[:8])}")
+    return aside + dealt, whole_number("leader", table.get("leader", 0), 0, rules.players - 1)

@@ -1,0 +1,1 @@
+"""All compiled code. It checks nothing: `cross_env.tables` is the only way in."""

@@ -1,0 +1,95 @@
+"""The yardsticks. Their definitions never change, so that results stay comparable."""
+
+import numpy as np
+
+from cross_env.engine.bits import count
+from cross_env.engine.chance import random_below
+from cross_env.engine.jit import compiled, kernel
+from cross_env.engine.rules import apply_move, end_for
+from cross_env.engine.sampling import PUZZLE, hide_from, pose_puzzle, sample_into
+from cross_env.engine.scoring import points_for_laying
+from cross_env.engine.state import FIVES, TILES, Array, Record, split_action
+
+RANDOM, GREEDY, HEURISTIC = range(3)
+_WHOLE_WIN = 840  # any number of seats can share it exactly, so equal moves stay equal
+
+
+@compiled
+def _heuristic_tenths(rules: Record, state: Record, plane: int, against: int, leaving: int) -> int:
+    own_against, own_leaving = state.hands[state.turn, against], state.hands[state.turn, leaving]
+    seen_against = count(own_against | state.table[against])
+    seen_leaving = count(own_leaving | state.table[leaving])
+    score = 30 * (against == leaving) + 10 * (count(own_leaving) - 1) + against + leaving
+    score += 5 * (seen_leaving - seen_against)
+    if rules.scoring == FIVES:
+        end = end_for(rules, state, plane, against, leaving)
+        score += 10 * points_for_laying(rules, state, end, against, leaving)
+    return score
+
+
+@compiled
+def _best_move(state: Record, scores: Array, stream: Array) -> int:
+    """The legal move with the highest score, ties broken at random."""
+    chosen, level = 0, 1
+    for index in range(1, state.legal_count):
+        if scores[index] > scores[chosen]:
+            chosen, level = index, 1
+        elif scores[index] == scores[chosen]:
+            level += 1
+            if random_below(stream, level) == 0:
+                chosen = index
+    return np.int64(state.legal[chosen])  # type: ignore[return-value]
+
+
+@compiled
+def _simple_move(rules: Record, state: Record, style: int, stream: Array, scores: Array) -> int:
+    if state.legal_count > 1:
+        for index in range(state.legal_count):
+            plane, against, leaving = split_action(rules, state.legal[index])
+            if style == HEURISTIC:
+                scores[index] = _heuristic_tenths(rules, state, plane, against, leaving)
+            else:
+                scores[index] = against + leaving if style == GREEDY else 0
+    return _best_move(state, scores, stream)
+
+
+@compiled
+def _play_out(rules: Record, state: Record, action: int, stream: Array, scores: Array) -> int:
+    """The mover's share of the hand after `action`, with the heuristic in every seat."""
+    seat = state.turn
+    while True:
+        apply_move(rules, state, action)
+        if state.over:
+            return (state.winners >> seat & 1) * _WHOLE_WIN // count(state.winners)
+        action = _simple_move(rules, state, HEURISTIC, stream, scores)
+
+
+@kernel
+def choose_simply(
+    rules: Array, states: Array, rows: Array, style: int, streams: Array, actions: Array
+) -> None:
+    """`streams` has a row of its own for each listed game."""
+    scores = np.empty(TILES, np.int64)
+    for index in range(len(rows)):
+        actions[index] = _simple_move(rules[0], states[rows[index]], style, streams[index], scores)
+
+
+@kernel
+def choose_by_search(
+    rules: Array, states: Array, rows: Array, deals: int, streams: Array, actions: Array
+) -> None:
+    views, samples, trials = np.empty(1, states.dtype), np.empty(1, states.dtype), np.empty(1, states.dtype)
+    puzzles, scores, wins = np.empty(1, PUZZLE), np.empty(TILES, np.int64), np.empty(TILES, np.int64)
+    for index in range(len(rows)):
+        views[0] = states[rows[index]]
+        view, stream = views[0], streams[index]
+        hide_from(rules[0], view, view.turn)
+        pose_puzzle(rules[0], view, view.turn, puzzles[0])
+        for move in range(view.legal_count):
+            wins[move] = 0
+        for _ in range(deals if view.legal_count > 1 else 0):
+            sample_into(rules[0], view, puzzles[0], stream, samples, 0)
+            for move in range(view.legal_count):
+                trials[0] = samples[0]
+                wins[move] += _play_out(rules[0], trials[0], np.int64(view.legal[move]), stream, scores)
+        actions[index] = _best_move(view, wins, stream)

@@ -1,0 +1,134 @@
+"""Which moves are open to the mover."""
+
+from cross_env.engine.bits import first, has, lowest
+from cross_env.engine.jit import compiled
+from cross_env.engine.state import (
+    ANY_DOUBLE,
+    ANY_TILE,
+    DRAW_NONE,
+    DRAW_UNTIL,
+    HUB,
+    UNLOCK_ALL,
+    Record,
+    draw_action,
+    seat_after,
+)
+
+
+@compiled
+def drawable(rules: Record, state: Record) -> int:
+    if rules.draw == DRAW_NONE:
+        return 0
+    return max(rules.tiles - rules.reserve - state.next_draw, 0)
+
+
+@compiled
+def open_ends(rules: Record, state: Record) -> int:
+    if state.owed:
+        return state.owed
+    if rules.trains:
+        return state.marked | 1 << state.turn | 1 << rules.players
+    return first(state.end_count)
+
+
+@compiled
+def demand(rules: Record, state: Record, ends: int) -> tuple[int, int]:
+    """What fits on `ends`: the suits whose mixed tiles do, and the suits whose double does."""
+    if not state.opened:
+        if rules.opening == ANY_TILE:
+            return first(rules.suits), first(rules.suits)
+        return 0, first(rules.suits) if rules.opening == ANY_DOUBLE else 1 << state.lead_double
+    mixed = doubles = 0
+    while ends:
+        end = lowest(ends)
+        ends &= ends - 1
+        doubles |= 1 << state.end_suits[end]
+        if not has(state.locked, end):
+            mixed |= 1 << state.end_suits[end]
+    if rules.unlock == UNLOCK_ALL and state.locked and not state.owed:
+        mixed = 0
+    return mixed, doubles
+
+
+@compiled
+def _fitting(state: Record, seat: int, suit: int, mixed: int) -> int:
+    """The seat's tiles that fit on `suit`, given that its double does."""
+    return state.hands[seat, suit] & (-1 if has(mixed, suit) else 1 << suit)
+
+
+@compiled
+def is_blocked(rules: Record, state: Record) -> bool:
+    if drawable(rules, state):
+        return False
+    mixed, suits = demand(rules, state, state.owed if state.owed else first(state.end_count))
+    while suits:
+        for seat in range(rules.players):
+            if _fitting(state, seat, lowest(suits), mixed):
+                return False
+        suits &= suits - 1
+    return True
+
+
+@compiled
+def end_of_plane(rules: Record, state: Record, plane: int) -> int:
+    """Trains are counted from the mover's own; with a spinner, plane 0 is the lead."""
+    if not rules.trains:
+        return plane - 1
+    return plane if plane == rules.players else seat_after(rules, state.turn, plane)
+
+
+@compiled
+def _offer(rules: Record, state: Record, plane: int, suit: int, tiles: int) -> None:
+    while tiles:
+        state.legal[state.legal_count] = (plane * rules.suits + suit) * rules.suits + lowest(tiles)
+        state.legal_count += 1
+        tiles &= tiles - 1
+
+
+@compiled
+def _offer_named_ends(rules: Record, state: Record) -> None:
+    ends = open_ends(rules, state)
+    for plane in range(1 - rules.trains, 1 - rules.trains + rules.named_ends):
+        end = end_of_plane(rules, state, plane)
+        if has(ends, end):
+            suit = state.end_suits[end]
+            _offer(rules, state, plane, suit, state.hands[state.turn, suit])
+
+
+@compiled
+def _offer_suits(rules: Record, state: Record) -> None:
+    mixed, suits = demand(rules, state, open_ends(rules, state))
+    while suits:
+        suit = lowest(suits)
+        suits &= suits - 1
+        tiles = _fitting(state, state.turn, suit, mixed)
+        # The first tile of a hand is written high-low.
+        _offer(rules, state, 0, suit, tiles if state.opened else tiles & first(suit + 1))
+
+
+@compiled
+def _may_draw(rules: Record, state: Record) -> bool:
+    seeking_hub = rules.opening == HUB and not state.opened
+    may_go_on = rules.draw == DRAW_UNTIL and not seeking_hub
+    return drawable(rules, state) > 0 and (may_go_on or not state.drew)
+
+
+@compiled
+def list_moves(rules: Record, state: Record) -> None:
+    """Fill `state.legal`, in rising order of action id."""
+    state.legal_count = 0
+    if rules.named_ends and state.opened:
+        _offer_named_ends(rules, state)
+    else:
+        _offer_suits(rules, state)
+    if state.legal_count == 0:
+        state.legal[0] = draw_action(rules) + (0 if _may_draw(rules, state) else 1)
+        state.legal_count = 1
+
+
+@compiled
+def is_legal(state: Record, action: int) -> bool:
+    found = False
+    for index in range(state.legal_count):
+        found |= state.legal[index] == action
+    return found

@@ -1,0 +1,217 @@
+"""Hiding what a seat cannot see, and dealing it out again in a way that fits what it has seen.
+
+A sample is an order of the unseen tiles: one for each slot of the other hands, then the boneyard.
+"""
+
+import numpy as np
+
+from cross_env.engine.bits import has
+from cross_env.engine.chance import random_below, random_bits, shuffle
+from cross_env.engine.dealing import find_opener
+from cross_env.engine.jit import compiled, kernel
+from cross_env.engine.knowledge import oldest_slot, undealt_doubles
+from cross_env.engine.legal import is_blocked, list_moves
+from cross_env.engine.state import (
+    HIGH,
+    HIGHEST_DOUBLE,
+    LOW,
+    NONE,
+    SEATS,
+    TILES,
+    Array,
+    Record,
+    draw_action,
+    take_tile,
+)
+
+PUZZLE = np.dtype(
+    [
+        ("unseen", np.int64),
+        ("slots", np.int64),
+        ("order", np.int16, (TILES,)),
+        ("owner", np.int16, (TILES,)),  # by slot: its seat
+        ("age", np.int16, (TILES,)),  # by slot: its place in that hand
+        ("oldest", np.int16, (SEATS, TILES)),  # by seat and tile: `knowledge.oldest_slot`
+        ("queue", np.int16, (TILES,)),
+        ("wanted_by", np.int16, (TILES,)),
+    ],
+    align=True,
+)
+
+
+@compiled
+def hide_from(rules: Record, state: Record, seat: int) -> None:
+    """Erase all that `seat` cannot see. The hands of a finished game lie face up, to be scored."""
+    state.deal_seed = state.stream[0] = 0
+    if seat != state.turn:
+        state.legal_count = 0
+        if state.moves == 0:
+            state.lead_double = state.hub
+    for index in range(TILES):
+        state.stock[index] = 0
+        if index >= state.legal_count:
+            state.legal[index] = 0
+    for other in range(rules.players):
+        if other != seat and not state.over:
+            for suit in range(rules.suits):
+                state.hands[other, suit] = 0
+
+
+@compiled
+def pose_puzzle(rules: Record, view: Record, seat: int, puzzle: Record) -> None:
+    undealt = undealt_doubles(rules, view) if view.moves == 0 and seat == view.turn else 0
+    puzzle.unseen = puzzle.slots = 0
+    for tile in range(rules.tiles):
+        high, low = HIGH[tile], LOW[tile]
+        seen = view.table[high]
+        for other in range(rules.players):
+            seen |= view.hands[other, high]
+            barred = high == low and has(undealt, high)
+            puzzle.oldest[other, tile] = TILES if barred else oldest_slot(view, other, high, low)
+        if not has(seen, low):
+            puzzle.order[puzzle.unseen] = tile
+            puzzle.unseen += 1
+    for other in range(rules.players):
+        if other != seat and not view.over:
+            for age in range(view.hand_sizes[other]):
+                puzzle.owner[puzzle.slots], puzzle.age[puzzle.slots] = other, age
+                puzzle.slots += 1
+
+
+@compiled
+def _admits(puzzle: Record, slot: int, place: int) -> bool:
+    """Whether `slot` could hold the tile now at `place`. The boneyard can hold any."""
+    return slot >= puzzle.slots or puzzle.age[slot] >= puzzle.oldest[puzzle.owner[slot], puzzle.order[place]]
+
+
+@compiled
+def _swap(puzzle: Record, one: int, other: int) -> None:
+    puzzle.order[one], puzzle.order[other] = puzzle.order[other], puzzle.order[one]
+
+
+@compiled
+def _pick_free_tile(puzzle: Record, slot: int, start: int, stream: Array) -> int:
+    """The place of a random tile from `start` on that `slot` admits, or NONE."""
+    choices = 0
+    for place in range(start, puzzle.unseen):
+        choices += _admits(puzzle, slot, place)
+    wanted = random_below(stream, choices)
+    for place in range(start, puzzle.unseen):
+        wanted -= _admits(puzzle, slot, place)
+        if wanted < 0:
+            return place
+    return NONE
+
+
+@compiled
+def _fill_slot(puzzle: Record, empty: int, stream: Array) -> None:
+    """Give a slot a free tile or, if other hands took all that it admits, find a chain of trades.
+
+    The true deal fits, so such a chain (an augmenting path) always exists.
+    """
+    for filled in range(empty):
+        puzzle.wanted_by[filled] = NONE
+    slot, head, tail = empty, 0, 0
+    place = _pick_free_tile(puzzle, slot, empty, stream)
+    while place == NONE:
+        for filled in range(empty):
+            if puzzle.wanted_by[filled] == NONE and _admits(puzzle, slot, filled):
+                puzzle.wanted_by[filled], puzzle.queue[tail] = slot, filled
+                tail += 1
+        slot = puzzle.queue[head]
+        head += 1
+        place = _pick_free_tile(puzzle, slot, empty, stream)
+    _swap(puzzle, empty, place)
+    while slot != empty:
+        _swap(puzzle, empty, slot)
+        slot = puzzle.wanted_by[slot]
+
+
+@compiled
+def _solve(rules: Record, puzzle: Record, stream: Array) -> None:
+    for slot in range(puzzle.slots):
+        _fill_slot(puzzle, slot, stream)
+    if rules.players > 2 and puzzle.slots:
+        # Filling hands in turn favours the first. Random exchanges lead toward all fitting deals being alike.
+        for _ in range(4 * puzzle.unseen):
+            one, other = random_below(stream, puzzle.slots), random_below(stream, puzzle.unseen)
+            if _admits(puzzle, one, other) and _admits(puzzle, other, one):
+                _swap(puzzle, one, other)
+    shuffle(stream, puzzle.order, puzzle.slots, puzzle.unseen)
+
+
+@compiled
+def _still_in_play(rules: Record, state: Record, view: Record) -> bool:
+    """Slots say what hands lack. That the hand goes on, and who opens it, says what some hand has."""
+    if state.moves > 0:
+        return not is_blocked(rules, state)
+    opener, state.lead_double = find_opener(rules, state)
+    return opener == view.turn and (rules.opening != HIGHEST_DOUBLE or state.lead_double != NONE)
+
+
+@compiled
+def sample_into(rules: Record, view: Record, puzzle: Record, stream: Array, states: Array, row: int) -> None:
+    while True:
+        _solve(rules, puzzle, stream)
+        states[row] = view
+        state = states[row]
+        state.stream[0] = random_bits(stream)
+        for slot in range(puzzle.slots):
+            take_tile(state, puzzle.owner[slot], puzzle.order[slot])
+            state.hand_sizes[puzzle.owner[slot]] -= 1  # the view had counted it
+        for place in range(puzzle.slots, puzzle.unseen):
+            state.stock[state.next_draw + place - puzzle.slots] = puzzle.order[place]
+        if view.over:
+            return
+        if _still_in_play(rules, state, view):
+            list_moves(rules, state)
+            return
+
+
+@compiled
+def _name_draws(rules: Record, state: Record, log: Array, seat: int, puzzle: Record) -> None:
+    """Undo the seat's moves from its sampled hand, to learn which tile each of its draws would have been."""
+    hand, size = puzzle.queue, 0
+    for slot in range(puzzle.slots):
+        if puzzle.owner[slot] == seat:
+            hand[size] = puzzle.order[slot]
+            size += 1
+    for index in range(state.moves - 1, -1, -1):
+        move = log[index]
+        if move.seat == seat and move.action == draw_action(rules):
+            size -= 1
+            move.tile = hand[size]
+        elif move.seat == seat and move.action < draw_action(rules):
+            for slot in range(size, move.slot, -1):
+                hand[slot] = hand[slot - 1]
+            hand[move.slot] = move.tile
+            size += 1
+
+
+@kernel
+def hide(rules: Array, states: Array, logs: Array, seat: int) -> None:
+    """Turn the first game into what `seat` knows of it."""
+    state = states[0]
+    hide_from(rules[0], state, seat)
+    for index in range(logs.shape[1]):
+        move = logs[0, index]
+        if index >= state.moves:
+            move.seat = move.end = move.action = move.tile = move.slot = 0
+        elif move.action == draw_action(rules[0]) and move.seat != seat and not state.over:
+            move.tile = NONE
+
+
+@kernel
+def sample(
+    rules: Array, views: Array, view_logs: Array, seat: int, stream: Array, states: Array, logs: Array
+) -> None:
+    """Fill `states` and `logs` with whole games that fit the first view."""
+    view, puzzles = views[0], np.empty(1, PUZZLE)
+    pose_puzzle(rules[0], view, seat, puzzles[0])
+    for row in range(len(states)):
+        sample_into(rules[0], view, puzzles[0], stream, states, row)
+        for index in range(view.moves):
+            logs[row, index] = view_logs[0, index]
+        for other in range(rules[0].players):
+            if other != seat and not view.over:
+                _name_draws(rules[0], view, logs[row], other, puzzles[0])

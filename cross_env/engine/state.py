@@ -1,0 +1,132 @@
+"""The records that compiled code works on.
+
+Tile `high-low` has the id `high * (high + 1) / 2 + low` in every set. A group of tiles is one row of bits for
+each suit: row `a` has bit `b` when it holds `a-b`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from cross_env.engine.jit import compiled
+
+Array = np.ndarray[Any, Any]
+Record = Any  # one element of a structured array, which compiled code reads by field name
+
+SEATS = 8
+SUITS = 19
+TILES = SUITS * (SUITS + 1) // 2
+ENDS = 4 + 2 * (SUITS - 1)  # Chicken Foot, once every double has its foot
+NONE = -1
+
+HIGH, LOW = (half.astype(np.int64) for half in np.tril_indices(SUITS))
+
+# A rule that is a word is stored as its place in one of these.
+WORDS = {
+    "draw": ("until", "one", "none"),
+    "opening": ("any_tile", "any_double", "hub", "hub_set_aside", "highest_double"),
+    "unlock": (None, "each", "all"),
+    "dead_double": ("release", "block"),
+    "scoring": ("difference", "penalty", "fives"),
+}
+DRAW_UNTIL, DRAW_ONE, DRAW_NONE = range(3)
+ANY_TILE, ANY_DOUBLE, HUB, HUB_SET_ASIDE, HIGHEST_DOUBLE = range(5)
+NO_LOCKS, UNLOCK_EACH, UNLOCK_ALL = range(3)
+RELEASE, BLOCK = range(2)
+DIFFERENCE, PENALTY, FIVES = range(3)
+
+
+def integers(names: str) -> list[tuple[str, type]]:
+    return [(name, np.int64) for name in names.split()]
+
+
+# Each field copies the attribute of `variants.Rules` that has its name.
+RULES = np.dtype(
+    integers(
+        "players sides suits tiles hand_size draw reserve opening hub teams unlock dead_double blank_penalty "
+        "match target scoring hub_sides double_sides owing_doubles trains spinner named_ends num_actions"
+    )
+)
+
+STATE = np.dtype(
+    [
+        ("turn", np.int64),
+        ("moves", np.int64),  # made so far in this hand
+        ("opened", np.int64),  # a tile is on the table
+        ("drew", np.int64),  # the mover has drawn in this turn
+        ("over", np.int64),
+        ("episode_over", np.int64),  # the hand, or in a match the last hand
+        ("next_draw", np.int64),  # place in `stock`
+        ("hub", np.int64),  # suit of the hub or spinner, laid or awaited
+        ("owing_doubles", np.int64),  # later doubles that have owed sides so far
+        ("end_count", np.int64),
+        # Sets of ends.
+        ("owed", np.int64),
+        ("locked", np.int64),  # waiting for their own double
+        ("marked", np.int64),  # trains open to all
+        ("crosswise", np.int64),  # showing a double
+        ("bare", np.int64),  # the spinner's unused tips
+        ("spinner_sides", np.int64),  # where the spinner is still the end of the line
+        ("legal_count", np.int64),
+        ("hand_sizes", np.int16, (SEATS,)),
+        ("end_suits", np.int8, (ENDS,)),
+        ("table", np.int32, (SUITS,)),
+        ("hands", np.int32, (SEATS, SUITS)),
+        ("legal", np.int16, (TILES,)),  # the mover's action ids
+        ("stock", np.int16, (TILES,)),  # the shuffled set: the hands as dealt, then the boneyard
+        # Public knowledge, by seat and suit: see `knowledge`.
+        ("lacks_suit", np.int16, (SEATS, SUITS)),
+        ("lacks_double", np.int16, (SEATS, SUITS)),
+        ("left_open", np.int16, (SEATS, SUITS)),
+        ("passed_over", np.int16, (SEATS, SUITS)),
+        ("leader", np.int64),
+        ("lead_double", np.int64),  # the double that must open; only its holder may know it
+        ("blocked", np.int64),
+        ("winners", np.int64),  # set of seats
+        ("episode_winners", np.int64),
+        ("hand_number", np.int64),
+        ("points", np.int32, (SEATS,)),
+        ("totals", np.int32, (SEATS,)),  # of the finished hands
+        ("deal_seed", np.uint64),  # `stream` as it was before this hand was dealt
+        ("stream", np.uint64, (1,)),
+    ],
+    align=True,
+)
+
+# One move of a hand. `tile` is the one laid or drawn; `end` and `slot` say where a laid tile went and came from.
+MOVE = np.dtype(
+    [("seat", np.int8), ("end", np.int8), ("action", np.int16), ("tile", np.int16), ("slot", np.int16)]
+)
+
+
+@compiled
+def tile_id(one: int, other: int) -> int:
+    high, low = max(one, other), min(one, other)
+    return high * (high + 1) // 2 + low
+
+
+@compiled
+def draw_action(rules: Record) -> int:
+    """Ids below this lay a tile, and the one above it is the pass."""
+    return rules.num_actions - 2
+
+
+@compiled
+def split_action(rules: Record, action: int) -> tuple[int, int, int]:
+    """The plane of a tile's action, the half laid against the end and the half left open."""
+    row = action // rules.suits
+    plane = row // rules.suits
+    return plane, row - plane * rules.suits, action - row * rules.suits
+
+
+@compiled
+def seat_after(rules: Record, seat: int, steps: int) -> int:
+    seat += steps
+    return seat - rules.players if seat >= rules.players else seat
+
+
+@compiled
+def take_tile(state: Record, seat: int, tile: int) -> None:
+    state.hands[seat, HIGH[tile]] |= 1 << LOW[tile]
+    state.hands[seat, LOW[tile]] |= 1 << HIGH[tile]
+    state.hand_sizes[seat] += 1

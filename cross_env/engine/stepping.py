@@ -1,0 +1,173 @@
+"""The kernels that environments call.
+
+Each takes `rules` (1,), `states` (B,) and `logs` (B, max_moves), and works on the games listed in `rows`.
+Inputs and outputs have one entry for each listed row.
+"""
+
+import numpy as np
+
+from cross_env.engine.dealing import deal_hand, deal_next, deal_stock
+from cross_env.engine.jit import compiled, kernel
+from cross_env.engine.knowledge import note_no_fit, note_opening, note_tile
+from cross_env.engine.legal import is_legal
+from cross_env.engine.observation import write_mask, write_observation
+from cross_env.engine.rules import apply_move
+from cross_env.engine.scoring import points_reward, win_reward
+from cross_env.engine.state import NONE, TILES, Array, Record, draw_action, split_action, tile_id
+
+# Options of `step`, combined with `|`.
+SKIP_FORCED = 1
+NEXT_HAND = 2  # go on to the next hand of a match
+NEXT_EPISODE = 4
+POINTS_REWARD = 8
+
+_CHUNK = 16
+
+
+@compiled
+def _play(rules: Record, state: Record, log: Array, action: int) -> None:
+    """Make a legal move in view of everyone, and write it down."""
+    if state.moves == 0:
+        note_opening(rules, state)
+    move = log[state.moves]
+    move.seat, move.action, move.tile, move.slot = state.turn, action, NONE, NONE
+    if action < draw_action(rules):
+        _, against, leaving = split_action(rules, action)
+        move.tile = tile_id(against, leaving)
+        move.slot = note_tile(rules, state, against, leaving)
+    else:
+        note_no_fit(rules, state)
+        if action == draw_action(rules):
+            move.tile = state.stock[state.next_draw]
+    move.end = apply_move(rules, state, action)
+
+
+@compiled
+def _play_on(rules: Record, state: Record, log: Array, action: int, options: int) -> None:
+    while True:
+        _play(rules, state, log, action)
+        if options & NEXT_HAND and state.over and not state.episode_over:
+            deal_next(rules, state)
+        if not (options & SKIP_FORCED and state.legal_count == 1):
+            return
+        action = np.int64(state.legal[0])  # type: ignore[assignment]
+
+
+@compiled
+def _reach_first_choice(
+    rules: Record, states: Array, logs: Array, row: int, options: int, spare: Array
+) -> None:
+    state = states[row]
+    if options & SKIP_FORCED and state.legal_count == 1:
+        spare[0] = state
+        _play_on(rules, state, logs[row], np.int64(state.legal[0]), options)  # type: ignore[arg-type]
+        if state.episode_over:  # nobody had a choice: show the first move, so that the episode is not lost
+            states[row] = spare[0]
+
+
+@kernel
+def deal(rules: Array, states: Array, rows: Array, same_hand: bool) -> None:
+    """Deal from each game's stream: its next hand, or the hand that its match fields describe."""
+    for row in rows:
+        if same_hand:
+            deal_hand(rules[0], states[row])
+        else:
+            deal_next(rules[0], states[row])
+
+
+@kernel
+def deal_as_stacked(rules: Array, states: Array, row: int) -> bool:
+    return deal_stock(rules[0], states[row])
+
+
+@kernel
+def first_illegal(states: Array, rows: Array, actions: Array) -> int:
+    for index in range(len(rows)):
+        state = states[rows[index]]
+        if not state.over and not is_legal(state, actions[index]):
+            return index
+    return NONE
+
+
+@compiled
+def _step_rows(
+    rules: Record, states: Array, logs: Array, rows: Array, actions: Array, options: int,
+    rewards: Array, done: Array, spare: Array,
+) -> None:  # fmt: skip
+    for index in range(len(rows)):
+        row = rows[index]
+        state = states[row]
+        playing = not state.over and actions[index] != NONE
+        if playing:
+            _play_on(rules, state, logs[row], actions[index], options)
+        done[index] = playing and state.episode_over != 0
+        for seat in range(rules.players):
+            if not done[index]:
+                rewards[index, seat] = 0
+            elif options & POINTS_REWARD:
+                rewards[index, seat] = points_reward(rules, state, seat)
+            else:
+                rewards[index, seat] = win_reward(rules, state.episode_winners, seat)
+        redealt = done[index] and options & NEXT_EPISODE != 0
+        if redealt:
+            deal_next(rules, state)
+        if redealt or actions[index] == NONE:
+            _reach_first_choice(rules, states, logs, row, options, spare)
+
+
+@kernel
+def step(
+    rules: Array, states: Array, logs: Array, rows: Array, actions: Array, options: int,
+    rewards: Array, done: Array,
+) -> None:  # fmt: skip
+    """Make one legal move in each unfinished game. The action NONE only brings a new deal to its first choice."""
+    _step_rows(rules[0], states, logs, rows, actions, options, rewards, done, np.empty(1, states.dtype))
+
+
+@compiled
+def _observe_rows(
+    rules: Record, layout: Record, states: Array, logs: Array, rows: Array, seats: Array,
+    observations: Array, masks: Array, scratch: Array,
+) -> None:  # fmt: skip
+    for index in range(len(rows)):
+        state = states[rows[index]]
+        if seats[index] == NONE:
+            seats[index] = state.turn
+        write_observation(rules, layout, state, logs[rows[index]], seats[index], observations[index], scratch)
+        write_mask(state, seats[index], masks[index])
+
+
+@kernel
+def observe(
+    rules: Array, layout: Array, states: Array, logs: Array, rows: Array, seats: Array,
+    observations: Array, masks: Array,
+) -> None:  # fmt: skip
+    """What `seats` see. An entry of NONE stands for the mover, and is replaced by that seat."""
+    _observe_rows(rules[0], layout[0], states, logs, rows, seats, observations, masks, np.empty(TILES + 1))
+
+
+@kernel
+def step_and_observe(
+    rules: Array, layout: Array, states: Array, logs: Array, rows: Array, actions: Array, options: int,
+    observations: Array, masks: Array, seats: Array, rewards: Array, done: Array,
+) -> None:  # fmt: skip
+    """`step`, then `observe` for the movers, a few games at a time so that they are still in the CPU's cache."""
+    spare, scratch = np.empty(1, states.dtype), np.empty(TILES + 1)
+    for index in range(len(rows)):
+        seats[index] = NONE
+    for start in range(0, len(rows), _CHUNK):
+        some = slice(start, start + _CHUNK)
+        _step_rows(
+            rules[0], states, logs, rows[some], actions[some], options, rewards[some], done[some], spare
+        )
+        _observe_rows(
+            rules[0],
+            layout[0],
+            states,
+            logs,
+            rows[some],
+            seats[some],
+            observations[some],
+            masks[some],
+            scratch,
+        )

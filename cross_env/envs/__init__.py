@@ -1,0 +1,1 @@
+"""The environments: thin shells over `cross_env.tables`."""

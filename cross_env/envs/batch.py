@@ -1,0 +1,166 @@
+"""Many games stepped at once, for training."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cross_env.checks import MAX_SEED, flag, seed_or_random, whole_number
+from cross_env.encodings import encoding_for, state_encoding
+from cross_env.engine import stepping
+from cross_env.envs.options import step_options
+from cross_env.envs.snapshots import restore_snapshot, take_snapshot
+from cross_env.tables import MAX_GAMES, NEXT_EPISODE, NONE, Array, Tables, layout_fields, streams
+from cross_env.variants import Rules, make_rules
+
+
+class Step(NamedTuple):
+    """Where `done` is set, `rewards` are the finished episode's and the rest belongs to the new one."""
+
+    observation: Array  # (B, size) float32, as the seat to move sees the game
+    action_mask: Array  # (B, actions) int8
+    seat: Array  # (B,) int64, the seat to move
+    rewards: Array  # (B, players) float32
+    done: Array  # (B,) bool
+
+
+@lru_cache(maxsize=1)
+def _helpers(_process: int) -> ThreadPoolExecutor:
+    """One pool for each process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(max_workers=255, thread_name_prefix="cross_env")
+
+
+class BatchEnv:
+    """`num_envs` games in which the caller plays every seat.
+
+    Args:
+        skip_forced: a turn with one legal move plays itself.
+        autoreset: deal a finished game again at once. Otherwise it stays finished: `done` is set on that one
+            step, its mask is all zero from then on, and its actions are ignored.
+        copy: return fresh arrays. Otherwise each step overwrites the last one's.
+        threads: how many threads share a step. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        variant: str = "cross",
+        num_envs: int = 1024,
+        seed: int | None = None,
+        *,
+        players: int | None = None,
+        observation: str = "belief",
+        reward: str = "win",
+        match: bool = False,
+        skip_forced: bool = True,
+        autoreset: bool = True,
+        copy: bool = True,
+        threads: int = 1,
+        **house_rules: Any,
+    ) -> None:
+        self._rules = make_rules(variant, players, match=match, **house_rules)
+        self._size = whole_number("num_envs", num_envs, 1, MAX_GAMES)
+        self._encoding = encoding_for(self._rules, observation)
+        self._options = step_options(reward, skip_forced) | NEXT_EPISODE * flag("autoreset", autoreset)
+        self._seed = seed_or_random(seed)
+        bounds = np.linspace(0, self._size, whole_number("threads", threads, 1, 256) + 1).astype(int)
+        self._shares = [slice(start, stop) for start, stop in pairwise(bounds.tolist()) if stop > start]
+        self._tables: Tables | None = None
+        self._reused = None if flag("copy", copy) else self._new_step()
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    @property
+    def num_envs(self) -> int:
+        return self._size
+
+    @property
+    def num_actions(self) -> int:
+        return self._rules.num_actions
+
+    @property
+    def observation_size(self) -> int:
+        return self._encoding.size
+
+    @property
+    def observation_slices(self) -> dict[str, slice]:
+        return dict(self._encoding.slices)
+
+    def reset(self, seed: int | None = None, *, seeds: Sequence[int] | Array | None = None) -> Step:
+        """Deal every game anew. With `seeds`, row `i` is the deal of `Game(seed=seeds[i])`."""
+        if seeds is not None and seed is not None:
+            raise ValueError("give seed or seeds, not both")
+        if seeds is not None:
+            starts = self._check_seeds(seeds)
+        elif seed is not None or self._tables is None:
+            starts = streams("deals", self._seed if seed is None else seed_or_random(seed), self._size)
+        else:
+            starts = None
+        self._tables = tables = self._tables or Tables(self._rules, self._size)
+        tables.start(tables.rows, starts)
+        return self._advance(tables, np.full(self._size, NONE), self._options)
+
+    def step(self, actions: Sequence[int] | Array) -> Step:
+        """Make one move in each game. A wrong action raises ValueError with its row, and no game changes."""
+        tables = self._dealt()
+        return self._advance(tables, tables.check_actions(tables.rows, actions), self._options)
+
+    def state(self) -> Array:
+        """(B, size): everything, hidden tiles too, from the side of each seat to move."""
+        tables = self._dealt()
+        return tables.observe(state_encoding(self._rules), tables.rows)[0]
+
+    def get_state(self) -> dict[str, Array]:
+        """Plain integer arrays from which `set_state` goes on exactly, later deals included."""
+        return take_snapshot(self._dealt())
+
+    def set_state(self, state: Mapping[str, Array]) -> Step:
+        """Return to a saved position, and show it."""
+        self._tables = restore_snapshot(state, self._rules, self._size)
+        return self._advance(self._tables, np.full(self._size, NONE), 0)
+
+    def _dealt(self) -> Tables:
+        if self._tables is None:
+            raise RuntimeError("call reset() before using the environment")
+        return self._tables
+
+    def _check_seeds(self, seeds: Any) -> Array:
+        if not isinstance(seeds, Sequence | np.ndarray) or np.shape(seeds) != (self._size,):
+            raise ValueError(f"seeds must be a list of {self._size} whole numbers, one for each game")
+        checked = [whole_number(f"row {row}: the seed", seed, 0, MAX_SEED) for row, seed in enumerate(seeds)]
+        return np.array(checked, np.uint64)
+
+    def _new_step(self) -> Step:
+        return Step(
+            np.empty((self._size, self._encoding.size), np.float32),
+            np.empty((self._size, self._rules.num_actions), np.int8),
+            np.empty(self._size, np.int64),
+            np.empty((self._size, self._rules.players), np.float32),
+            np.empty(self._size, np.bool_),
+        )
+
+    def _advance(self, tables: Tables, actions: Array, options: int) -> Step:
+        step = self._reused or self._new_step()
+        layout = layout_fields(self._encoding)
+
+        def advance(share: slice) -> None:
+            outputs = (array[share] for array in step)
+            games = tables.states, tables.logs, tables.rows[share]
+            stepping.step_and_observe(tables.fields, layout, *games, actions[share], options, *outputs)
+
+        self._share_out(advance)
+        return step
+
+    def _share_out(self, work: Callable[[slice], None]) -> None:
+        others = [_helpers(os.getpid()).submit(work, share) for share in self._shares[1:]]
+        try:
+            work(self._shares[0])
+        finally:
+            wait(others)
+        for other in others:
+            other.result()

@@ -1,0 +1,36 @@
+"""Arguments that all environments share."""
+
+import numpy as np
+from gymnasium import spaces
+
+from cross_env.checks import flag, one_of
+from cross_env.encodings import Encoding
+from cross_env.tables import NEXT_HAND, POINTS_REWARD, SKIP_FORCED
+from cross_env.variants import Rules
+
+REWARDS = ("win", "points")
+ILLEGAL_MOVES = ("raise", "lose")
+
+
+def step_options(reward: str, skip_forced: bool) -> int:
+    points = one_of("reward", reward, REWARDS) == "points"
+    return NEXT_HAND | POINTS_REWARD * points | SKIP_FORCED * flag("skip_forced", skip_forced)
+
+
+def observation_box(encoding: Encoding) -> spaces.Box:
+    return spaces.Box(np.zeros_like(encoding.high), encoding.high.copy(), dtype=np.float32)
+
+
+def forfeit_rewards(rules: Rules, seat: int, options: int) -> list[float]:
+    """Each seat's reward when `seat` loses by an illegal move: all other sides share the win.
+
+    In points, the stake is more than any hand could cost, so that a forfeit is never a way out.
+    """
+    others = rules.sides - 1
+    loss = 1 / others
+    if options & POINTS_REWARD:
+        best_count = (4 * 2 * rules.max_pip) * rules.tiles if rules.scoring == "fives" else 0
+        loss = rules.tiles * rules.max_pip + rules.blank_penalty + best_count
+        if rules.match:
+            loss = loss * rules.suits if rules.target is None else loss + rules.target
+    return [-loss if (other - seat) % rules.sides == 0 else loss / others for other in range(rules.players)]

@@ -1,0 +1,25 @@
+"""Finding the user's own code by a name of the form `module:name`."""
+
+import importlib
+import re
+import sys
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+OBJECT_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+
+
+def import_object(name: str) -> Any:
+    module_name, attribute = name.split(":")
+    # A console script, unlike `python`, does not look in the current folder.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        module = importlib.import_module(module_name)
+    except (ImportError, SyntaxError) as error:
+        raise ValueError(f"cannot import {module_name!r} for {name}: {error}") from None
+    try:
+        return reduce(getattr, attribute.split("."), module)
+    except AttributeError:
+        raise ValueError(f"the module {module_name!r} has no {attribute!r}") from None

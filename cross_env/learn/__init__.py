@@ -1,0 +1,1 @@
+"""Training and export. With `integrations`, the only code that imports torch."""
