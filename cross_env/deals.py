@@ -15,9 +15,7 @@ def check_list(name: str, value: object) -> Sequence[Any]:
     return value
 
 
-def check_table(
-    name: str, value: object, required: Sequence[str], optional: Sequence[str] = ()
-) -> dict[str, Any]:
+def check_table(name: str, value: object, required: Sequence[str], optional: Sequence[str] = ()) -> dict[str, Any]:
     """A mapping with exactly the expected keys, in any letter case."""
     if not isinstance(value, Mapping):
         raise ValueError(f"{name} must be a table with the keys {', '.join(required)}, not {quote(value)}")

@@ -94,6 +94,5 @@ def check_version(kind: str, version: object, newest: int) -> None:
         raise ValueError(f"the {kind} has no valid format version")
     if version > newest:
         raise ValueError(
-            f"the {kind} has format version {version}, and this release reads up to {newest}; "
-            "upgrade cross-dominoes"
+            f"the {kind} has format version {version}, and this release reads up to {newest}; upgrade cross-dominoes"
         )

@@ -68,9 +68,7 @@ class Game(Position):
     @property
     def deal(self) -> dict[str, Any]:
         """The hands, boneyard and leader that this hand began with, as `from_deal` takes them."""
-        hands = [
-            {notation.tile_number(*tile) for tile in self._tiles_of(seat)} for seat in range(self.players)
-        ]
+        hands = [{notation.tile_number(*tile) for tile in self._tiles_of(seat)} for seat in range(self.players)]
         drawn = []
         for seat, _, _, tile, slot in reversed(self._log()):
             if slot != NONE:

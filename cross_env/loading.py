@@ -35,9 +35,7 @@ def load_agent(name: PathLike, seed: int | None = None, *, temperature: float = 
     return resolve_agent(name, make_rules(**rules) if rules else None, seed, temperature)
 
 
-def resolve_agent(
-    agent: AgentLike, rules: Rules | None, seed: int | None = None, temperature: float = 0.0
-) -> Agent:
+def resolve_agent(agent: AgentLike, rules: Rules | None, seed: int | None = None, temperature: float = 0.0) -> Agent:
     """An agent, given by name or as itself, checked against `rules` or else against its own."""
     if isinstance(agent, str):
         agent = _from_name(agent, rules, seed, temperature)
@@ -109,9 +107,7 @@ def _from_module(name: str, seed: int | None) -> Agent:
         try:
             signature.bind(**arguments)
         except TypeError as error:
-            raise ValueError(
-                f"{name} must make an agent from no arguments, or a seed alone: {error}"
-            ) from None
+            raise ValueError(f"{name} must make an agent from no arguments, or a seed alone: {error}") from None
         found = found(**arguments)
     if not isinstance(found, Agent):
         raise ValueError(f"{name} is not an agent: it has no method act(view)")

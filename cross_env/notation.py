@@ -9,9 +9,7 @@ from typing import Any
 from cross_env.checks import quote
 from cross_env.variants import Rules
 
-_MOVE = re.compile(
-    r"[\[(]? ?([0-9]{1,2}) ?[-|:/,\u2010-\u2015\u2212] ?([0-9]{1,2}) ?[\])]? ?(?:@ ?([0-9]|m))? ?[\])]?"
-)
+_MOVE = re.compile(r"[\[(]? ?([0-9]{1,2}) ?[-|:/,\u2010-\u2015\u2212] ?([0-9]{1,2}) ?[\])]? ?(?:@ ?([0-9]|m))? ?[\])]?")
 _LONGEST = 64
 
 

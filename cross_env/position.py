@@ -72,9 +72,7 @@ class Position:
         turns = []
         for seat, _, action, tile, _ in self._log():
             move = notation.move_names(self.rules, seat)[action]
-            turns.append(
-                Turn(seat, move, notation.tile_name(tile) if move == "draw" and tile != NONE else None)
-            )
+            turns.append(Turn(seat, move, notation.tile_name(tile) if move == "draw" and tile != NONE else None))
         return turns
 
     def legal_moves(self) -> list[str]:

@@ -57,9 +57,7 @@ def replay_positions(played: Game | Match) -> list[list[Game]]:
 def _check_header(data: object) -> dict[str, Any]:
     header = {plain_name(str(key)): value for key, value in data.items()} if isinstance(data, Mapping) else {}
     if plain_name(str(header.get("format"))) != plain_name(FORMAT):
-        raise ValueError(
-            f"this is not a game record: its 'format' is {quote(header.get('format'))}, not {FORMAT!r}"
-        )
+        raise ValueError(f"this is not a game record: its 'format' is {quote(header.get('format'))}, not {FORMAT!r}")
     check_version("record", header.get("version"), VERSION)
     return check_table("the record", data, ["format", "version", "rules", "hands"], ["next_seed"])
 

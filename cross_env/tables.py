@@ -147,9 +147,7 @@ class Tables:
         seats = np.full(len(rows), NONE) if seats is None else np.array(seats, np.int64)
         observations = np.empty((len(rows), encoding.size), np.float32)
         masks = np.empty((len(rows), self.rules.num_actions), np.int8)
-        stepping.observe(
-            self.fields, layout_fields(encoding), self.states, self.logs, rows, seats, observations, masks
-        )
+        stepping.observe(self.fields, layout_fields(encoding), self.states, self.logs, rows, seats, observations, masks)
         return observations, masks
 
     def seen_by(self, row: int, seat: int) -> "Tables":

@@ -36,9 +36,7 @@ def read_metadata(file_format: str, metadata: Mapping[str, str]) -> tuple[Encodi
         if key not in metadata:
             raise ValueError(f"its metadata has no {key!r}")
     check_version("file", whole_number("format_version", metadata["format_version"]), VERSION)
-    check_version(
-        "encoding", whole_number("encoding_version", metadata["encoding_version"]), encodings.VERSION
-    )
+    check_version("encoding", whole_number("encoding_version", metadata["encoding_version"]), encodings.VERSION)
     rules = rules_from_dict(parse_json(metadata["rules"], "metadata's 'rules'"))
     training = parse_json(metadata["training"], "metadata's 'training'")
     if not isinstance(training, dict):

@@ -15,17 +15,13 @@ _ROWS_AT_ONCE = 512  # larger batches fall out of the CPU's cache
 
 def can_play(trained: Rules, rules: Rules) -> bool:
     """An agent plays the rules that it was trained on. One trained on single hands can also play their match."""
-    return rules == trained or (
-        not trained.match and replace(rules, match=False, target=trained.target) == trained
-    )
+    return rules == trained or (not trained.match and replace(rules, match=False, target=trained.target) == trained)
 
 
 class NetworkAgent(BuiltinAgent):
     """Plays its best move or, given a `temperature`, samples from its policy."""
 
-    def __init__(
-        self, name: str, encoding: Encoding, seed: int | None = None, temperature: float = 0.0
-    ) -> None:
+    def __init__(self, name: str, encoding: Encoding, seed: int | None = None, temperature: float = 0.0) -> None:
         super().__init__(name, seed)
         self._encoding, self._temperature = encoding, temperature
 

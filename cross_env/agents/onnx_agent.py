@@ -60,9 +60,7 @@ class OnnxAgent(NetworkAgent):
             )
 
     def _predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
-        logits, *values = self._session.run(
-            self._outputs, {"observation": observations, "action_mask": masks}
-        )
+        logits, *values = self._session.run(self._outputs, {"observation": observations, "action_mask": masks})
         return logits, values[0] if values else None
 
     def __copy__(self) -> "OnnxAgent":

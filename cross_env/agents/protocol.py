@@ -65,16 +65,12 @@ def check_fit(agent: Agent, rules: Rules) -> None:
     elif not isinstance(agent, Agent) or isinstance(agent, type):
         raise ValueError(f"{quote(agent)} is not an agent: that is an object with a method act(view)")
     elif hasattr(agent, "act_batch"):
-        refuse_open_hands(
-            agent_name(agent), encoding_for(rules, getattr(agent, "observation", "belief")).name
-        )
+        refuse_open_hands(agent_name(agent), encoding_for(rules, getattr(agent, "observation", "belief")).name)
 
 
 def refuse_open_hands(name: str, encoding: str) -> None:
     if encoding == "full":
-        raise ValueError(
-            f"{name} uses the 'full' encoding, which shows every hand, so it cannot play as an agent"
-        )
+        raise ValueError(f"{name} uses the 'full' encoding, which shows every hand, so it cannot play as an agent")
 
 
 def agent_name(agent: Agent) -> str:

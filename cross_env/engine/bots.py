@@ -65,9 +65,7 @@ def _play_out(rules: Record, state: Record, action: int, stream: Array, scores: 
 
 
 @kernel
-def choose_simply(
-    rules: Array, states: Array, rows: Array, style: int, streams: Array, actions: Array
-) -> None:
+def choose_simply(rules: Array, states: Array, rows: Array, style: int, streams: Array, actions: Array) -> None:
     """`streams` has a row of its own for each listed game."""
     scores = np.empty(TILES, np.int64)
     for index in range(len(rows)):
@@ -75,9 +73,7 @@ def choose_simply(
 
 
 @kernel
-def choose_by_search(
-    rules: Array, states: Array, rows: Array, deals: int, streams: Array, actions: Array
-) -> None:
+def choose_by_search(rules: Array, states: Array, rows: Array, deals: int, streams: Array, actions: Array) -> None:
     views, samples, trials = np.empty(1, states.dtype), np.empty(1, states.dtype), np.empty(1, states.dtype)
     puzzles, scores, wins = np.empty(1, PUZZLE), np.empty(TILES, np.int64), np.empty(TILES, np.int64)
     for index in range(len(rows)):

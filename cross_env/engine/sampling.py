@@ -202,9 +202,7 @@ def hide(rules: Array, states: Array, logs: Array, seat: int) -> None:
 
 
 @kernel
-def sample(
-    rules: Array, views: Array, view_logs: Array, seat: int, stream: Array, states: Array, logs: Array
-) -> None:
+def sample(rules: Array, views: Array, view_logs: Array, seat: int, stream: Array, states: Array, logs: Array) -> None:
     """Fill `states` and `logs` with whole games that fit the first view."""
     view, puzzles = views[0], np.empty(1, PUZZLE)
     pose_puzzle(rules[0], view, seat, puzzles[0])

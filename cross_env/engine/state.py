@@ -94,9 +94,7 @@ STATE = np.dtype(
 )
 
 # One move of a hand. `tile` is the one laid or drawn; `end` and `slot` say where a laid tile went and came from.
-MOVE = np.dtype(
-    [("seat", np.int8), ("end", np.int8), ("action", np.int16), ("tile", np.int16), ("slot", np.int16)]
-)
+MOVE = np.dtype([("seat", np.int8), ("end", np.int8), ("action", np.int16), ("tile", np.int16), ("slot", np.int16)])
 
 
 @compiled

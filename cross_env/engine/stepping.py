@@ -54,9 +54,7 @@ def _play_on(rules: Record, state: Record, log: Array, action: int, options: int
 
 
 @compiled
-def _reach_first_choice(
-    rules: Record, states: Array, logs: Array, row: int, options: int, spare: Array
-) -> None:
+def _reach_first_choice(rules: Record, states: Array, logs: Array, row: int, options: int, spare: Array) -> None:
     state = states[row]
     if options & SKIP_FORCED and state.legal_count == 1:
         spare[0] = state
@@ -157,9 +155,7 @@ def step_and_observe(
         seats[index] = NONE
     for start in range(0, len(rows), _CHUNK):
         some = slice(start, start + _CHUNK)
-        _step_rows(
-            rules[0], states, logs, rows[some], actions[some], options, rewards[some], done[some], spare
-        )
+        _step_rows(rules[0], states, logs, rows[some], actions[some], options, rewards[some], done[some], spare)
         _observe_rows(
             rules[0],
             layout[0],

@@ -115,9 +115,7 @@ class CrossDominoesEnv(AECEnv):
         observation = np.empty((1, self._encoding.size), np.float32)
         mask = np.empty((1, self._num_actions), np.int8)
         layout = layout_fields(self._encoding)
-        stepping.observe(
-            tables.fields, layout, tables.states, tables.logs, tables.rows, seat, observation, mask
-        )
+        stepping.observe(tables.fields, layout, tables.states, tables.logs, tables.rows, seat, observation, mask)
         if self._forfeited:
             mask[:] = 0
         return {"observation": observation[0], "action_mask": mask[0]}
