@@ -1,0 +1,5 @@
+from cross_env.cli.options import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    pass
