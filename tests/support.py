@@ -1,0 +1,146 @@
+"""Rule sets and random play that many tests share."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cross_env
+
+DATA = Path(__file__).parent / "data"
+
+PENALTY_GAMES = ("chicken_foot", "mexican_train")
+VARIANTS = ("cross", "sebastopol", "double_cross", "maltese_cross", *PENALTY_GAMES, "block", "draw", "all_fives")
+ENCODINGS = ("basic", "belief", "history", "full")
+
+HOUSE_RULES = {
+    "max_pip": (2, 3, 4, 5, 6, 9),
+    "hand_size": (1, 2, 3, 5, 7),
+    "draw": ("until", "one", "none"),
+    "reserve": (0, 1, 2),
+    "opening": ("highest_double",),
+    "hub": (0, 2, 5),
+    "teams": (True,),
+    "unlock": ("each", "all"),
+    "dead_double": ("release", "block"),
+    "blank_penalty": (0, 25, 50),
+}
+
+STANDARD_GAMES = [
+    {"variant": variant, "players": players}
+    for variant in VARIANTS
+    for players in range(2, 9 if variant in PENALTY_GAMES else 5)
+]
+
+EXTREME_GAMES = [
+    {"variant": "chicken_foot", "players": 8, "max_pip": 18},
+    {"variant": "mexican_train", "players": 2, "max_pip": 15, "draw": "until"},
+    {"variant": "mexican_train", "players": 5, "max_pip": 2, "hand_size": 1},
+    {"variant": "cross", "players": 8, "hand_size": 3},
+    {"variant": "cross", "players": 2, "max_pip": 2, "hand_size": 1},
+    {"variant": "sebastopol", "players": 3, "max_pip": 3, "hand_size": 2, "reserve": 2},
+    {"variant": "maltese_cross", "players": 3, "unlock": "all"},
+    {"variant": "block", "players": 4, "teams": True},
+    {"variant": "all_fives", "players": 4, "teams": True},
+]
+
+
+def _house_games(each):
+    """For every variant, `each` random combinations of house rules that it accepts."""
+    chance, games = random.Random(0), []
+    for variant in VARIANTS:
+        wanted = len(games) + each
+        while len(games) < wanted:
+            options = {"variant": variant, "players": chance.choice([2, 2, 3, 4, 4, 6])}
+            options |= {name: chance.choice(values) for name, values in HOUSE_RULES.items() if chance.random() < 0.45}
+            try:
+                cross_env.observation_slices(**options)
+            except ValueError:
+                continue
+            games.append(options)
+    return games
+
+
+HOUSE_GAMES = _house_games(4) + EXTREME_GAMES
+GAMES = STANDARD_GAMES + HOUSE_GAMES
+
+# Small sets and low targets keep a match short.
+MATCHES = [
+    *({"variant": variant, "players": 3, "max_pip": 4, "hand_size": 3, "match": True} for variant in PENALTY_GAMES),
+    *({"variant": variant, "match": True, "target": 40} for variant in VARIANTS if variant not in PENALTY_GAMES),
+    {"variant": "block", "teams": True, "match": True, "target": 50},
+    {"variant": "all_fives", "teams": True, "match": True, "target": 90},
+    {"variant": "cross", "players": 3, "max_pip": 2, "hand_size": 1, "match": True, "target": 5},
+    {"variant": "chicken_foot", "players": 2, "max_pip": 3, "hand_size": 3, "draw": "none", "match": True},
+]
+
+
+def label(options):
+    return ",".join(str(value) if name == "variant" else f"{name}={value}" for name, value in options.items())
+
+
+def over(rule_sets):
+    """Run a test once for each set of keywords, passed as `options`."""
+    return pytest.mark.parametrize("options", rule_sets, ids=label)
+
+
+def start(options, seed):
+    return (cross_env.Match if options.get("match") else cross_env.Game)(**options, seed=seed)
+
+
+def positions(played, seed=0):
+    """Play a game or match at random, yielding it before every move and once it is over."""
+    chance = random.Random(seed)
+    yield played
+    while not played.over:
+        played.play(chance.choice(played.legal_moves()))
+        yield played
+
+
+def play_out(played, seed=0):
+    for _ in positions(played, seed):
+        pass
+    return played
+
+
+def play_some(played, moves, seed=0):
+    for count, _ in enumerate(positions(played, seed)):
+        if count == moves:
+            break
+    return played
+
+
+def some_positions(options, seed, count):
+    """Copies of a random hand at its first two and last two positions, and at about `count` between."""
+    every = [game.copy() for game in positions(start(options, seed), seed)]
+    return every[:2] + every[2 : -2 : len(every) // count + 1] + every[2:][-2:]
+
+
+def random_actions(masks, chance):
+    """One legal action for each row, uniformly; 0 where there is none."""
+    counts = masks.sum(axis=1)
+    legal = np.append(np.flatnonzero(masks != 0) % masks.shape[1], 0)
+    picks = np.cumsum(counts) - counts + (chance.random(len(masks)) * counts).astype(int)
+    return np.where(counts > 0, legal[picks], 0)
+
+
+def whole_set(max_pip):
+    """Tile names in the order of an observation."""
+    return [f"{high}-{low}" for high in range(max_pip + 1) for low in range(high + 1)]
+
+
+def halves(move):
+    return tuple(int(half) for half in move.split("@")[0].split("-"))
+
+
+def tile_of(move):
+    return "{}-{}".format(*sorted(halves(move), reverse=True))
+
+
+def laid_tiles(position):
+    return [tile_of(turn.move) for turn in position.history if turn.move not in ("draw", "pass")]
+
+
+def outcome(game):
+    return game.over, game.blocked, game.winners, game.points
