@@ -1,0 +1,114 @@
+"""One agent against another on paired deals: each deal is played once from each side."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cross_env.agents.protocol import Agent, agent_name, check_fit
+from cross_env.checks import seed_or_random, whole_number
+from cross_env.evaluation.intervals import Interval, Tally, bounded_interval, points_interval
+from cross_env.evaluation.playouts import finish_episodes, games_at_once
+from cross_env.evaluation.workers import forked, in_order, progress_bar, thread_count
+from cross_env.tables import Array, Tables, streams
+from cross_env.variants import Rules
+
+MAX_HANDS = 10**8
+_HANDS_IN_A_MATCH = 8  # roughly
+
+
+@dataclass(frozen=True)
+class Result:
+    """How an agent did against one opponent. Under match rules, read "match" for "hand"."""
+
+    opponent: str
+    hands: int
+    win_rate: float  # a hand shared by w sides counts 1/w
+    ci95: Interval
+    even_share: float  # the win rate of equals
+    points: float  # the mean `points` reward of a hand
+    points_ci95: Interval
+
+
+class Outcomes(NamedTuple):
+    """The agent's shares of the win and its points, each shaped (deals, sides)."""
+
+    shares: Array
+    points: Array
+
+
+class Score:
+    """Outcomes so far. The hands of one deal are not independent, so intervals count deals."""
+
+    def __init__(self) -> None:
+        self.shares = self.points = self.hand_points = Tally()
+
+    def add(self, outcomes: Outcomes) -> None:
+        self.shares += Tally.of(outcomes.shares.mean(axis=1))
+        self.points += Tally.of(outcomes.points.mean(axis=1))
+        self.hand_points += Tally.of(outcomes.points)
+
+    def result(self, opponent: str, rules: Rules) -> Result:
+        return Result(
+            opponent=opponent,
+            hands=int(self.hand_points.count),
+            win_rate=self.shares.mean,
+            ci95=bounded_interval(self.shares),
+            even_share=1 / rules.sides,
+            points=self.points.mean,
+            points_ci95=points_interval(self.points, self.hand_points),
+        )
+
+
+def episodes(rules: Rules) -> str:
+    return "matches" if rules.match else "hands"
+
+
+def deal_seeds(rules: Rules, hands: int, seed: int | None) -> Array:
+    """Enough deals for `hands` hands, rounded up so that each is played from every side."""
+    deals = -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.sides)
+    return streams("evaluation", seed_or_random(seed), deals)
+
+
+def play_deals(
+    agent: Agent, opponent: Agent, rules: Rules, deals: Array, threads: int | None
+) -> Generator[Outcomes, None, None]:
+    """The outcomes of `deals` in order, some at a time."""
+    check_fit(agent, rules)
+    check_fit(opponent, rules)
+
+    def play(some: Array) -> Outcomes:
+        tables = Tables(rules, len(some) * rules.sides)
+        tables.start(tables.rows, some.repeat(rules.sides))
+        players = forked(agent, int(some[0])), forked(opponent, int(some[0]) ^ 1)
+        shares, points = finish_episodes(tables, *players, np.tile(np.arange(rules.sides), len(some)))
+        return Outcomes(shares.reshape(len(some), -1), points.reshape(len(some), -1))
+
+    size = max(games_at_once(agent, opponent) // rules.sides // (_HANDS_IN_A_MATCH if rules.match else 1), 1)
+    pieces = (deals[start : start + size] for start in range(0, len(deals), size))
+    return in_order(play, pieces, thread_count(threads, agent, opponent))
+
+
+def play_against(
+    agent: Agent,
+    opponent: Agent,
+    rules: Rules,
+    hands: int,
+    seed: int | None,
+    *,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Result:
+    """`agent` plays one side and `opponent` all the others. The result does not depend on `threads`."""
+    deals, score, name = deal_seeds(rules, hands, seed), Score(), agent_name(opponent)
+    with (
+        closing(play_deals(agent, opponent, rules, deals, threads)) as played,
+        progress_bar(progress, f"against {name}", len(deals) * rules.sides, episodes(rules)) as bar,
+    ):
+        for outcomes in played:
+            score.add(outcomes)
+            bar.set_postfix_str(f"wins {score.shares.mean:.1%}", refresh=False)
+            bar.update(outcomes.shares.size)
+    return score.result(name, rules)
