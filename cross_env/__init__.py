@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from cross_env._version import __version__
+from cross_env.registration import register_environments
 
 if TYPE_CHECKING:
     from cross_env.agents.protocol import Agent
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from cross_env.game import Game, View
     from cross_env.loading import load_agent
     from cross_env.match import Match
+    from cross_env.pictures import save_picture
     from cross_env.records import load_record
 
 _HOMES = {
@@ -28,6 +30,7 @@ _HOMES = {
     "load_agent": "loading",
     "load_record": "records",
     "observation_slices": "encodings",
+    "save_picture": "pictures",
 }
 
 __all__ = [
@@ -41,7 +44,10 @@ __all__ = [
     "load_agent",
     "load_record",
     "observation_slices",
+    "save_picture",
 ]
+
+register_environments()
 
 
 def __getattr__(name: str) -> Any:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from cross_env import notation
 from cross_env.engine.state import NONE, Record
+from cross_env.render.picture import draw_scene
 from cross_env.render.text import scene_to_text
 from cross_env.scene import End, Placement, Scene, Tile
 from cross_env.tables import Tables
@@ -89,6 +90,10 @@ class Position:
     def __str__(self) -> str:
         return scene_to_text(self._scene())
 
+    def _repr_svg_(self) -> str:
+        """How a notebook shows it."""
+        return draw_scene(self._scene()).to_svg()
+
     def _viewer(self) -> int | None:
         return None
 
@@ -128,4 +133,8 @@ class Position:
             blocked=self.blocked,
             winners=tuple(self.winners),
             points=tuple(self.points),
+            hub=None if hub == NONE else hub,
+            hand_number=int(state["hand_number"]),
+            totals=tuple(state["totals"][: rules.players].tolist()),
+            match_winners=tuple(seats_in(state["episode_winners"])) if rules.match else (),
         )

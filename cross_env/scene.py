@@ -43,3 +43,7 @@ class Scene:
     blocked: bool
     winners: tuple[int, ...]
     points: tuple[int, ...]
+    hub: int | None  # the suit of the hub or spinner, laid or awaited
+    hand_number: int  # from 0
+    totals: tuple[int, ...]  # of the finished hands
+    match_winners: tuple[int, ...]

@@ -12,6 +12,8 @@ from cross_env.engine import stepping
 from cross_env.envs.options import ILLEGAL_MOVES, forfeit_rewards, observation_box, step_options
 from cross_env.game import Game
 from cross_env.notation import read_move
+from cross_env.render.picture import draw_scene
+from cross_env.render.window import Window
 from cross_env.tables import NONE, Array, Tables, layout_fields
 from cross_env.variants import make_rules
 
@@ -24,7 +26,7 @@ class CrossDominoesEnv(AECEnv):
 
     metadata: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
         "name": "cross_dominoes_v0",
-        "render_modes": ["ansi"],
+        "render_modes": ["ansi", "human", "rgb_array"],
         "is_parallelizable": False,
         "render_fps": 2,
     }
@@ -55,6 +57,7 @@ class CrossDominoesEnv(AECEnv):
         self.state_space = observation_box(state_encoding(rules))
         self.agents = []
 
+        self._window: Window | None = None
         self._tables: Tables | None = None
         self._forfeited = False
         # Kept between calls: making a small array costs as much as the move itself.
@@ -164,11 +167,21 @@ class CrossDominoesEnv(AECEnv):
         self._cumulative_rewards = dict(self.rewards)
         self.terminations = dict.fromkeys(self.agents, True)
 
-    def render(self) -> str | None:
-        return None if self.render_mode is None else str(self.game)
+    def render(self) -> str | Array | None:
+        """The table with every hand face up. `game.view(seat)` prints and draws as that seat sees it."""
+        if self.render_mode == "ansi":
+            return str(self.game)
+        if self.render_mode == "rgb_array":
+            return np.array(draw_scene(self.game._scene()).to_image())
+        if self.render_mode == "human":
+            self._window = self._window or Window(1 / self.metadata["render_fps"])
+            self._window.show(self.game._scene())
+        return None
 
     def close(self) -> None:
-        """Nothing is held open."""
+        if self._window is not None:
+            self._window.close()
+            self._window = None
 
 
 env = CrossDominoesEnv

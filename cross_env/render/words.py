@@ -1,0 +1,126 @@
+"""A position in sentences, for the terminal, the pictures and the browser alike."""
+
+from collections.abc import Sequence
+
+from cross_env.scene import Scene
+from cross_env.variants import VARIANTS
+
+YOU = "You"
+
+Names = Sequence[str]
+
+
+def seat_names(scene: Scene) -> list[str]:
+    return [f"Seat {seat}" for seat in range(scene.rules.players)]
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number} {thing}" + ("" if number == 1 else "s")
+
+
+def listed(items: Sequence[object], last: str = "and") -> str:
+    *first, final = map(str, items)
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def heading(scene: Scene) -> str:
+    title = VARIANTS[scene.rules.variant].title
+    return f"{title}, hand {scene.hand_number + 1}" if scene.rules.match else title
+
+
+def standing(scene: Scene, seat: int) -> str:
+    """A seat's points where there are any to show, and otherwise the size of its hand."""
+    if scene.rules.match or scene.rules.scoring == "fives" or scene.over:
+        return counted(running_total(scene, seat), "point")
+    return counted(scene.hand_sizes[seat], "tile")
+
+
+def running_total(scene: Scene, seat: int) -> int:
+    return scene.totals[seat] + (0 if scene.over else scene.points[seat])
+
+
+def _do(names: Names, seats: Sequence[int], verb: str) -> str:
+    """`You win`, `Expert wins` or `You and Expert win`."""
+    who = sorted((names[seat] for seat in seats), key=lambda name: name != YOU)
+    singular = len(who) == 1 and who != [YOU]
+    return f"{listed(who)} {verb}" + (("es" if verb in ("go", "pass") else "s") if singular else "")
+
+
+def describe_move(scene: Scene, names: Names, seat: int, move: str, drawn: str | None = None) -> str:
+    if move == "draw":
+        return f"{_do(names, [seat], 'draw')} {drawn or 'a tile'}"
+    if move == "pass":
+        return _do(names, [seat], "pass")
+    tile, _, end = move.partition("@")
+    train = f" on {train_name(scene, names, end, seat)}" if scene.rules.trains else ""
+    return f"{_do(names, [seat], 'lay')} {tile}{train}"
+
+
+def train_name(scene: Scene, names: Names, end: str, mover: int | None = None) -> str:
+    if end in ("m", str(scene.rules.players)):
+        return "the Mexican train"
+    if names[int(end)] == YOU:
+        return "your train"
+    return "their own train" if int(end) == mover else f"{names[int(end)]}'s train"
+
+
+def demand(scene: Scene) -> str:
+    """What the rules ask of the next tile, where that is more than matching an end."""
+    rules = scene.rules
+    if scene.over:
+        return ""
+    if not scene.placements:
+        if rules.opening == "hub" and rules.draw != "none":
+            return f"The hand opens with {scene.hub}-{scene.hub}."
+        opener = {"any_tile": "any tile", "any_double": "a double"}.get(rules.opening, "the highest double")
+        return f"The hand opens with {opener}."
+    if owed := [end.suit for end in scene.ends if end.owed]:
+        return f"{owed[0]}-{owed[0]} needs {counted(len(owed), 'more tile')} first."
+    if locked := sorted({end.suit for end in scene.ends if end.locked}):
+        return f"Waiting for {listed([f'{suit}-{suit}' for suit in locked])}."
+    return ""
+
+
+def _is_tie(scene: Scene, seats: Sequence[int]) -> bool:
+    return len({seat % scene.rules.sides for seat in seats}) > 1
+
+
+def outcome(scene: Scene, names: Names) -> str:
+    """Who won a finished hand or, if that ended it, the match."""
+    winners, what = (scene.match_winners, "match") if scene.match_winners else (scene.winners, "hand")
+    return f"{_do(names, winners, 'tie' if _is_tie(scene, winners) else 'win')} the {what}"
+
+
+def pips_left(scene: Scene, seat: int) -> int:
+    return sum(sum(tile) or scene.rules.blank_penalty for tile in scene.hands[seat] or ())
+
+
+def explain_score(scene: Scene, names: Names) -> list[str]:
+    """How the points of a finished hand come about."""
+    rules, seats = scene.rules, range(scene.rules.players)
+    pips = [sum(pips_left(scene, other) for other in seats[seat % rules.sides :: rules.sides]) for seat in seats]
+    if scene.blocked:
+        best = [seat for seat in seats if pips[seat] == min(pips)]
+        lines = [f"Nobody can lay a tile. {_do(names, best, 'hold')} the fewest pips: {min(pips)}."]
+    else:
+        best = list(seats[scene.turn % rules.sides :: rules.sides])
+        lines = [f"{_do(names, [scene.turn], 'go')} out."]
+    own = pips[best[0]]
+    others = sum(pips[: rules.sides]) - own
+    left = f"the {counted(others, 'pip')} left in the other {'hand' if rules.players == 2 else 'hands'}"
+    if rules.scoring == "penalty":
+        blank = f" The 0-0 counts {rules.blank_penalty}." if rules.blank_penalty else ""
+        lines.append(f"The pips left in each hand count against it, so low is good.{blank}")
+    elif _is_tie(scene, best):
+        lines.append("With the pips level, nobody scores for them.")
+    elif rules.scoring == "fives":
+        bonus = 5 * round(others / 5)
+        in_play = scene.points[best[0]] - bonus
+        lines.append(f"{_do(names, best, 'add')} {bonus} for {left}, to the nearest five, to {in_play} from play.")
+    elif own and not rules.teams:
+        lines.append(f"{_do(names, best, 'score')} {left}, less {own}: {counted(scene.points[best[0]], 'point')}.")
+    else:
+        lines.append(f"{_do(names, best, 'score')} {left}.")
+    if rules.scoring == "fives":
+        lines.append("The hand goes to the most points.")
+    return lines
