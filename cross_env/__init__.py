@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from cross_env.encodings import observation_slices
     from cross_env.envs.aec import env
     from cross_env.envs.batch import BatchEnv
+    from cross_env.evaluating import analyse, compare, evaluate, evaluate_checkpoints, tournament
     from cross_env.game import Game, View
     from cross_env.loading import load_agent
     from cross_env.match import Match
     from cross_env.pictures import save_picture
     from cross_env.records import load_record
+    from cross_env.training import exploit, export, train
 
 _HOMES = {
     "Agent": "agents.protocol",
@@ -26,11 +28,19 @@ _HOMES = {
     "Game": "game",
     "Match": "match",
     "View": "game",
+    "analyse": "evaluating",
+    "compare": "evaluating",
     "env": "envs.aec",
+    "evaluate": "evaluating",
+    "evaluate_checkpoints": "evaluating",
+    "exploit": "training",
+    "export": "training",
+    "train": "training",
     "load_agent": "loading",
     "load_record": "records",
     "observation_slices": "encodings",
     "save_picture": "pictures",
+    "tournament": "evaluating",
 }
 
 __all__ = [
@@ -40,11 +50,19 @@ __all__ = [
     "Match",
     "View",
     "__version__",
+    "analyse",
+    "compare",
     "env",
+    "evaluate",
+    "evaluate_checkpoints",
+    "exploit",
+    "export",
     "load_agent",
     "load_record",
     "observation_slices",
     "save_picture",
+    "tournament",
+    "train",
 ]
 
 register_environments()

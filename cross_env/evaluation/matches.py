@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Result:
     even_share: float  # the win rate of equals
     points: float  # the mean `points` reward of a hand
     points_ci95: Interval
+    rules: dict[str, Any]  # as keywords
 
 
 class Outcomes(NamedTuple):
@@ -59,6 +60,7 @@ class Score:
             even_share=1 / rules.sides,
             points=self.points.mean,
             points_ci95=points_interval(self.points, self.hand_points),
+            rules=rules.to_dict(),
         )
 
 

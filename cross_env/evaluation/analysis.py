@@ -1,0 +1,79 @@
+"""Going over a record, decision by decision."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cross_env.agents.protocol import Agent
+from cross_env.evaluation.chances import MoveChance, move_chances, play_moves_out
+from cross_env.evaluation.intervals import mean_and_error
+from cross_env.evaluation.workers import in_order, progress_bar, thread_count
+from cross_env.game import Game, View
+from cross_env.match import Match
+from cross_env.records import replay_positions
+from cross_env.tables import streams
+
+
+@dataclass(frozen=True)
+class Decision:
+    hand: int  # counted from 1, as is `turn`
+    turn: int
+    seat: int
+    played: str
+    chances: list[MoveChance]  # best first
+    loss: float  # the win chance given up by not making the best move
+    loss_error: float
+
+
+@dataclass(frozen=True)
+class Analysis:
+    agent: str  # who played the moves out
+    deals: int
+    decisions: list[Decision]
+
+    @property
+    def mistakes(self) -> list[Decision]:
+        """The decisions whose loss exceeds its error, worst first."""
+        clear = [decision for decision in self.decisions if decision.loss > decision.loss_error]
+        return sorted(clear, key=lambda decision: -decision.loss)
+
+
+class _Choice(NamedTuple):
+    hand: int
+    turn: int
+    view: View
+    played: str
+
+
+def judge_decisions(
+    played: Game | Match, agent: Agent, seat: int | None, deals: int, seed: int, threads: int | None, progress: bool
+) -> list[Decision]:
+    """Each turn of `seat`, or of any seat, that had more than one legal move."""
+
+    def judge(choice: _Choice) -> Decision:
+        # Seeded by its place, a decision is judged alike whichever others are asked for.
+        hand_seed = int(streams("analysis", seed, choice.hand)[-1])
+        first, second = streams("analysis", hand_seed, 2 * choice.turn)[-2:].tolist()
+        chances = move_chances(choice.view, agent, deals, first)
+        loss = error = 0.0
+        if chances[0].move != choice.played:
+            # The move that came first was partly lucky, so its lead is measured again on fresh deals.
+            best, actual = play_moves_out(choice.view, [chances[0].move, choice.played], agent, deals, second)
+            loss, error = mean_and_error(best - actual, low=-1)
+        return Decision(choice.hand, choice.turn, choice.view.seat, choice.played, chances, loss, error)
+
+    choices = [
+        _Choice(hand, turn, position.view(), made.move)
+        for hand, positions in enumerate(replay_positions(played), start=1)
+        for turn, (position, made) in enumerate(zip(positions[:-1], positions[-1].history, strict=True), start=1)
+        if len(position.legal_moves()) > 1 and seat in (None, made.seat)
+    ]
+    decisions = []
+    with (
+        closing(in_order(judge, choices, thread_count(threads, agent))) as judged,
+        progress_bar(progress, "analysing", len(choices), "decisions") as bar,
+    ):
+        for decision in judged:
+            decisions.append(decision)
+            bar.update()
+    return decisions

@@ -1,0 +1,130 @@
+"""Results as the commands print them: text, or data for JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from cross_env.evaluation.analysis import Analysis, Decision
+from cross_env.evaluation.intervals import Interval
+from cross_env.evaluation.matches import Result, episodes
+from cross_env.evaluation.round_robin import Tournament
+from cross_env.evaluation.sequential import Comparison
+from cross_env.variants import Rules, make_rules
+
+_MISTAKES_SHOWN = 5
+_MOVES_IN_A_ROW = 4
+
+
+def data(result: Result | Tournament | Comparison) -> dict[str, Any]:
+    return asdict(result)
+
+
+def checkpoints_data(curve: Mapping[int, Sequence[Result]]) -> list[dict[str, Any]]:
+    return [{"steps": steps, **asdict(result)} for steps, results in curve.items() for result in results]
+
+
+def analysis_data(analysis: Analysis) -> dict[str, Any]:
+    def listed(decisions: list[Decision]) -> list[dict[str, Any]]:
+        return [asdict(one) | {"chances": [chance._asdict() for chance in one.chances]} for one in decisions]
+
+    return asdict(analysis) | {"decisions": listed(analysis.decisions), "mistakes": listed(analysis.mistakes)}
+
+
+def printable(text: str) -> str:
+    """A user's text on one line, with control characters spelt out."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def span(interval: Interval, style: str) -> str:
+    return f"{interval[0]:{style}} to {interval[1]:{style}}"
+
+
+def _table(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> str:
+    """Columns are aligned to the right, except those in `left`."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    styles = [f"{'<' if column in left else '>'}{width}" for column, width in enumerate(widths)]
+    return "\n".join("  ".join(map(format, row, styles)).rstrip() for row in cells)
+
+
+def _result_headings(rules: Rules) -> list[str]:
+    points = "points/match" if rules.match else "points/hand"
+    return ["opponent", episodes(rules), "win rate", "95% interval", "even share", points, "95% interval"]
+
+
+def _result_cells(result: Result) -> list[str]:
+    wins = [f"{result.win_rate:.1%}", span(result.ci95, ".1%"), f"{result.even_share:.1%}"]
+    return [result.opponent, f"{result.hands:,}", *wins, f"{result.points:+.2f}", span(result.points_ci95, "+.2f")]
+
+
+def results_text(agent: str, results: Sequence[Result]) -> str:
+    rules = make_rules(**results[0].rules)
+    return f"{printable(agent)} at {rules}\n\n" + _table([_result_headings(rules), *map(_result_cells, results)])
+
+
+def checkpoints_text(run: str, curve: Mapping[int, Sequence[Result]]) -> str:
+    rules = make_rules(**curve[min(curve)][0].rules)
+    rows = [[f"{steps:,}", *_result_cells(result)] for steps, results in curve.items() for result in results]
+    return f"{printable(run)} at {rules}\n\n" + _table([["steps", *_result_headings(rules)], *rows], left=[1])
+
+
+def tournament_title(tournament: Tournament) -> str:
+    rules, result = make_rules(**tournament.rules), tournament.standings[0].results[0]
+    return f"{rules}; {result.hands:,} {episodes(rules)} a pairing; seed {tournament.seed}"
+
+
+def cross_table_caption(tournament: Tournament) -> str:
+    even_share = tournament.standings[0].results[0].even_share
+    return f"Each row's win rate against the agent of each column. The even share is {even_share:.1%}."
+
+
+def tournament_text(tournament: Tournament) -> str:
+    places = [str(place + 1) for place in range(len(tournament.standings))]
+    rows = [["", "agent", "Elo", "95% interval", *places]]
+    for place, standing in enumerate(tournament.standings):
+        rates = [f"{result.win_rate:.1%}" for result in standing.results]
+        rates.insert(place, "-")
+        rows.append([places[place], standing.agent, f"{standing.elo:+.0f}", span(standing.ci95, "+.0f"), *rates])
+    return "\n\n".join([tournament_title(tournament), _table(rows, left=[1]), cross_table_caption(tournament)])
+
+
+def comparison_text(comparison: Comparison) -> str:
+    rules = make_rules(**comparison.rules)
+    agent, opponent = printable(comparison.agent), printable(comparison.opponent)
+    margin = f"{100 * comparison.margin:g}%"
+    verdict = {
+        "level": f"{agent} and {opponent} are level: neither has an edge of {margin}",
+        "undecided": f"undecided between {agent} and {opponent}: raise --max-hands or --margin",
+    }.get(comparison.verdict, f"{agent} is {comparison.verdict} than {opponent}")
+    return (
+        f"{verdict}\nedge {comparison.edge:+.1%} after {comparison.hands:,} {episodes(rules)} of {rules}; "
+        f"the test errs at most {100 * comparison.error:g}% of the time"
+    )
+
+
+def _decision_rows(decision: Decision) -> list[list[str]]:
+    cells = [f"{move} {chance:6.1%} ±{100 * error:.1f}" for move, chance, error in decision.chances]
+    cells += [""] * (-len(cells) % _MOVES_IN_A_ROW)
+    place = [str(decision.hand), str(decision.turn), str(decision.seat), decision.played]
+    return [
+        [*([""] * len(place) if start else place), *cells[start : start + _MOVES_IN_A_ROW]]
+        for start in range(0, len(cells), _MOVES_IN_A_ROW)
+    ]
+
+
+def analysis_text(analysis: Analysis) -> str:
+    if not analysis.decisions:
+        return "There is nothing to analyse: no move was a choice."
+    title = (
+        f"Chances of winning the hand, with 95% errors, from each mover's view: {analysis.deals:,} sampled deals "
+        f"played out by {printable(analysis.agent)}."
+    )
+    headings = ["hand", "turn", "seat", "played", "best move", *[""] * (_MOVES_IN_A_ROW - 1)]
+    rows = [row for decision in analysis.decisions for row in _decision_rows(decision)]
+    mistakes = [
+        f"  hand {mistake.hand}, turn {mistake.turn}: seat {mistake.seat} played {mistake.played}; "
+        f"{mistake.chances[0].move} was better by {mistake.loss:.1%} ±{100 * mistake.loss_error:.1f}"
+        for mistake in analysis.mistakes[:_MISTAKES_SHOWN]
+    ]
+    ending = "\n".join(["Worst mistakes:", *mistakes]) if mistakes else "No move was clearly a mistake."
+    return "\n\n".join([title, _table([headings, *rows], left=[3]), ending])

@@ -1,0 +1,87 @@
+"""Pictures of results. They use no pyplot, so they need no display and leave the user's figures alone."""
+
+import io
+import warnings
+from collections.abc import Mapping, Sequence
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from cross_env.evaluation.matches import Result
+from cross_env.evaluation.output import printable
+from cross_env.evaluation.ratings import expected_win_rate
+from cross_env.evaluation.round_robin import Tournament
+from cross_env.variants import make_rules
+
+_INK, _GUIDE = "#1f5fa8", "#777777"
+_LONGEST_LABEL = 40
+
+
+def _label(name: str) -> str:
+    """A user's name, cut to the end that tells paths apart. Dollar signs would start a formula."""
+    name = printable(name)
+    return (name if len(name) <= _LONGEST_LABEL else "…" + name[1 - _LONGEST_LABEL :]).replace("$", r"\$")
+
+
+def _canvas(height: float) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(7.5, height), layout="constrained")
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#e6e6e6")
+    axes.set_axisbelow(True)
+    return figure, axes
+
+
+def _encode(figure: Figure, file_format: str) -> bytes:
+    file = io.BytesIO()
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "same"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(file, format=file_format, dpi=130, metadata={"Date": None} if file_format == "svg" else None)
+    return file.getvalue()
+
+
+def strength_plot(run: str, curve: Mapping[int, Sequence[Result]], file_format: str) -> bytes:
+    """Win rate against training steps, one line an opponent."""
+    rules = make_rules(**curve[min(curve)][0].rules)
+    figure, axes = _canvas(4.2)
+    for results in zip(*curve.values(), strict=True):
+        rates, (low, high) = [result.win_rate for result in results], np.array([result.ci95 for result in results]).T
+        (line,) = axes.plot(list(curve), rates, marker="o", ms=4, label=f"against {_label(results[0].opponent)}")
+        axes.fill_between(list(curve), low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+    axes.axhline(1 / rules.sides, color=_GUIDE, linestyle="--", linewidth=1, label="even share")
+    axes.set(title=f"{_label(run)} at {rules}", xlabel="training steps", ylabel="win rate, with 95% interval")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    return _encode(figure, file_format)
+
+
+def ratings_plot(tournament: Tournament) -> bytes:
+    standings = tournament.standings[::-1]
+    figure, axes = _canvas(1 + 0.4 * len(standings))
+    places = range(len(standings))
+    axes.hlines(places, *np.array([standing.ci95 for standing in standings]).T, color=_INK, linewidth=2)
+    axes.plot([standing.elo for standing in standings], places, "o", color=_INK, ms=5)
+    axes.set_yticks(places, [_label(standing.agent) for standing in standings])
+    axes.set(xlabel="Elo rating, with 95% interval", ylim=(-0.5, len(standings) - 0.5))
+    return _encode(figure, "svg")
+
+
+def fit_plot(tournament: Tournament) -> bytes:
+    """Each pairing's win rate beside the one that the ratings predict."""
+    elo = {standing.agent: standing.elo for standing in tournament.standings}
+    cells = [(standing.elo, result) for standing in tournament.standings for result in standing.results]
+    leads = np.array([own - elo[result.opponent] for own, result in cells])
+    reach = np.linspace(-1, 1, 101) * (1.1 * leads.max() + 10)
+    figure, axes = _canvas(3.6)
+    predicted = expected_win_rate(reach, make_rules(**tournament.rules).sides)
+    axes.plot(reach, predicted, color=_GUIDE, linewidth=1, label="predicted by the ratings")
+    axes.vlines(leads, *np.array([result.ci95 for _, result in cells]).T, color=_INK)
+    axes.plot(leads, [result.win_rate for _, result in cells], "o", color=_INK, ms=4, label="measured")
+    axes.set(xlabel="rating less the opponent's", ylabel="win rate, with 95% interval")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False)
+    return _encode(figure, "svg")

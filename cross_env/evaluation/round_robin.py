@@ -1,0 +1,65 @@
+"""A tournament in which every pairing plays the same deals."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import combinations, permutations
+from typing import Any
+
+import numpy as np
+
+from cross_env.agents.protocol import Agent
+from cross_env.evaluation.intervals import Interval
+from cross_env.evaluation.matches import Outcomes, Result, Score, deal_seeds, episodes, play_deals
+from cross_env.evaluation.ratings import rate
+from cross_env.evaluation.workers import progress_bar
+from cross_env.variants import Rules
+
+
+@dataclass(frozen=True)
+class Standing:
+    agent: str
+    elo: float
+    ci95: Interval
+    results: list[Result]  # against each other agent, in the order of the standings
+
+
+@dataclass(frozen=True)
+class Tournament:
+    rules: dict[str, Any]
+    seed: int
+    standings: list[Standing]  # strongest first
+
+
+def play_round_robin(
+    agents: Mapping[str, Agent], rules: Rules, hands: int, seed: int, threads: int | None, progress: bool
+) -> Tournament:
+    """With more than two sides a pair meets twice, so that each of the two is once alone against the other."""
+    names, deals = list(agents), deal_seeds(rules, hands, seed)
+    pairs = list((combinations if rules.sides == 2 else permutations)(range(len(names)), 2))
+    scores = {pair: Score() for pair in permutations(range(len(names)), 2)}
+    shares = []
+    with progress_bar(progress, "tournament", len(pairs) * len(deals) * rules.sides, episodes(rules)) as bar:
+        for one, other in pairs:
+            pieces = []
+            with closing(play_deals(agents[names[one]], agents[names[other]], rules, deals, threads)) as played:
+                for outcomes in played:
+                    scores[one, other].add(outcomes)
+                    if rules.sides == 2:
+                        scores[other, one].add(Outcomes(1 - outcomes.shares, -outcomes.points))
+                    pieces.append(outcomes.shares.mean(axis=1))
+                    bar.update(outcomes.shares.size)
+            shares.append(np.concatenate(pieces))
+
+    ratings, intervals = rate(np.array(pairs), np.array(shares), rules.sides, seed)
+    order = np.argsort(-ratings, kind="stable").tolist()
+    standings = [
+        Standing(
+            agent=names[one],
+            elo=float(ratings[one]),
+            ci95=tuple(intervals[one].tolist()),
+            results=[scores[one, other].result(names[other], rules) for other in order if other != one],
+        )
+        for one in order
+    ]
+    return Tournament(rules.to_dict(), seed, standings)
