@@ -76,7 +76,9 @@ class Encoding:
         return _shared, (self.rules, self.name)
 
 
-_shared = lru_cache(maxsize=256)(Encoding)
+@lru_cache(maxsize=256)
+def _shared(rules: Rules, name: str) -> Encoding:
+    return Encoding(rules, name)
 
 
 def encoding_for(rules: Rules, name: str) -> Encoding:

@@ -37,13 +37,19 @@ def load_agent(name: PathLike, seed: int | None = None, *, temperature: float = 
 
 def resolve_agent(agent: AgentLike, rules: Rules | None, seed: int | None = None, temperature: float = 0.0) -> Agent:
     """An agent, given by name or as itself, checked against `rules` or else against its own."""
-    if isinstance(agent, str):
-        agent = _from_name(agent, rules, seed, temperature)
-    elif isinstance(agent, os.PathLike):
-        agent = _from_path(Path(agent), seed, temperature)
+    agent = open_agent(agent, rules, seed, temperature)
     if rules := rules or own_rules(agent):
         check_fit(agent, rules)
     return agent
+
+
+def open_agent(
+    agent: AgentLike, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0
+) -> Agent:
+    """As `resolve_agent`, without asking whether it may play."""
+    if isinstance(agent, str):
+        return _from_name(agent, rules, seed, temperature)
+    return _from_path(Path(agent), seed, temperature) if isinstance(agent, os.PathLike) else agent
 
 
 def own_rules(agent: Agent) -> Rules | None:

@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import argparse
+from collections.abc import Callable
 from typing import Any
 
 from cross_env.checks import MAX_SEED, whole_number
@@ -47,3 +48,11 @@ def count(text: str) -> int:
         return whole_number("it", text, 0, MAX_SEED)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], None], summary: str
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    parser.set_defaults(run=run)
+    return parser

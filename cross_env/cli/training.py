@@ -1,5 +1,116 @@
-from cross_env.cli.options import Commands
+"""`train`, `export` and `exploit`."""
+
+import argparse
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from cross_env.checks import quote
+from cross_env.cli.options import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
+
+_REPORT_HANDS = 20_000
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    parser = add_command(commands, "train", _train, "train an agent by PPO self-play, and export it")
+    parser.add_argument("config", nargs="?", metavar="CONFIG.toml", help="settings (default: two-player Cross)")
+    parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    _add_run_flags(parser, "the run folder (default: a new one under runs/)")
+
+    parser = add_command(commands, "export", _export, "write an agent as one ONNX file")
+    parser.add_argument("source", metavar="RUN_OR_CHECKPOINT", help="also a Stable-Baselines3 .zip, or a shipped agent")
+    parser.add_argument("--out", required=True, metavar="FILE.onnx")
+    add_rule_flags(parser)
+
+    parser = add_command(commands, "exploit", _exploit, "train a best response to an agent, and measure it")
+    parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
+    parser.add_argument("--config", metavar="CONFIG.toml", help="settings for the best response")
+    parser.add_argument("--hands", type=count, default=100_000, metavar="N", help="fresh hands (default: 100000)")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+    _add_run_flags(parser, "keep the run in this folder")
+
+
+def _add_run_flags(parser: argparse.ArgumentParser, out_help: str) -> None:
+    parser.add_argument("--out", metavar="DIR", help=out_help)
+    parser.add_argument("--seed", type=count, metavar="N", help="default: 0")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--steps", type=count, metavar="N", help="decisions to train on; such a run repeats exactly")
+    budget.add_argument("--seconds", type=float, metavar="N", help="time to train for")
+    parser.add_argument("--init", metavar="CHECKPOINT", help="start from these weights")
+    parser.add_argument(
+        "--set",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="any config key, such as ppo.clip=0.1",
+    )
+    add_rule_flags(parser)
+
+
+def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    from cross_env.learn.config import parse_toml
+
+    settings = {
+        name: value for name in ("seed", "steps", "seconds", "init") if (value := getattr(arguments, name)) is not None
+    }
+    for item in arguments.set:
+        key, equals, text = (part.strip() for part in item.partition("="))
+        if not equals:
+            raise ValueError(f"--set takes KEY=VALUE, not {quote(item)}")
+        if key in settings:
+            raise ValueError(f"{key} is set twice")
+        try:
+            settings[key] = parse_toml(f"value = {text}", "value")["value"]
+        except ValueError:
+            settings[key] = text  # a word needs no quotes
+    return settings
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    from cross_env.learn.config import make_config, read_toml
+
+    config, out = arguments.config, arguments.out
+    settings = _settings(arguments) | {f"game.{name}": value for name, value in rule_options(arguments).items()}
+    if arguments.resume and out is None and config and Path(config).is_dir():
+        config, out = None, config
+    if not arguments.resume:  # a mistake is reported before torch takes seconds to load
+        config, settings = make_config(read_toml(config) if config else {}, settings).to_dict(), {}
+
+    from cross_env.training import train
+
+    agent = train(config, out, resume=arguments.resume, **settings)
+    if os.environ.get("RANK", "0") == "0":
+        _report(agent)
+
+
+def _report(agent: Path) -> None:
+    from cross_env.evaluating import evaluate
+    from cross_env.evaluation.output import results_text
+    from cross_env.learn.config import make_config, read_toml
+
+    config = make_config(read_toml(agent.with_name("config.toml")))
+    hands = min(10 * config.run.evaluation_hands, _REPORT_HANDS) // (10 if config.rules.match else 1)
+    if hands and config.observation != "full":
+        print(results_text(str(agent), evaluate(agent, hands=hands, progress=True)), end="\n\n")
+    print(f"wrote {agent}")
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    from cross_env.training import export
+
+    print(f"wrote {export(arguments.source, arguments.out, **rule_options(arguments))}")
+
+
+def _exploit(arguments: argparse.Namespace) -> None:
+    from cross_env.evaluation import output
+    from cross_env.training import exploit
+
+    options = {"hands": arguments.hands, "settings": _settings(arguments)} | rule_options(arguments)
+    result = exploit(arguments.agent, arguments.config, arguments.out, **options)
+    if arguments.json:
+        print(json.dumps(output.data(result), indent=2))
+    else:
+        print(output.results_text("the best response", [result]))
+        print(f"\nThis is a lower bound on how far {result.opponent} can be exploited.")

@@ -1,0 +1,95 @@
+"""A torch policy as one self-contained ONNX file."""
+
+import copy
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import onnx
+import torch
+
+from cross_env.agents.metadata import AGENT_FORMAT, write_metadata
+from cross_env.agents.onnx_agent import OnnxAgent
+from cross_env.agents.yardsticks import Yardstick
+from cross_env.learn.torch_agent import TorchAgent, check_policy
+from cross_env.tables import NEXT_EPISODE, NEXT_HAND, Array, Tables
+
+_OPSET = 18
+
+
+def to_onnx(agent: TorchAgent) -> bytes:
+    policy = copy.deepcopy(agent._policy).cpu().eval()
+    check_policy(policy, agent._encoding, agent.name)
+    observations, masks = _some_positions(agent)
+    example = torch.from_numpy(observations[:5]), torch.from_numpy(masks[:5])
+    batch = torch.export.Dim("batch")
+    try:
+        with _quietly():
+            program = torch.onnx.export(
+                policy,
+                example,
+                input_names=["observation", "action_mask"],
+                output_names=["logits", "value"][: len(policy(*example))],
+                dynamic_shapes=({0: batch}, {0: batch}),
+                opset_version=_OPSET,
+                dynamo=True,
+                verbose=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).strip().splitlines()[0]
+        raise ValueError(f"{agent.name} cannot be exported to ONNX: {cause}") from None
+    assert program is not None
+    model = program.model_proto
+    _drop_debug_notes(model)
+    onnx.helper.set_model_props(model, write_metadata(AGENT_FORMAT, agent._encoding, agent._training))
+    content = model.SerializeToString()
+    _verify(agent, content, observations, masks)
+    return content
+
+
+def _some_positions(agent: TorchAgent) -> tuple[Array, Array]:
+    tables, player = Tables(agent.rules, 8), Yardstick("random", 0)
+    tables.start(tables.rows, tables.rows)
+    seen = []
+    for _ in range(24):
+        seen.append(tables.observe(agent._encoding, tables.rows))
+        tables.step(tables.rows, player._choose(tables, tables.rows), NEXT_HAND | NEXT_EPISODE)
+    observations, masks = zip(*seen, strict=True)
+    return np.concatenate(observations), np.concatenate(masks)
+
+
+def _verify(agent: TorchAgent, content: bytes, observations: Array, masks: Array) -> None:
+    """Tracing can go wrong silently, so the file must prove itself at other batch sizes than the example's."""
+    advice = "if forward() uses len(x), write x.shape[0] instead"
+    try:
+        exported = OnnxAgent(content, "the exported file")
+    except ValueError:
+        raise ValueError(f"{agent.name} does not export for every batch size; {advice}") from None
+    for size in (1, len(masks)):
+        inputs = observations[:size], masks[:size]
+        expected = agent._judge(*inputs)[0]
+        scale = max(1.0, float(np.abs(expected[masks[:size] != 0]).max()))
+        if not np.allclose(exported._judge(*inputs)[0], expected, rtol=0, atol=1e-3 * scale):
+            raise ValueError(f"the export of {agent.name} scores moves differently from the torch policy")
+
+
+def _drop_debug_notes(model: onnx.ModelProto) -> None:
+    """The exporter attaches stack traces, which are large and name the user's folders."""
+    graph = model.graph
+    for item in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        item.ClearField("metadata_props")
+        item.ClearField("doc_string")
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter reports at length on things that users cannot act on."""
+    level = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(level)

@@ -1,0 +1,68 @@
+"""Any torch policy as an agent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from cross_env.agents.network import NetworkAgent
+from cross_env.encodings import Encoding
+from cross_env.tables import Array
+
+ILLEGAL = -1e9  # finite, so that probabilities times log-probabilities stay numbers
+
+
+class MaskedPolicy(nn.Module):
+    """Wraps a module that returns logits, or logits and values, so that no illegal move can be chosen."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, ...]:
+        outputs = self.network(observation, action_mask)
+        logits, *rest = (outputs,) if isinstance(outputs, Tensor) else outputs
+        masked = torch.where(action_mask != 0, logits.clamp(min=ILLEGAL / 2), ILLEGAL)
+        return (masked, rest[0].reshape(-1)) if rest and rest[0] is not None else (masked,)
+
+
+def check_policy(policy: MaskedPolicy, encoding: Encoding, name: str, needs_value: bool = False) -> None:
+    """Try a policy on blank input, so that a mismatch is reported by name and not from deep in a run."""
+    device = device_of(policy)
+    shape = 2, encoding.rules.num_actions
+    wanted = f"observations (batch, {encoding.size}) and masks (batch, {shape[1]})"
+    try:
+        with torch.no_grad():
+            logits, *value = policy(
+                torch.zeros(2, encoding.size, device=device), torch.ones(shape, dtype=torch.int8, device=device)
+            )
+    except (RuntimeError, TypeError, IndexError, AttributeError) as error:
+        raise ValueError(f"{name} does not take {wanted} of {encoding.rules}: {error}") from None
+    if logits.shape != shape or [tensor.shape for tensor in value] not in ([(2,)], [(2,)] * needs_value):
+        raise ValueError(f"{name} must map {wanted} to logits (batch, {shape[1]}) and values (batch,)")
+
+
+def device_of(module: nn.Module) -> torch.device:
+    return next(module.parameters(), torch.empty(0)).device
+
+
+class TorchAgent(NetworkAgent):
+    def __init__(
+        self,
+        module: nn.Module,
+        encoding: Encoding,
+        name: str,
+        seed: int | None = None,
+        temperature: float = 0.0,
+        training: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(name, encoding, seed, temperature)
+        self._policy = MaskedPolicy(module).eval()
+        self._training = dict(training or {})
+
+    def _predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
+        inputs = (torch.tensor(array, device=device_of(self._policy)) for array in (observations, masks))
+        with torch.no_grad():
+            logits, *value = (output.cpu().numpy() for output in self._policy(*inputs))
+        return logits, value[0] if value else None

@@ -1,0 +1,123 @@
+"""Training, exporting and exploiting agents, given by name or as objects."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from cross_env.agents.onnx_agent import OnnxAgent
+from cross_env.agents.protocol import Agent
+from cross_env.agents.shipped import ShippedAgent
+from cross_env.checks import quote, whole_number
+from cross_env.encodings import encoding_for
+from cross_env.evaluating import _gather
+from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
+from cross_env.files import PathLike, write_atomically
+from cross_env.learn import trainer
+from cross_env.learn.config import make_config, read_toml
+from cross_env.learn.export import to_onnx
+from cross_env.learn.torch_agent import TorchAgent
+from cross_env.loading import AgentLike, open_agent, resolve_agent
+from cross_env.variants import make_rules
+
+ConfigLike = PathLike | Mapping[str, Any] | None
+
+_EXPLOITER = {"steps": 8_000_000, "network": {"width": 48}}
+
+
+def _as_table(config: ConfigLike) -> Mapping[str, Any]:
+    if isinstance(config, str | os.PathLike):
+        return read_toml(config)
+    if config is None or isinstance(config, Mapping):
+        return config or {}
+    raise ValueError(f"a config is a path or a dict, not {quote(config)}")
+
+
+def train(
+    config: ConfigLike = None,
+    out: PathLike | None = None,
+    *,
+    resume: bool = False,
+    progress: bool = True,
+    **settings: Any,
+) -> Path:
+    """Train by PPO self-play, and return the path of the exported agent, `out/agent.onnx`.
+
+    Args:
+        config: a TOML file, or a dict of the same shape.
+        out: the run folder; by default a new one under `runs/`.
+        resume: go on with the run in `out`, which holds all its settings.
+        settings: any config keys, which override `config`: `steps=1e6`, `variant="block"`, `ppo={"clip": 0.1}`.
+    """
+    folder = None if out is None else Path(out)
+    if resume and folder is None:
+        raise ValueError("resuming needs the run's folder; give it as --out")
+    if resume and (config is not None or any(value is not None for value in settings.values())):
+        raise ValueError("a resumed run keeps its own settings; to change them, start a new run with --init")
+    checked = None if resume else make_config(_as_table(config), settings)
+    return trainer.run(checked, folder, resolve_agent, progress).agent
+
+
+def export(source: AgentLike | torch.nn.Module, out: PathLike, *, observation: str = "belief", **rules: Any) -> Path:
+    """Write one self-contained ONNX agent.
+
+    Args:
+        source: a run folder, a checkpoint, a Stable-Baselines3 `.zip`, or any torch module whose
+            `forward(observation, action_mask)` returns logits, or logits and values.
+        observation, rules: what a torch module was trained on. The other sources know.
+    """
+    if Path(out).suffix.lower() != ".onnx":
+        raise ValueError(f"the exported file's name must end in .onnx, which {out} does not")
+    agent: object
+    if isinstance(source, torch.nn.Module):
+        encoding = encoding_for(make_rules(**rules), observation)
+        name = type(source).__name__
+        modes = [(module, module.training) for module in source.modules()]
+        agent = TorchAgent(source, encoding, name, training={"algorithm": "external", "module": name})
+        for module, training in modes:  # exporting in mid-training must not switch dropout off
+            module.training = training
+    else:
+        agent = resolve_agent(source, make_rules(**rules)) if rules else open_agent(source)
+    if isinstance(agent, ShippedAgent):
+        agent = agent._network(make_rules(**rules))
+    if isinstance(agent, TorchAgent):
+        return write_atomically(out, to_onnx(agent))
+    if isinstance(agent, OnnxAgent):
+        return write_atomically(out, agent._model)
+    raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
+
+
+def exploit(
+    agent: AgentLike,
+    config: ConfigLike = None,
+    out: PathLike | None = None,
+    *,
+    hands: int = 100_000,
+    progress: bool = True,
+    settings: Mapping[str, Any] | None = None,
+    **rules: Any,
+) -> Result:
+    """Train a best response to a frozen agent, and measure it on fresh deals.
+
+    Its win rate is a lower bound on how far the agent can be exploited. `config` and `settings` are as for `train`;
+    the run is kept only if `out` is given.
+    """
+    hands = whole_number("hands", hands, 1, MAX_HANDS)
+    table = _EXPLOITER if config is None else _as_table(config)
+    asked = make_config(table, settings)
+    lineup = _gather([agent], {**asked.game, **rules} if asked.rules != make_rules() else rules, asked.seed)
+    victim: Agent = lineup.agents[0]
+    duel = {"game": lineup.rules.to_dict(), "opponents": {"names": lineup.names, "share": 1}}
+    checked = make_config(asked.to_dict() | duel)
+    if checked.observation == "full":
+        raise ValueError("a best response that sees every hand says nothing about exploitability")
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        response = OnnxAgent.load(trainer.run(checked, folder, lambda *_: victim, progress).agent)
+    result = play_against(response, victim, lineup.rules, hands, checked.seed, progress=progress)
+    return replace(result, opponent=lineup.names[0])
