@@ -5,8 +5,10 @@ import numbers
 import re
 import reprlib
 import secrets
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Mapping
 from decimal import Decimal, InvalidOperation
+from typing import Any
 
 MAX_SEED = 2**64 - 1
 
@@ -16,12 +18,21 @@ _brief.maxstring = _brief.maxother = 80
 
 def quote(value: object) -> str:
     """A value as an error message shows it: short and on one line."""
-    return " ".join(_brief.repr(value).splitlines())
+    try:
+        text = " ".join(_brief.repr(value).splitlines())
+    except ValueError:  # an integer with more digits than Python will print
+        return "a value too large to show"
+    return text if len(text) <= 100 else text[:97] + "..."
+
+
+def plain_text(text: str) -> str:
+    """Lower case, with single spaces, and full-width letters and digits as ordinary ones."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
 def plain_name(name: str) -> str:
     """`Chicken Foot` and `chicken-foot` both become `chicken_foot`."""
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+    return re.sub(r"[ _-]+", "_", plain_text(name))
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> ValueError:
@@ -37,6 +48,17 @@ def one_of(kind: str, name: object, known: Iterable[str]) -> str:
     if isinstance(name, str) and plain_name(name) in names:
         return plain_name(name)
     raise unknown(kind, name, names)
+
+
+def known_keys(kind: str, table: Mapping[Any, Any], known: Iterable[str]) -> dict[str, Any]:
+    """The table with its keys spelt as in `known`. An unknown key is refused, as are two spellings of one."""
+    names, clean = list(known), {}
+    for key, value in table.items():
+        name = one_of(kind, key, names)
+        if name in clean:
+            raise ValueError(f"{name!r} is given twice, in different spellings")
+        clean[name] = value
+    return clean
 
 
 def whole_number(name: str, value: object, low: int = 0, high: int = 10**15) -> int:
@@ -56,6 +78,7 @@ def _as_integer(value: object) -> int | None:
         return None
     if isinstance(value, numbers.Integral):
         return int(value)
+    value = _from_numpy(value)
     if not isinstance(value, str | float):
         return None
     try:
@@ -68,7 +91,13 @@ def _as_integer(value: object) -> int | None:
     return None
 
 
+def _from_numpy(value: Any) -> object:
+    """A NumPy scalar as Python's own, without importing NumPy."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
 def flag(name: str, value: object) -> bool:
+    value = _from_numpy(value)
     if isinstance(value, bool):
         return value
     if isinstance(value, str) and plain_name(value) in ("true", "false"):
@@ -81,6 +110,7 @@ def seed_or_random(seed: object) -> int:
 
 
 def real_number(name: str, value: object, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= float(value) <= high:
+    number = _from_numpy(value)
+    if isinstance(number, bool) or not isinstance(number, int | float) or not low <= number <= high:
         raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {quote(value)}")
-    return float(value)
+    return float(number)

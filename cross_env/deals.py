@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cross_env.checks import one_of, quote, whole_number
+from cross_env.checks import known_keys, quote, whole_number
 from cross_env.notation import parse_tile, tile_name, tile_number
 from cross_env.variants import Rules
 
@@ -19,7 +19,7 @@ def check_table(name: str, value: object, required: Sequence[str], optional: Seq
     """A mapping with exactly the expected keys, in any letter case."""
     if not isinstance(value, Mapping):
         raise ValueError(f"{name} must be a table with the keys {', '.join(required)}, not {quote(value)}")
-    table = {one_of(f"key in {name}", key, [*required, *optional]): item for key, item in value.items()}
+    table = known_keys(f"key in {name}", value, [*required, *optional])
     for key in required:
         if key not in table:
             raise ValueError(f"{name} has no {key!r}")

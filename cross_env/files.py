@@ -8,6 +8,8 @@ import secrets
 from pathlib import Path
 from typing import Any
 
+from cross_env.checks import quote, whole_number
+
 PathLike = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1_000_000
@@ -40,8 +42,10 @@ def read_bytes(path: PathLike, kind: str, limit: int) -> bytes:
         with Path(path).open("rb") as file:
             oversize = os.fstat(file.fileno()).st_size > limit
             content = b"" if oversize else file.read(limit + 1)
-    except OSError as error:
-        raise ValueError(f"cannot read the {kind} {path}: {error.strerror}") from None
+    except (OSError, TypeError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else "that is not a path"
+        shown = str(path) if str(path).isprintable() and len(str(path)) < 200 else quote(path)
+        raise ValueError(f"cannot read the {kind} {shown}: {reason}") from None
     if oversize or len(content) > limit:
         raise ValueError(f"the {kind} {path} is larger than the limit of {limit:,} bytes")
     return content
@@ -73,9 +77,14 @@ def check_nesting(text: str, kind: str) -> None:
 def parse_json(text: str, kind: str) -> Any:
     if len(text) > MAX_TEXT_BYTES:
         raise ValueError(f"the {kind} is larger than the limit of {MAX_TEXT_BYTES:,} bytes")
+    if not text.strip():
+        raise ValueError(f"the {kind} is empty")
     check_nesting(text, kind)
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        near = " ".join(text[max(error.pos - 20, 0) : error.pos + 20].split())
+        raise ValueError(f"the {kind} is not valid JSON: {error}, near {quote(near)}") from None
     except ValueError as error:
         raise ValueError(f"the {kind} is not valid JSON: {error}") from None
 
@@ -90,8 +99,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def check_version(kind: str, version: object, newest: int) -> None:
-    if type(version) is not int or version < 1:
-        raise ValueError(f"the {kind} has no valid format version")
+    try:
+        version = whole_number("version", version, 1)
+    except ValueError:
+        raise ValueError(f"the {kind} has no valid format version") from None
     if version > newest:
         raise ValueError(
             f"the {kind} has format version {version}, and this release reads up to {newest}; upgrade cross-dominoes"

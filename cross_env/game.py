@@ -98,8 +98,11 @@ class Game(Position):
     __copy__ = copy
 
     def record(self) -> dict[str, Any]:
-        """The rules, deal and moves as JSON data, which `cross_env.load_record` reads. It shows every tile."""
-        return make_record(self.rules, [self._hand_record()])
+        """The rules, deal and moves as JSON data, which `cross_env.load_record` reads. It shows every tile.
+
+        A hand of a match is recorded as a hand on its own.
+        """
+        return make_record(self.rules.of_hand(int(self._state["hand_number"])), [self._hand_record()])
 
     def save(self, path: PathLike) -> Path:
         return save_record(self.record(), path)

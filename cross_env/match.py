@@ -82,5 +82,8 @@ class Match:
     def save(self, path: PathLike) -> Path:
         return save_record(self.record(), path)
 
+    def __str__(self) -> str:
+        return f"hand {len(self.games)}, totals {self.totals}\n{self.game}"
+
     def __repr__(self) -> str:
         return f"<Match of {self.rules}, hand {len(self.games)}, totals {self.totals}>"

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from cross_env.checks import quote
+from cross_env.checks import plain_text, quote
 from cross_env.variants import Rules
 
-_MOVE = re.compile(r"[\[(]? ?([0-9]{1,2}) ?[-|:/,\u2010-\u2015\u2212] ?([0-9]{1,2}) ?[\])]? ?(?:@ ?([0-9]|m))? ?[\])]?")
+_BETWEEN = r" ?[-|:/, \u2010-\u2015\u2212] ?"  # word processors turn a hyphen into one of several dashes
+_MOVE = re.compile(rf"[\[(]? ?([0-9][0-9]?){_BETWEEN}([0-9][0-9]?) ?[\])]? ?(?:@ ?([0-9]|m))? ?[\])]?")
 _LONGEST = 64
 
 
@@ -31,7 +32,7 @@ def tile_number(one: int, other: int) -> int:
 def _split(text: object) -> tuple[int, int, str | None] | None:
     if not isinstance(text, str) or len(text) > _LONGEST:
         return None
-    match = _MOVE.fullmatch(" ".join(text.lower().split()))
+    match = _MOVE.fullmatch(plain_text(text))
     return (int(match[1]), int(match[2]), match[3]) if match else None
 
 
@@ -63,7 +64,7 @@ def _action_ids(rules: Rules, seat: int) -> dict[str, int]:
 def _tidy(text: str) -> str:
     parts = _split(text)
     if parts is None:
-        return text.strip().lower()
+        return plain_text(text)
     return f"{parts[0]}-{parts[1]}" + (f"@{parts[2]}" if parts[2] else "")
 
 

@@ -9,7 +9,7 @@ from cross_env.files import PathLike, check_version, parse_json, read_text
 from cross_env.game import Game
 from cross_env.match import Match
 from cross_env.record_format import FORMAT, VERSION
-from cross_env.variants import rules_from_dict
+from cross_env.variants import HOUSE_RULES, rules_from_dict
 
 
 def load_record(source: PathLike | Mapping[str, Any]) -> Game | Match:
@@ -22,7 +22,8 @@ def load_record(source: PathLike | Mapping[str, Any]) -> Game | Match:
 def replay(data: object) -> Game | Match:
     """As `load_record`, but never takes `data` for a path."""
     record = _check_header(data)
-    rules = rules_from_dict(record["rules"])
+    options = check_table("'rules'", record["rules"], ["variant", "players"], ["match", *HOUSE_RULES])
+    rules = rules_from_dict(options | {"players": whole_number("players", options["players"])})
     hands = check_list("hands", record["hands"])
     if not hands or (len(hands) > 1 and not rules.match):
         raise ValueError(f"the record holds {len(hands)} hands; it needs one, or with match=true one or more")
@@ -66,7 +67,8 @@ def _play_hand(game: Game, hand: object, number: int) -> Game:
     where, leader = f"hand {number}", game.deal["leader"]
     try:
         table = check_table("a hand", hand, ["deal", "moves"])
-        game._tables.stack(0, table["deal"])
+        deal = check_table("the deal", table["deal"], ["hands", "boneyard"], ["leader"])
+        game._tables.stack(0, {"leader": leader if number > 1 else 0} | deal)
         if number > 1 and game.deal["leader"] != leader:
             raise ValueError(f"the lead moves one seat on each hand, so its leader must be {leader}")
         for count, move in enumerate(check_list("moves", table["moves"]), start=1):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cross_env.checks import flag, one_of, plain_name, quote, unknown, whole_number
+from cross_env.checks import flag, known_keys, one_of, plain_name, quote, unknown, whole_number
 
 MAX_PLAYERS = 8
 SETS = (2, 3, 4, 5, 6, 9, 12, 15, 18)
@@ -79,6 +79,12 @@ class Rules:
         draws = 0 if self.draw == "none" else self.boneyard_size
         return self.tiles + 2 * draws + (self.tiles + 1) * passes_between_tiles
 
+    def of_hand(self, number: int) -> "Rules":
+        """The rules under which hand `number` of a match, counted from 0, could be played on its own."""
+        counts_down = self.hub is not None and self.match and self.target is None
+        hub = self.max_pip - number if counts_down else self.hub
+        return replace(self, match=False, target=VARIANTS[self.variant].rules.target, hub=hub)
+
     def to_dict(self) -> dict[str, Any]:
         """The keyword arguments that give these rules, without those left at their defaults."""
         usual = _usual_rules(self.variant, self.players, self.max_pip, self.teams)
@@ -129,6 +135,9 @@ def make_rules(variant: str = "cross", players: int | None = None, **options: An
     """The rules of a variant with house rules (and `match`) applied, or a ValueError with the reason."""
     variant = one_of("variant", variant, VARIANTS)
     standard = VARIANTS[variant].rules
+    for name in options:
+        if name not in (*HOUSE_RULES, "match"):
+            raise unknown("house rule", name, HOUSE_RULES)
     house = {name: _house_value(name, value) for name, value in options.items() if value is not None}
     teams = house.get("teams", False)
     if players is None:
@@ -157,7 +166,7 @@ def rules_from_dict(options: object) -> Rules:
     if not isinstance(options, Mapping):
         raise ValueError(f"the rules must be a table of names and values, not {quote(options)}")
     known = ("variant", "players", "match", *HOUSE_RULES)
-    return make_rules(**{one_of("rule", name, known): value for name, value in options.items()})
+    return make_rules(**known_keys("rule", options, known))
 
 
 def _usual_rules(variant: str, players: int, max_pip: int, teams: bool) -> Rules:
@@ -187,9 +196,7 @@ def _house_value(name: str, value: object) -> Any:
         if number not in _NUMBERS[name]:
             raise ValueError(f"{name} must be one of {', '.join(map(str, _NUMBERS[name]))}, not {number}")
         return number
-    if name in ("teams", "match"):
-        return flag(name, value)
-    raise unknown("house rule", name, HOUSE_RULES)
+    return flag(name, value)
 
 
 def _refuse_conflicts(standard: Rules, players: int, house: Mapping[str, Any]) -> None:

@@ -52,14 +52,21 @@ def restore_snapshot(snapshot: Mapping[str, Array], rules: Rules, size: int) -> 
     return tables
 
 
+def _whole_numbers(name: str, value: object) -> Array:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"the rows of the state's {name!r} differ in length") from None
+    if array.dtype.kind not in "iu" and array.size:
+        raise ValueError(f"the state's {name!r} must hold whole numbers, not {array.dtype}")
+    return array
+
+
 def _check(snapshot: object, rules: Rules, size: int) -> dict[str, Array]:
     table = check_table("the state", snapshot, ["version", "rules", "seed", *_MATCH_FIELDS, "moves"])
-    arrays = {name: np.asarray(value) for name, value in table.items()}
-    for name, array in arrays.items():
-        if array.dtype.kind not in "iu" and array.size:
-            raise ValueError(f"the state's {name!r} must hold whole numbers, not {array.dtype}")
+    arrays = {name: _whole_numbers(name, value) for name, value in table.items()}
     check_version("state", arrays["version"].item() if arrays["version"].size == 1 else None, VERSION)
-    saved_rules = rules_from_dict(parse_json(decode(arrays["rules"].tobytes(), "state"), "state"))
+    saved_rules = rules_from_dict(parse_json(decode(arrays["rules"].astype(np.uint8).tobytes(), "state"), "state"))
     if saved_rules != rules:
         raise ValueError(f"the state is of {saved_rules}, not of {rules}")
 
@@ -68,7 +75,7 @@ def _check(snapshot: object, rules: Rules, size: int) -> dict[str, Array]:
         "seed": ((size,), None),
         "hand_number": ((size,), last_hand),
         "leader": ((size,), rules.players - 1),
-        "totals": ((size, rules.players), _MAX_TOTAL),
+        "totals": ((size, rules.players), _MAX_TOTAL if rules.match else 0),
         "moves": ((size, *arrays["moves"].shape[1:2]) if arrays["moves"].ndim > 1 else (size, 0), None),
     }
     for name, (shape, highest) in expected.items():
