@@ -144,3 +144,29 @@ def laid_tiles(position):
 
 def outcome(game):
     return game.over, game.blocked, game.winners, game.points
+
+
+def stepped(batch, step, count):
+    """Copies of the next `count` steps of a batch under random play, from `step` on."""
+    chance, steps = np.random.default_rng(0), []
+    for _ in range(count):
+        step = batch.step(random_actions(step.action_mask, chance))
+        steps.append(type(step)(*(array.copy() for array in step)))
+    return steps
+
+
+def same_steps(some, others):
+    pairs = zip(some, others, strict=True)
+    return all(np.array_equal(*arrays) for pair in pairs for arrays in zip(*pair, strict=True))
+
+
+def dealt(variant, *hands, draws="", last="", **options):
+    """A game from hands written as text. The boneyard starts with `draws` and ends with `last`."""
+    hands = [hand.split() for hand in hands]
+    options["hand_size"] = len(hands[0])
+    rules = cross_env.Game(variant, len(hands), **options).rules
+    named = [*(tile for hand in hands for tile in hand), *draws.split(), *last.split()]
+    if variant == "mexican_train":
+        named.append(f"{rules.hub}-{rules.hub}")
+    rest = [tile for tile in whole_set(rules.max_pip) if tile not in named]
+    return cross_env.Game.from_deal(variant, hands=hands, boneyard=draws.split() + rest + last.split(), **options)

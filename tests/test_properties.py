@@ -154,7 +154,7 @@ def view_with_uneven_belief(options):
             held = observation[slices["held"]].reshape(game.players - 1, -1)
             unseen = observation[slices["hand"]] + observation[slices["table"]] == 0
             levels = np.unique(held[0, unseen])
-            if game.boneyard_size > 3 and not game.over and len(levels) > 2 and levels[0] == 0:
+            if game.boneyard_size and not game.over and len(levels) > 2 and levels[0] == 0:
                 return game.view(), held.ravel()
     raise AssertionError("no such position")
 
