@@ -1,5 +1,103 @@
-from cross_env.cli.options import Commands
+"""`play` and `serve`."""
+
+import argparse
+import contextlib
+import itertools
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cross_env.checks import real_number, seed_or_random, whole_number
+from cross_env.cli.options import AGENT_HELP, Commands, add_rule_flags, count, rule_options
+from cross_env.variants import make_rules
+
+if TYPE_CHECKING:
+    from cross_env.game import Game
+    from cross_env.match import Match
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    about = "play against an agent in the terminal"
+    play = commands.add_parser("play", help=about, description=about)
+    play.add_argument("--against", metavar="AGENT", help=f"{AGENT_HELP} (default: expert)")
+    play.add_argument("--seat", metavar="N", type=count, default=0, help="your seat (default: 0)")
+    play.add_argument("--seed", metavar="N", type=count, help="fixes the deal and the opponents' choices")
+    play.add_argument("--out", metavar="FILE", type=Path, help="the record (default: a new file in this folder)")
+    add_rule_flags(play)
+    play.set_defaults(run=_play)
+
+    about = "play in the browser, against agents or friends"
+    serve = commands.add_parser("serve", help=about, description=about)
+    serve.add_argument("--agent", metavar="[TITLE=]AGENT", action="append", default=[], help="offer your own agent")
+    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
+    serve.add_argument("--port", metavar="N", type=count, default=8642, help="0 takes a free one (default: 8642)")
+    serve.add_argument("--pace", metavar="SECONDS", type=float, default=0.9, help="for an agent's move (default: 0.9)")
+    serve.set_defaults(run=_serve)
+
+
+def _play(arguments: argparse.Namespace) -> None:
+    from cross_env.agents.protocol import agent_name
+    from cross_env.game import Game
+    from cross_env.loading import own_rules, resolve_agent
+    from cross_env.match import Match
+    from cross_env.table.advice import expert_or
+    from cross_env.table.limits import SEARCH_DEALS
+    from cross_env.table.roster import title_of
+    from cross_env.table.terminal import play_at_prompt
+    from cross_env.tables import streams
+
+    seed, name, options = seed_or_random(arguments.seed), arguments.against, rule_options(arguments)
+    if name is not None and "variant" not in options and (trained := own_rules(resolve_agent(name, None))):
+        options = {**trained.to_dict(), **options}
+    rules = make_rules(**options)
+    seat = whole_number("--seat", arguments.seat, 0, rules.players - 1)
+    if name is None:
+        name = agent_name(expert_or(f"search:{SEARCH_DEALS}", rules))
+        if name != "expert":
+            print(f"No shipped expert plays {rules}, so you play against {name}.")
+    seeds = streams("seats", seed, rules.players).tolist()
+    agents = [None if other == seat else resolve_agent(name, rules, seeds[other]) for other in range(rules.players)]
+
+    played = (Match if rules.match else Game)(**rules.to_dict(), seed=seed)
+    try:
+        play_at_prompt(played, agents, [title_of(name)] * rules.players)
+    finally:
+        _save(played, arguments.out)
+
+
+def _save(played: "Game | Match", path: Path | None) -> None:
+    try:
+        path = played.save(path or _unused_path(Path(), played.rules.variant))
+    except OSError as error:
+        path = played.save(_unused_path(Path(tempfile.gettempdir()), played.rules.variant))
+        raise ValueError(f"cannot write {error.filename}: {error.strerror}; the record is in {path} instead") from None
+    print(f"The record is in {path}")
+
+
+def _unused_path(folder: Path, variant: str) -> Path:
+    stem = f"{variant}-{time.strftime('%Y%m%d-%H%M%S')}"
+    paths = (folder / f"{stem}{f'-{copy}' if copy > 1 else ''}.json" for copy in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    port, pace = whole_number("--port", arguments.port, 0, 65535), real_number("--pace", arguments.pace, 0, 60)
+    if not arguments.host.strip():
+        raise ValueError("--host needs an address, such as 0.0.0.0 for every network")
+    try:
+        from cross_env.table import server
+    except ModuleNotFoundError as error:
+        raise ValueError(f"serve needs {error.name}: pip install 'cross-dominoes[serve]'") from None
+    from cross_env.table.lobby import Lobby
+    from cross_env.table.roster import Roster
+
+    lobby = Lobby(Roster(arguments.agent), pace)
+    with server.listen(arguments.host, port) as listener:
+        running = server.make_server(lobby, listener)
+        print(f"The table is at {server.address(listener)} (Ctrl+C stops it)", flush=True)
+        if not server.is_private(listener):
+            print("Anyone who can reach this address can play, and nothing is encrypted.", file=sys.stderr)
+        with contextlib.suppress(KeyboardInterrupt):
+            running.run([listener])

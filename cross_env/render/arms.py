@@ -119,7 +119,7 @@ def best_joint(rules: Rules, arms: Arms, end: int, double: bool) -> Joint:
 
 def _table_edge(rules: Rules, arms: Arms) -> complex:
     """The corner of the space that arms try to keep within: wide like a screen, and larger for a larger set."""
-    scale = math.sqrt(rules.tiles) * (1.25 if _has_feet(rules) else 1 if rules.hub_sides else 0.85)
+    scale = math.sqrt(rules.tiles) * (1 if rules.hub_sides and not _has_feet(rules) else 0.85)
     centres = np.array([pose.centre for pose in arms.poses], complex)
     return complex(max(3.6 * scale, abs(centres.real).max()), max(1.9 * scale, abs(centres.imag).max()))
 
@@ -134,7 +134,8 @@ def _make_room(poses: list[Pose], links: tuple[Link, ...]) -> tuple[list[Pose], 
     """Turn joints between overlapping tiles until none overlap, now and then accepting a turn for the worse."""
     chance = random.Random(len(poses))
     trial, trial_links = poses, links
-    pairs, depths = overlaps(trial)
+    parents = np.array([-1, *(link.socket.tile for link in links)])
+    pairs, depths = overlaps(trial, parents)
     for _ in range(_NUDGES):
         if not len(pairs):
             return trial, trial_links
@@ -150,10 +151,10 @@ def _make_room(poses: list[Pose], links: tuple[Link, ...]) -> tuple[list[Pose], 
         [(index, joint)] = chance.choices(choices, [1 / (1 + joint.awkwardness) for _, joint in choices])
         new_links = (*trial_links[:index], Link(links[index].socket, joint), *trial_links[index + 1 :])
         moved = _follow(trial, new_links, index)
-        new_pairs, new_depths = overlaps(moved)
+        new_pairs, new_depths = overlaps(moved, parents)
         if new_depths.sum() < depths.sum() + chance.expovariate(2):
             trial, trial_links, pairs, depths = moved, new_links, new_pairs, new_depths
-    return _set_adrift(poses, links)
+    return _set_adrift(poses, links, parents)
 
 
 def _lineage(links: tuple[Link, ...], tile: int) -> set[int]:
@@ -175,9 +176,9 @@ def _follow(poses: list[Pose], links: tuple[Link, ...], changed: int) -> list[Po
     return moved
 
 
-def _set_adrift(poses: list[Pose], links: tuple[Link, ...]) -> tuple[list[Pose], tuple[Link, ...]]:
+def _set_adrift(poses: list[Pose], links: tuple[Link, ...], parents: Array) -> tuple[list[Pose], tuple[Link, ...]]:
     """Some trees of feet fit on no table. Then the last tile slides on to the first free place."""
-    while len(overlaps(poses)[0]):
+    while len(overlaps(poses, parents)[0]):
         socket, joint = links[-1]
         links = (*links[:-1], Link(socket, joint._replace(point=joint.point + joint.turn)))
         poses = _follow(poses, links, len(links) - 1)

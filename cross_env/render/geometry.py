@@ -11,7 +11,8 @@ import numpy as np
 
 Array = np.ndarray[Any, Any]
 
-TOUCHING = 1e-6  # rectangles that overlap by less only touch
+_TOUCHING = 1e-6  # rectangles that overlap by less only touch
+_CLEARANCE = 0.4  # between tiles that do not belong together
 
 
 class Pose(NamedTuple):
@@ -72,15 +73,16 @@ def toe(degrees: float, awkwardness: float) -> Joint:
     return Joint(1 + 2j, cmath.rect(1, math.radians(degrees)), awkwardness)
 
 
-def overlaps(poses: list[Pose]) -> tuple[Array, Array]:
-    """The pairs (n, 2) of tiles that overlap, and how deeply each pair does."""
+def overlaps(poses: list[Pose], parents: Array) -> tuple[Array, Array]:
+    """The pairs (n, 2) of tiles that overlap, or touch where they should not, and how deeply each pair does."""
     centres, axes = np.array([(pose.centre, pose.axis) for pose in poses], complex).T
-    first, second = np.nonzero(np.triu(abs(centres[:, None] - centres) < abs(4 + 2j), 1))
+    first, second = np.nonzero(np.triu(abs(centres[:, None] - centres) < abs(4 + 2j) + _CLEARANCE, 1))
     between, one, other = centres[second] - centres[first], axes[first], axes[second]
     # Two rectangles are apart if their shadows are, along a side of either.
     cosine, sine = abs((one / other).real), abs((one / other).imag)
     along = np.maximum(abs((between / one).real), abs((between / other).real))
     across = np.maximum(abs((between / one).imag), abs((between / other).imag))
     depths = np.minimum(2 + 2 * cosine + sine - along, 1 + 2 * sine + cosine - across)
-    found = depths > TOUCHING
+    depths += _CLEARANCE * ((parents[second] != first) & (parents[second] != parents[first]))
+    found = depths > _TOUCHING
     return np.stack([first[found], second[found]], axis=1), depths[found]

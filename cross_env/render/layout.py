@@ -82,7 +82,7 @@ def _lay_arms(scene: Scene) -> Layout:
 
 def _lay_trains(scene: Scene) -> Layout:
     """Up to nine trains cannot all touch one tile, so they leave a station that holds the hub, each on its track."""
-    length = 6.3 * math.sqrt(scene.rules.tiles)
+    length = 5.4 * math.sqrt(scene.rules.tiles)
     tiles: dict[int, LaidTile] = {}
     ends, platforms, track = [], [], 0.0
     for end in range(len(scene.ends)):

@@ -18,7 +18,8 @@ _RING = [complex(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
 _CORNERS = [pip for pip in _RING if pip.real and pip.imag]
 _SIDES = [pip for pip in _RING if pip.imag]
 _DICE: list[list[complex]] = [
-    [], [0], [-1 + 1j, 1 - 1j], [-1 + 1j, 0, 1 - 1j], _CORNERS, [*_CORNERS, 0], _SIDES, [*_SIDES, 0], _RING, [*_RING, 0],
+    [], [0], [-1 + 1j, 1 - 1j], [-1 + 1j, 0, 1 - 1j], _CORNERS, [*_CORNERS, 0],
+    _SIDES, [*_SIDES, 0], _RING, [*_RING, 0],
 ]  # fmt: skip
 _ROWS = {
     10: (4, 2, 4), 11: (4, 3, 4), 12: (4, 4, 4), 13: (4, 3, 2, 4), 14: (4, 3, 3, 4), 15: (4, 4, 3, 4),

@@ -16,8 +16,8 @@ def scene_to_text(scene: Scene, names: words.Names | None = None) -> str:
     for seat, hand in enumerate(scene.hands):
         mark = ">" if seat == scene.turn and not scene.over else " "
         tiles = words.counted(scene.hand_sizes[seat], "tile") if hand is None else _tiles(hand) or "out"
-        points = words.standing(scene, seat)
-        lines += _row(f"{mark} {names[seat]:<{widest}}  ", tiles + (f"  ({points})" if "point" in points else ""))
+        points = f"  ({words.standing(scene, seat)})" if words.keeps_score(scene) else ""
+        lines += _row(f"{mark} {names[seat]:<{widest}}  ", tiles + points)
     if scene.over:
         lines += ["", f"{words.outcome(scene, names)}.", *_row("", " ".join(words.explain_score(scene, names)))]
     return "\n".join(lines)

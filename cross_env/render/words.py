@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cross_env.scene import Scene
-from cross_env.variants import VARIANTS
+from cross_env.variants import VARIANTS, Rules
 
 YOU = "You"
 
@@ -12,6 +12,15 @@ Names = Sequence[str]
 
 def seat_names(scene: Scene) -> list[str]:
     return [f"Seat {seat}" for seat in range(scene.rules.players)]
+
+
+def names_at_table(titles: Sequence[str], viewer: int) -> list[str]:
+    """The viewer is "You". Others who share a title are told apart by their seats."""
+    others = [title for seat, title in enumerate(titles) if seat != viewer]
+    return [
+        YOU if seat == viewer else title if others.count(title) == 1 else f"{title} {seat}"
+        for seat, title in enumerate(titles)
+    ]
 
 
 def counted(number: int, thing: str) -> str:
@@ -28,9 +37,19 @@ def heading(scene: Scene) -> str:
     return f"{title}, hand {scene.hand_number + 1}" if scene.rules.match else title
 
 
+def goal(rules: Rules) -> str:
+    if not rules.match:
+        return "One hand"
+    return f"First to {rules.target}" if rules.target else f"Lowest total after {rules.suits} hands"
+
+
+def keeps_score(scene: Scene) -> bool:
+    return scene.rules.match or scene.rules.scoring == "fives" or scene.over
+
+
 def standing(scene: Scene, seat: int) -> str:
     """A seat's points where there are any to show, and otherwise the size of its hand."""
-    if scene.rules.match or scene.rules.scoring == "fives" or scene.over:
+    if keeps_score(scene):
         return counted(running_total(scene, seat), "point")
     return counted(scene.hand_sizes[seat], "tile")
 
@@ -52,16 +71,20 @@ def describe_move(scene: Scene, names: Names, seat: int, move: str, drawn: str |
     if move == "pass":
         return _do(names, [seat], "pass")
     tile, _, end = move.partition("@")
-    train = f" on {train_name(scene, names, end, seat)}" if scene.rules.trains else ""
-    return f"{_do(names, [seat], 'lay')} {tile}{train}"
+    sentence = f"{_do(names, [seat], 'lay')} {tile}"
+    if not scene.rules.trains:
+        return sentence
+    return f"{sentence} on {end_name(scene, names, scene.rules.players if end == 'm' else int(end), seat)}"
 
 
-def train_name(scene: Scene, names: Names, end: str, mover: int | None = None) -> str:
-    if end in ("m", str(scene.rules.players)):
+def end_name(scene: Scene, names: Names, end: int, mover: int | None = None) -> str:
+    if not scene.rules.trains:
+        return f"the {scene.ends[end].suit}"
+    if end == scene.rules.players:
         return "the Mexican train"
-    if names[int(end)] == YOU:
+    if names[end] == YOU:
         return "your train"
-    return "their own train" if int(end) == mover else f"{names[int(end)]}'s train"
+    return "their own train" if end == mover else f"{names[end]}'s train"
 
 
 def demand(scene: Scene) -> str:

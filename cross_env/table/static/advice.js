@@ -1,0 +1,42 @@
+// The panels that help a player: win chances, and what the others' draws have given away.
+
+import { byId, counted, element, fill } from "./dom.js";
+import { seatColour } from "./felt.js";
+import { halvesOf, tile } from "./tiles.js";
+
+export const percent = (fraction) => `${Math.round(100 * fraction)}%`;
+
+export function showHint(state, hint, play) {
+  byId("hint").hidden = !hint;
+  if (!hint) return;
+  const rows = hint.chances.map(({ move, chance, error }) => {
+    const { end } = state.moves.find((legal) => legal.move === move);
+    return element(
+      "button.chance",
+      { "--chance": percent(chance), onclick: () => play(move) },
+      tile(halvesOf(move), state.pipColours),
+      element("span", {}, end === null ? "to open" : `on ${state.ends[end].name}`),
+      element("strong", {}, percent(chance)),
+      element("small", {}, `±${Math.round(100 * error)}`),
+    );
+  });
+  fill(byId("hint"), element("h2", {}, "Chance to win the hand"), element("div.chances", {}, rows), element("p.note", {}, hint.method));
+}
+
+export function showRuledOut(state) {
+  const known = state.ruledOut.filter(({ groups }) => groups.length);
+  const seats = known.map(({ seat, groups }) =>
+    element("div.known", seatColour(seat), element("strong", {}, state.names[seat]), groups.map((group) => fact(state, seat, group))),
+  );
+  const nothing = element("p.note", {}, "Nothing yet. A draw or a pass shows what a hand lacks.");
+  byId("ruled-out").hidden = Boolean(state.result);
+  fill(byId("ruled-out"), element("h2", {}, "Ruled out"), known.length ? element("div.facts", {}, seats) : nothing);
+}
+
+function fact(state, seat, { tiles, suits, doubles }) {
+  const { size } = state.seats[seat];
+  const holders = tiles === size ? "Holds no" : `${counted(tiles, "tile")} with no`;
+  const everyDouble = suits.length + doubles.length === state.pipColours.length && doubles.length > 1;
+  const lacking = [...suits, ...(everyDouble ? ["double"] : doubles.map((suit) => `${suit}-${suit}`))];
+  return element("p", {}, element("span", {}, holders), lacking.map((what) => element("span.lacks", {}, what)));
+}
