@@ -1,0 +1,67 @@
+"""What a release promises to later ones: its files still open, its seeds deal alike, its encodings stand.
+
+Never regenerate the samples in `data/frozen` to make a test pass. A change needs a new version, and a new sample.
+"""
+
+import json
+
+import numpy as np
+import pytest
+from support import DATA, label
+
+import cross_env
+
+FROZEN = DATA / "frozen"
+
+
+def frozen(name):
+    return json.loads((FROZEN / name).read_text())
+
+
+def play_last_moves(played):
+    while not played.over:
+        played.play(played.legal_moves()[-1])
+    return played
+
+
+def test_a_hand_record_opens_and_saves_unchanged(tmp_path):
+    game = cross_env.load_record(FROZEN / "hand-v1.json")
+    assert (game.over, game.blocked, game.winners, game.points) == (True, False, [1], [0, 45, 30])
+    assert game.save(tmp_path / "hand.json").read_text() == (FROZEN / "hand-v1.json").read_text()
+
+
+def test_a_match_record_opens_and_goes_on_with_the_same_deals():
+    match = cross_env.load_record(FROZEN / "match-v1.json")
+    assert match.record() == frozen("match-v1.json")
+    assert (len(match.games), match.totals) == (3, [8, 4, 13])
+    assert play_last_moves(match).totals == [11, 13, 33]
+
+
+def returns_after(batch, step, moves):
+    returns = np.zeros_like(step.rewards)
+    for _ in range(moves):
+        step = batch.step(step.action_mask.argmax(axis=1))
+        returns += step.rewards
+    return returns.tolist()
+
+
+def test_a_batch_state_opens_and_goes_on_with_the_same_deals():
+    batch = cross_env.BatchEnv("cross", num_envs=3, reward="points", match=True, target=30)
+    step = batch.set_state(frozen("batch-state-v1.json"))
+    assert {name: array.tolist() for name, array in batch.get_state().items()} == frozen("batch-state-v1.json")
+    assert returns_after(batch, step, 200) == [[-53, 53], [-1, 1], [121, -121]]
+
+
+def test_a_batch_seed_deals_the_same_games():
+    batch = cross_env.BatchEnv("cross", num_envs=3, seed=0, reward="points")
+    assert returns_after(batch, batch.reset(), 50) == [[-50, 50], [-132, 132], [89, -89]]
+
+
+def deal_as_text(game):
+    deal = game.deal
+    return {"leader": deal["leader"], "tiles": " | ".join(map(" ".join, [*deal["hands"], deal["boneyard"]]))}
+
+
+@pytest.mark.parametrize("sample", frozen("deals.json"), ids=lambda sample: label(sample["options"]))
+def test_a_seed_deals_the_same_tiles(sample):
+    assert deal_as_text(cross_env.Game(**sample["options"])) == sample["deal"]
