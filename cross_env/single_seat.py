@@ -8,17 +8,20 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from cross_env.checks import one_of, seed_or_random, whole_number
+from cross_env.checks import one_of, seed_or_random, unknown, whole_number
 from cross_env.encodings import encoding_for
 from cross_env.envs.options import ILLEGAL_MOVES, observation_box, step_options
 from cross_env.envs.seated import SeatedGames
 from cross_env.envs.spaces import labelled_actions
 from cross_env.game import Game
 from cross_env.loading import AgentLike, resolve_agent
+from cross_env.render.picture import draw_scene
 from cross_env.tables import MAX_GAMES, NONE, Array
-from cross_env.variants import make_rules
+from cross_env.variants import HOUSE_RULES, make_rules
 
 Pool = AgentLike | Sequence[AgentLike]
+
+_ARGUMENTS = ("variant", "players", "observation", "reward", "opponent", "illegal_move", "skip_forced", "match")
 
 
 class _Seated:
@@ -38,6 +41,8 @@ class _Seated:
         skip_forced: bool = True,
         **house_rules: Any,
     ) -> None:
+        for name in house_rules.keys() - {"match", *HOUSE_RULES}:
+            raise unknown("argument", name, [*_ARGUMENTS, *HOUSE_RULES])
         self.rules = make_rules(variant, players, **house_rules)
         self._forfeits = one_of("illegal_move", illegal_move, ILLEGAL_MOVES) == "lose"
         encoding = encoding_for(self.rules, observation)
@@ -69,7 +74,7 @@ class _Seated:
 class SingleSeatEnv(_Seated, gymnasium.Env):
     """`cross_env:CrossDominoes-v0`. It takes the arguments of `cross_env.env`, and `opponent`."""
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 2}  # noqa: RUF012
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}  # noqa: RUF012
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         self._set_up(1, **options)
@@ -113,7 +118,10 @@ class SingleSeatEnv(_Seated, gymnasium.Env):
 
     def render(self) -> Any:
         """The table as the learner sees it."""
-        return None if self.render_mode is None else str(self.game.view(int(self._games.seats[0])))
+        if self.render_mode is None:
+            return None
+        view = self.game.view(int(self._games.seats[0]))
+        return str(view) if self.render_mode == "ansi" else np.array(draw_scene(view._scene()).to_image())
 
 
 class SingleSeatVectorEnv(_Seated, VectorEnv):

@@ -1,0 +1,277 @@
+"""The two-player games as OpenSpiel defines a game. Import `cross_env.integrations.openspiel` to use them.
+
+Chance picks the leader (0 or 1), then each tile that is dealt, and after each `draw` the tile that is drawn.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from math import comb
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from cross_env.encodings import encoding_for
+from cross_env.engine import stepping
+from cross_env.game import Game, View
+from cross_env.notation import move_names, read_move, tile_halves, tile_name, tile_number
+from cross_env.tables import NONE, Array, Tables
+from cross_env.variants import SETS, Rules, make_rules
+
+__all__: list[str] = []
+
+NAME = "python_cross_dominoes"
+SEATS = (0, 1)
+CHANCE, TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
+
+# OpenSpiel's parameters have a type and a default. -1 and "" stand for the variant's own rule.
+_PARAMETERS = {
+    "variant": "cross",
+    **dict.fromkeys(("max_pip", "hand_size", "reserve", "hub", "blank_penalty"), -1),
+    **dict.fromkeys(("draw", "opening", "unlock", "dead_double"), ""),
+}
+_TILE_NAMES = [tile_name(tile) for tile in range(tile_number(max(SETS), max(SETS)) + 1)]
+
+GAME_TYPE = pyspiel.GameType(
+    short_name=NAME,
+    long_name="Cross Dominoes",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=2,
+    min_num_players=2,
+    provides_information_state_string=True,
+    provides_information_state_tensor=True,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
+    parameter_specification=_PARAMETERS,
+)
+
+
+class DominoGame(pyspiel.Game):
+    def __init__(self, params: Mapping[str, Any] | None = None) -> None:
+        given = dict(params or {})
+        rules = make_rules(players=2, **{name: value for name, value in given.items() if value not in (-1, "")})
+        info = pyspiel.GameInfo(
+            num_distinct_actions=rules.num_actions,
+            max_chance_outcomes=rules.tiles,
+            num_players=2,
+            min_utility=-1.0,
+            max_utility=1.0,
+            utility_sum=0.0,
+            max_game_length=rules.max_moves,
+        )
+        super().__init__(GAME_TYPE, info, given)
+        self.rules = rules
+        self.move_names = tuple(move_names(rules, seat) for seat in SEATS)
+
+    def new_initial_state(self) -> "DominoState":
+        return DominoState(self)
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
+        if isinstance(iig_obs_type, dict):  # OpenSpiel passes the parameters alone if it has no type
+            iig_obs_type, params = None, iig_obs_type
+        kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        if params or not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
+            raise ValueError(f"{NAME} offers one player's observation or information state, with no parameters")
+        return _Observer(self.rules, kind.perfect_recall)
+
+
+class DominoState(pyspiel.State):
+    """The engine plays from the end of the deal on. The order of its boneyard means nothing here."""
+
+    def __init__(self, game: DominoGame) -> None:
+        super().__init__(game)
+        self._rules = game.rules
+        self._draw = game.rules.num_actions - 2
+        self._names = game.move_names
+        self._tables: Tables | None = None
+        self._mover = CHANCE
+        self._leader = NONE
+        self._dealt: list[int] = []
+        self._seen = ["", ""]  # each seat's account of the moves
+        self._returns = [0.0, 0.0]
+
+    def current_player(self) -> int:
+        return self._mover
+
+    def is_terminal(self) -> bool:
+        return self._mover == TERMINAL
+
+    def returns(self) -> list[float]:
+        return self._returns[:]
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self.tables.legal(0)
+
+    @property
+    def tables(self) -> Tables:
+        if self._tables is None:
+            raise ValueError("the tiles are still being dealt")
+        return self._tables
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        if self._leader == NONE:
+            return [(seat, 0.5) for seat in SEATS]
+        tiles = self._undealt() if self._tables is None else sorted(boneyard_of(self._tables).tolist())
+        if self._rules.opening == "highest_double" and self._tables is None and not any(map(_is_double, self._dealt)):
+            return _given_a_double(tiles, 2 * self._rules.hand_size - len(self._dealt))
+        return [(tile, 1 / len(tiles)) for tile in tiles]
+
+    def _undealt(self) -> list[int]:
+        return sorted(set(range(self._rules.tiles)).difference(self._dealt, _set_aside(self._rules)))
+
+    def _apply_action(self, action: int) -> None:
+        if self._mover == CHANCE:
+            self._apply_chance(action)
+        elif action not in (legal := self.tables.legal(0)):
+            read_move(self._rules, self._mover % 2, legal, action)  # which raises, and names the legal moves
+        elif action == self._draw:
+            self._mover = CHANCE
+        else:
+            self._move(action, NONE)
+
+    def _apply_chance(self, outcome: int) -> None:
+        if self._tables is not None:
+            boneyard = boneyard_of(self._tables)
+            if outcome not in (tiles := boneyard.tolist()):
+                raise ValueError(f"tile {outcome} is not in the boneyard")
+            boneyard[tiles.index(outcome)], boneyard[0] = tiles[0], outcome
+            self._move(self._draw, outcome)
+        elif self._leader != NONE:
+            self._deal(outcome)
+        elif outcome in SEATS:
+            self._leader = outcome
+        else:
+            raise ValueError(f"the leader is seat 0 or 1, not {outcome}")
+
+    def _deal(self, tile: int) -> None:
+        rules = self._rules
+        if not 0 <= tile < rules.tiles or tile in self._dealt or tile in _set_aside(rules):
+            raise ValueError(f"tile {tile} is not among those left to deal")
+        self._dealt.append(tile)
+        if len(self._dealt) < 2 * rules.hand_size:
+            return
+        tables = Tables(rules)
+        tables.states["stock"][0, : rules.tiles] = _set_aside(rules) + self._dealt + self._undealt()
+        tables.states["leader"] = self._leader
+        if not stepping.deal_as_stacked(tables.fields, tables.states, 0):
+            raise ValueError(f"the deal needs a double, and tile {self._dealt.pop()} is none")
+        self.jump_to(tables)
+
+    def jump_to(self, tables: Tables) -> "DominoState":
+        """Take over an unfinished game. Much quicker than `replay`, but OpenSpiel's `history()` misses its past."""
+        self._tables, self._mover = tables, int(tables.states["turn"][0])
+        self._leader, moves = int(tables.states["leader"][0]), Game._of(tables)._log()
+        self._dealt = _dealt_tiles(tables)
+        self._seen = [f"{self._opening(seat)} opener {moves[0][0] if moves else self._mover}:" for seat in SEATS]
+        for seat, _, action, tile, _ in moves:
+            self._note(seat, action, tile)
+        return self
+
+    def _move(self, action: int, drawn: int) -> None:
+        tables = self.tables
+        turns = tables.states["turn"]
+        self._note(turns[0], action, drawn)
+        rewards, done = tables.step_unchecked(tables.rows, np.array([action]))
+        if done[0]:
+            self._mover, self._returns = TERMINAL, rewards[0].tolist()
+        else:
+            self._mover = int(turns[0])
+
+    def _note(self, seat: int, action: int, tile: int) -> None:
+        name = self._names[seat][action]
+        self._seen[seat] += f" draw({_TILE_NAMES[tile]})" if action == self._draw else f" {name}"
+        self._seen[1 - seat] += f" {name}"
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        if player != CHANCE:
+            return self._names[player][action]
+        return f"seat {action} leads" if self._leader == NONE else _TILE_NAMES[action]
+
+    def _opening(self, seat: int) -> str:
+        hand = self._dealt[seat * self._rules.hand_size :][: self._rules.hand_size]
+        return f"seat {seat} leader {self._leader} hand [{' '.join([_TILE_NAMES[tile] for tile in sorted(hand)])}]"
+
+    def recollection(self, seat: int) -> str:
+        """The information state: all that `seat` has seen, in order."""
+        if self._tables is None:
+            return self._opening(seat)
+        return self._seen[seat] + (" draw" if self._mover == CHANCE else "")
+
+    def view(self, seat: int) -> View:
+        return View(self.tables, 0, seat)
+
+    def resample_from_infostate(self, player_id: int, sampler: Callable[[], float]) -> "DominoState":
+        """A state that `player_id` cannot tell from this one, with a history of its own."""
+        if self._mover == CHANCE:
+            raise ValueError("a state can be resampled where a player is to move, not at a chance node")
+        sample = self.tables.seen_by(0, player_id).sample(player_id, int(sampler() * 2**53), 1)
+        return replay(self.get_game(), sample)
+
+    def __str__(self) -> str:
+        return "\n".join(self.recollection(seat) for seat in SEATS)
+
+
+def replay(game: DominoGame, tables: Tables) -> DominoState:
+    """The state that has the deal and the moves of the first game of `tables`."""
+    state = game.new_initial_state()
+    for action in _history(tables):
+        state.apply_action(action)
+    return state
+
+
+def _history(tables: Tables) -> Iterator[int]:
+    yield int(tables.states["leader"][0])
+    yield from _dealt_tiles(tables)
+    for _, _, action, tile, _ in Game._of(tables)._log():
+        yield from (action, tile) if action == tables.rules.num_actions - 2 else (action,)
+
+
+def _dealt_tiles(tables: Tables) -> list[int]:
+    """The hands that a game began with, one after the other. A sampled game's stock does not list them."""
+    game, draw = Game._of(tables), tables.rules.num_actions - 2
+    hands = [{tile_number(*tile) for tile in game._tiles_of(seat)} for seat in SEATS]
+    for seat, _, action, tile, _ in reversed(game._log()):
+        if action <= draw:
+            hands[seat] ^= {tile}
+    return sorted(hands[0]) + sorted(hands[1])
+
+
+def boneyard_of(tables: Tables) -> Array:
+    """The tiles yet to be drawn, in place."""
+    return tables.states["stock"][0, tables.states["next_draw"][0] : tables.rules.tiles]
+
+
+def _set_aside(rules: Rules) -> list[int]:
+    return [tile_number(rules.hub, rules.hub)] if rules.opening == "hub_set_aside" and rules.hub is not None else []
+
+
+def _is_double(tile: int) -> bool:
+    return len(set(tile_halves(tile))) == 1
+
+
+def _given_a_double(tiles: list[int], to_deal: int) -> list[tuple[int, float]]:
+    """The odds of the next tile, given that the deal will hold a double. Dealing again would have no bound."""
+    mixed = sum(not _is_double(tile) for tile in tiles)
+    double_comes_later = 1 - comb(mixed - 1, to_deal - 1) / comb(len(tiles) - 1, to_deal - 1) if mixed else 0
+    total = len(tiles) - mixed + mixed * double_comes_later
+    weights = ((tile, 1 if _is_double(tile) else double_comes_later) for tile in tiles)
+    return [(tile, weight / total) for tile, weight in weights if weight]
+
+
+class _Observer:
+    """Tensors are the `belief` encoding or, with perfect recall, `history`. They are zero during the deal."""
+
+    def __init__(self, rules: Rules, perfect_recall: bool) -> None:
+        self._perfect_recall = perfect_recall
+        self._encoding = encoding_for(rules, "history" if perfect_recall else "belief")
+        self.tensor = np.zeros(self._encoding.size, np.float32)
+        self.dict = {name: self.tensor[place] for name, place in self._encoding.slices.items()}
+
+    def set_from(self, state: DominoState, player: int) -> None:
+        self.tensor[:] = 0 if state._tables is None else state.view(player).observation(self._encoding.name)
+
+    def string_from(self, state: DominoState, player: int) -> str:
+        return state.recollection(player) if self._perfect_recall or state._tables is None else str(state.view(player))

@@ -1,0 +1,50 @@
+"""What the frameworks' scripts share: their command line, and exporting and measuring what they trained."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import cross_env
+from cross_env.cli.options import AGENT_HELP, add_rule_flags, count, rule_options
+
+REPORT_HANDS = 20_000
+
+
+@contextmanager
+def mistakes_in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        sys.exit(f"{Path(sys.argv[0]).name}: error: {error}")
+
+
+def report(name: object, results: list[Any]) -> None:
+    for result in results:
+        low, high = result.ci95
+        print(
+            f"{name} wins {result.win_rate:.1%} ({low:.1%} to {high:.1%}) of {result.hands:,} against {result.opponent}"
+        )
+
+
+def export_and_report(source: Any, folder: Path, **trained_on: Any) -> None:
+    path = cross_env.export(source, folder / "agent.onnx", **trained_on)
+    report(path, cross_env.evaluate(path, ["random", "heuristic"], REPORT_HANDS))
+
+
+def run(train: Callable[[dict[str, Any], str, int, int], Any], framework: str, steps: int) -> None:
+    """Call `train(rules, opponent, steps, seed)`, which returns a torch module that `cross_env.export` takes."""
+    parser = argparse.ArgumentParser(description=sys.modules[train.__module__].__doc__)
+    parser.add_argument("--opponent", default="random", help=f"{AGENT_HELP} (default: random)")
+    parser.add_argument("--steps", type=count, default=steps, help=f"the learner's decisions (default: {steps:,})")
+    parser.add_argument("--seed", type=count, default=0)
+    parser.add_argument("--out", type=Path, default=Path("runs", framework), help="the folder for agent.onnx")
+    add_rule_flags(parser)
+    arguments = parser.parse_args()
+    rules = rule_options(arguments)
+    with mistakes_in_one_line():
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        network = train(rules, arguments.opponent, max(arguments.steps, 1), arguments.seed)
+        export_and_report(network, arguments.out, **rules)
