@@ -36,7 +36,7 @@ from cross_env.variants import Rules, make_rules
 
 _BASELINES = ("random", "greedy", "heuristic")
 _MAX_ENTRANTS = 64
-_CHECKPOINT = re.compile(r"step-([0-9]+)\.safetensors")
+_STEPS = re.compile("step-([0-9]+)")
 
 
 def evaluate(
@@ -218,11 +218,12 @@ def _results(lineup: _Lineup, hands: int, threads: int | None, progress: bool) -
 
 
 def _checkpoints(run: PathLike) -> dict[int, Path]:
-    paths = (Path(run) / "checkpoints").glob("step-*")
-    found = {int(named[1]): path for path in paths if (named := _CHECKPOINT.fullmatch(path.name))}
+    from cross_env.learn.checkpoints import checkpoint_paths
+
+    found = {int(named[1]): path for path in checkpoint_paths(Path(run)) if (named := _STEPS.fullmatch(path.stem))}
     if not found:
         raise ValueError(f"{run} is not a run folder with checkpoints: it has no checkpoints/step-N.safetensors")
-    return dict(sorted(found.items()))
+    return found
 
 
 def _writable(path: PathLike) -> Path:

@@ -55,6 +55,7 @@ def judge_decisions(
         hand_seed = int(streams("analysis", seed, choice.hand)[-1])
         first, second = streams("analysis", hand_seed, 2 * choice.turn)[-2:].tolist()
         chances = move_chances(choice.view, agent, deals, first)
+        chances.sort(key=lambda one: (-one.chance, one.move != choice.played))  # a tie goes to the move played
         loss = error = 0.0
         if chances[0].move != choice.played:
             # The move that came first was partly lucky, so its lead is measured again on fresh deals.

@@ -46,7 +46,8 @@ def bounded_interval(deals: Tally, low: float = 0.0, high: float = 1.0) -> Inter
     """For values from `low` to `high`, such as shares of a win. Half the imagined deals lie at each bound."""
     half = _IMAGINED / 2
     padded = deals + Tally(_IMAGINED, half * (low + high), half * (low**2 + high**2))
-    margin = Z95 * sqrt(padded.scatter) / padded.count
+    # Dividing the scatter by two fewer is what keeps coverage at 95% below ten deals.
+    margin = Z95 * sqrt(padded.scatter / (padded.count - 2) / padded.count)
     return max(padded.mean - margin, low), min(padded.mean + margin, high)
 
 

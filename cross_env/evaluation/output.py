@@ -54,7 +54,7 @@ def _result_headings(rules: Rules) -> list[str]:
 
 def _result_cells(result: Result) -> list[str]:
     wins = [f"{result.win_rate:.1%}", span(result.ci95, ".1%"), f"{result.even_share:.1%}"]
-    return [result.opponent, f"{result.hands:,}", *wins, f"{result.points:+.2f}", span(result.points_ci95, "+.2f")]
+    return [result.opponent, f"{result.hands:,}", *wins, f"{result.points:+z.2f}", span(result.points_ci95, "+z.2f")]
 
 
 def results_text(agent: str, results: Sequence[Result]) -> str:
@@ -84,7 +84,7 @@ def tournament_text(tournament: Tournament) -> str:
     for place, standing in enumerate(tournament.standings):
         rates = [f"{result.win_rate:.1%}" for result in standing.results]
         rates.insert(place, "-")
-        rows.append([places[place], standing.agent, f"{standing.elo:+.0f}", span(standing.ci95, "+.0f"), *rates])
+        rows.append([places[place], standing.agent, f"{standing.elo:+z.0f}", span(standing.ci95, "+z.0f"), *rates])
     return "\n\n".join([tournament_title(tournament), _table(rows, left=[1]), cross_table_caption(tournament)])
 
 
@@ -97,7 +97,7 @@ def comparison_text(comparison: Comparison) -> str:
         "undecided": f"undecided between {agent} and {opponent}: raise --max-hands or --margin",
     }.get(comparison.verdict, f"{agent} is {comparison.verdict} than {opponent}")
     return (
-        f"{verdict}\nedge {comparison.edge:+.1%} after {comparison.hands:,} {episodes(rules)} of {rules}; "
+        f"{verdict}\nedge {comparison.edge:+z.1%} after {comparison.hands:,} {episodes(rules)} of {rules}; "
         f"the test errs at most {100 * comparison.error:g}% of the time"
     )
 
@@ -119,7 +119,7 @@ def analysis_text(analysis: Analysis) -> str:
         f"Chances of winning the hand, with 95% errors, from each mover's view: {analysis.deals:,} sampled deals "
         f"played out by {printable(analysis.agent)}."
     )
-    headings = ["hand", "turn", "seat", "played", "best move", *[""] * (_MOVES_IN_A_ROW - 1)]
+    headings = ["hand", "turn", "seat", "played", "moves, best first", *[""] * (_MOVES_IN_A_ROW - 1)]
     rows = [row for decision in analysis.decisions for row in _decision_rows(decision)]
     mistakes = [
         f"  hand {mistake.hand}, turn {mistake.turn}: seat {mistake.seat} played {mistake.played}; "

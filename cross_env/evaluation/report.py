@@ -44,7 +44,7 @@ def _cross_table(tournament: Tournament) -> str:
     for place, standing in enumerate(tournament.standings):
         cells = [_cell(result) for result in standing.results]
         cells.insert(place, "<td></td>")
-        rating = f"<td>{standing.elo:+.0f}<small>{span(standing.ci95, '+.0f')}</small></td>"
+        rating = f"<td>{standing.elo:+z.0f}<small>{span(standing.ci95, '+z.0f')}</small></td>"
         rows.append(f'<tr><th scope="row">{place + 1}. {_text(standing.agent)}</th>{rating}{"".join(cells)}</tr>')
     return "\n".join(rows)
 
