@@ -16,7 +16,7 @@ from cross_env.importing import OBJECT_NAME
 from cross_env.variants import HOUSE_RULES, Rules, rules_from_dict
 
 VERSION = 1
-DEFAULT_STEPS = 6_000_000
+DEFAULT_STEPS = 2_500_000
 
 
 def _whole(low: int, high: int) -> BeforeValidator:
@@ -62,15 +62,16 @@ class NetworkConfig(_Table):
 
 
 class PpoConfig(_Table):
-    games: Annotated[int, _whole(1, 2**20)] = 1024  # played side by side, on each rank
-    rollout_steps: Annotated[int, _whole(2, 2**14)] = 16  # decisions in each game between updates
+    games: Annotated[int, _whole(1, 2**20)] = 512  # played side by side, on each rank
+    rollout_steps: Annotated[int, _whole(2, 2**14)] = 32  # decisions in each game between updates
     epochs: Annotated[int, _whole(1, 1000)] = 1  # new games cost less than a second pass
     minibatches: Annotated[int, _whole(1, 2**16)] = 16
     optimizer: Annotated[str, _word("muon", "adam")] = "muon"
-    learning_rate: Positive = 3e-3  # falls in a straight line to 0
-    gae_lambda: Fraction = 0.7  # low, since much of a hand's result is later luck
+    learning_rate: Positive = 1e-2  # falls in a straight line to 0
+    weight_decay: Amount = 0.03  # of Muon's matrices, whose steps never shrink by themselves
+    gae_lambda: Fraction = 0.6  # low, since much of a hand's result is later luck
     clip: Positive = 0.2
-    entropy_start: Amount = 0.05
+    entropy_start: Amount = 0.1
     entropy_end: Amount = 0.01
     value_weight: Amount = 0.5
     max_grad_norm: Positive = 1.0

@@ -35,7 +35,7 @@ class Optimizer:
         self._adam = torch.optim.Adam([{"params": others}], foreach=True)
 
     @torch.no_grad()
-    def step(self, learning_rate: float) -> None:
+    def step(self, learning_rate: float, weight_decay: float) -> None:
         self._adam.param_groups[0]["lr"] = learning_rate
         self._adam.step()
         for name, weights in self._matrices.items():
@@ -43,6 +43,7 @@ class Optimizer:
                 momentum = self._momenta[name].lerp_(weights.grad, 1 - _MOMENTUM)
                 # The factor makes a step about as large as Adam's, so that one learning rate serves both.
                 size = learning_rate * 0.2 * max(weights.shape) ** 0.5
+                weights.mul_(1 - learning_rate * weight_decay)
                 weights.sub_(_orthogonalise(weights.grad.lerp(momentum, _MOMENTUM)), alpha=size)
 
     def state(self) -> dict[str, Tensor]:

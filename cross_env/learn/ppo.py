@@ -39,7 +39,7 @@ def update(
             ranks.average_gradients(parameters)
             if not torch.nn.utils.clip_grad_norm_(parameters, config.max_grad_norm, foreach=True).isfinite():
                 raise FloatingPointError("the loss or its gradient is NaN or infinite")
-            optimizer.step(learning_rate)
+            optimizer.step(learning_rate, config.weight_decay)
             measured.append(torch.stack(terms).detach())
 
     explained = 1 - advantages.var(correction=0) / samples.outcome.var(correction=0).clamp(min=1e-8)
