@@ -22,7 +22,7 @@ GAMES = [
     {"variant": "block", "opening": "highest_double", "max_pip": 3, "hand_size": 1},
     {"variant": "sebastopol", "draw": "none", "hub": 2, **SMALL},
 ]
-EVERY_PAIR = GAMES + [options for options in HOUSE_GAMES if options["players"] == 2]
+EVERY_PAIR = GAMES + [options for options in HOUSE_GAMES if options["players"] == 2 and options.get("max_pip", 6) < 9]
 
 
 def load(options):

@@ -1,0 +1,23 @@
+"""The suit network, for any framework that trains torch modules."""
+
+from typing import Any
+
+from torch import nn
+
+from cross_env.checks import whole_number
+from cross_env.encodings import encoding_for
+from cross_env.learn.network import SuitNetwork
+from cross_env.variants import make_rules
+
+__all__ = ["suit_network"]
+
+
+def suit_network(
+    variant: str = "cross", *, observation: str = "belief", width: int = 32, rounds: int = 2, **rules: Any
+) -> nn.Module:
+    """A new network that maps `(observation, action_mask)` to `(logits, value)`, and that `cross_env.export` takes.
+
+    It scores only the legal moves and leaves the other logits at 0, so mask them before choosing.
+    """
+    encoding = encoding_for(make_rules(variant, **rules), observation)
+    return SuitNetwork(encoding, whole_number("width", width, 1, 4096), whole_number("rounds", rounds, 1, 64))

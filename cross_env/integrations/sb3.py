@@ -1,0 +1,91 @@
+"""Stable-Baselines3: a vector environment, the suit network and self-play for MaskablePPO, and its models as agents."""
+
+import copy
+import io
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.save_util import load_from_zip_file
+
+from cross_env.checks import quote, whole_number
+from cross_env.envs.spaces import encoding_of
+from cross_env.files import read_bytes
+from cross_env.integrations.sb3_env import DominoVecEnv
+from cross_env.integrations.sb3_policy import SuitPolicy, network_of
+from cross_env.learn.torch_agent import TorchAgent
+
+__all__ = ["DominoVecEnv", "SelfPlay", "SuitPolicy", "to_agent"]
+
+MAX_ZIP_BYTES = 2_000_000_000
+# Functions, whose pickles do not outlast a change of Python version. Playing needs none of them.
+_SCHEDULES = dict.fromkeys(("learning_rate", "lr_schedule", "clip_range", "clip_range_vf"))
+
+
+def to_agent(model: MaskablePPO, seed: int | None = None, *, temperature: float = 0.0) -> TorchAgent:
+    """A copy of the model's present policy as an agent, to play, evaluate or export."""
+    try:
+        return _agent(model.policy, vars(model), "MaskablePPO", seed, temperature)
+    except ValueError as error:
+        raise ValueError(f"the model cannot be used as an agent: {error}") from None
+
+
+def load_sb3_agent(path: Path, seed: int | None, temperature: float) -> TorchAgent:
+    """The agent in a file from `MaskablePPO.save`. That is a pickle, so reading it runs whatever code it holds."""
+    content = io.BytesIO(read_bytes(path, "agent", MAX_ZIP_BYTES))
+    try:
+        # Not MaskablePPO.load, which would reseed the caller's random generators.
+        saved: Any
+        saved, weights, _ = load_from_zip_file(content, custom_objects=_SCHEDULES, device="cpu")
+        with torch.random.fork_rng(devices=[]):
+            spaces = saved["observation_space"], saved["action_space"]
+            policy = saved["policy_class"](*spaces, lambda _: 0.0, **saved["policy_kwargs"])
+        policy.load_state_dict(weights["policy"])
+    except Exception as error:  # unpickling can raise anything
+        raise ValueError(f"{path} is damaged or is not a Stable-Baselines3 model: {quote(error)}") from None
+    try:
+        return _agent(policy, saved, str(path), seed, temperature)
+    except ValueError as error:
+        raise ValueError(f"{path} cannot be used as an agent: {error}") from None
+
+
+def _agent(policy: Any, model: dict[str, Any], name: str, seed: int | None, temperature: float) -> TorchAgent:
+    """`model` holds the attributes of the algorithm that trained `policy`."""
+    network = copy.deepcopy(network_of(policy))
+    encoding = encoding_of(policy.observation_space, policy.action_space)
+    # VecNormalize leaves the space as it was, but no encoding holds a negative number.
+    if (last_seen := model.get("_last_obs")) is not None and np.min(last_seen) < 0:
+        raise ValueError("a wrapper has rescaled its observations; give VecNormalize norm_obs=False")
+    training = {"algorithm": "MaskablePPO", "policy": type(policy).__name__, "steps": int(model["num_timesteps"])}
+    return TorchAgent(network, encoding, name, seed, temperature, training)
+
+
+class SelfPlay(BaseCallback):
+    """Makes the opponents a pool of the learner's latest snapshots, which sample their moves.
+
+    Args:
+        every: rollouts between snapshots.
+        snapshots: how many the pool keeps.
+        others: agents, or their names, that stay in the pool too.
+    """
+
+    def __init__(self, every: int = 4, snapshots: int = 3, others: Sequence[Any] = ()) -> None:
+        super().__init__()
+        self._every = whole_number("every", every, 1)
+        self._snapshots: deque[TorchAgent] = deque(maxlen=whole_number("snapshots", snapshots, 1, 1000))
+        self._others = list(others) if isinstance(others, list | tuple) else [others]
+        self._rollouts = 0
+
+    def _on_rollout_start(self) -> None:
+        if self._rollouts % self._every == 0:
+            self._snapshots.append(to_agent(self.model, temperature=1.0))  # type: ignore[arg-type]
+            self.training_env.env_method("set_opponents", [*self._snapshots, *self._others])
+        self._rollouts += 1
+
+    def _on_step(self) -> bool:
+        return True
