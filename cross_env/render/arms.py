@@ -30,7 +30,7 @@ _TOES = (toe(45, 0), toe(22.5, 4), toe(67.5, 3), OFF_TIP._replace(awkwardness=5)
 _ROUTES = np.array([[2, 4, 6, 8], [2j, 4j, 6j, 8j], [2, 4, 4 + 2j, 4 + 4j], [2j, 4j, 2 + 4j, 4 + 4j]])
 _ROUTES = np.concatenate([_ROUTES, _ROUTES[1:].conj()])
 _ELBOW_ROOM = 3.9
-_NUDGES = 400
+_NUDGES = 600
 
 
 class Socket(NamedTuple):
@@ -152,7 +152,7 @@ def _make_room(poses: list[Pose], links: tuple[Link, ...]) -> tuple[list[Pose], 
         new_links = (*trial_links[:index], Link(links[index].socket, joint), *trial_links[index + 1 :])
         moved = _follow(trial, new_links, index)
         new_pairs, new_depths = overlaps(moved, parents)
-        if new_depths.sum() < depths.sum() + chance.expovariate(2):
+        if new_depths.sum() < depths.sum() + chance.expovariate(0.4):
             trial, trial_links, pairs, depths = moved, new_links, new_pairs, new_depths
     return _set_adrift(poses, links, parents)
 

@@ -33,7 +33,7 @@ class Lobby:
     def open_table(self, rules: Rules, opponents: Sequence[object]) -> str:
         """Deal, and return the host's token. `opponents` has a title for each other seat."""
         if len(opponents) != rules.players - 1:
-            raise ValueError(f"{rules} needs {rules.players - 1} opponents, not {len(opponents)}")
+            raise ValueError(f"name an opponent for each other seat of {rules}, not {len(opponents)}")
         if (rules.target or 0) > MAX_TARGET:
             raise ValueError(f"target must be at most {MAX_TARGET} at this table")
         agents = [None if title == FRIEND else self.roster.seat(title, rules, self._seed) for title in opponents]

@@ -169,4 +169,4 @@ def _move(view: View, move: str) -> Json:
 
 
 def _point(point: complex) -> tuple[float, float]:
-    return round(point.real, 2), round(point.imag, 2)
+    return round(float(point.real), 2), round(float(point.imag), 2)

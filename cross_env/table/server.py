@@ -12,10 +12,13 @@ from cross_env.table.lobby import Lobby
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ValueError(f"cannot listen on {host} port {port}: {cause}; choose another --host or --port") from None
+    # Connections inherit this. Without it, each answer waits 40 ms for an acknowledgement of its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def is_private(listener: socket.socket) -> bool:
