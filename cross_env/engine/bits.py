@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
@@ -24,6 +25,9 @@ def _trailing_zeros(_typing: Any, _bits: Any) -> Any:
 # Numba supplies the first argument of an intrinsic, which a type checker cannot know.
 count: Any = _count_ones
 lowest: Any = _trailing_zeros
+
+# For the hottest loops: Numba tests every signed index, in case it counts from the end.
+unsigned: Any = np.uint64
 
 
 @compiled

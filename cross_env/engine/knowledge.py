@@ -5,18 +5,16 @@ row of slots, oldest first, and all that is known fits in two counts for each su
 hold no mixed tile of it, and `lacks_double` oldest slots are not its double.
 """
 
-from cross_env.engine.bits import first, lowest
+from cross_env.engine.bits import first, has, lowest, unsigned
 from cross_env.engine.jit import compiled
-from cross_env.engine.legal import demand, open_ends
-from cross_env.engine.state import HIGHEST_DOUBLE, HUB, NONE, Record
+from cross_env.engine.state import DRAW_NONE, HIGHEST_DOUBLE, HUB, NONE, Record
 
 
 @compiled
 def oldest_slot(state: Record, seat: int, one: int, other: int) -> int:
     """The oldest slot that could hold the tile; every newer one could too."""
-    if one == other:
-        return state.lacks_double[seat, one]
-    return max(state.lacks_suit[seat, one], state.lacks_suit[seat, other])
+    mixed = max(state.lacks_suit[seat, unsigned(one)], state.lacks_suit[seat, unsigned(other)])
+    return mixed + (one == other) * (state.lacks_double[seat, unsigned(one)] - mixed)  # a branch costs more
 
 
 @compiled
@@ -35,7 +33,9 @@ def undealt_doubles(rules: Record, state: Record) -> int:
     if rules.opening != HUB and rules.opening != HIGHEST_DOUBLE:
         return 0
     if state.lead_double == state.hub:
-        return (1 << state.hub) & ~state.hands[state.turn, state.hub]
+        if has(state.hands[state.turn, state.hub], state.hub):
+            return 0
+        return first(rules.suits) if rules.draw == DRAW_NONE else 1 << state.hub
     higher = first(rules.suits) & ~first(state.lead_double + 1)
     return higher if state.hub == NONE else higher | 1 << state.hub
 
@@ -47,9 +47,8 @@ def note_opening(rules: Record, state: Record) -> None:
 
 
 @compiled
-def note_no_fit(rules: Record, state: Record) -> None:
-    mixed, doubles = demand(rules, state, open_ends(rules, state))
-    _rule_out(state, state.turn, mixed, doubles)
+def note_no_fit(state: Record) -> None:
+    _rule_out(state, state.turn, state.fitting_mixed, state.fitting_doubles)
 
 
 @compiled
@@ -57,8 +56,7 @@ def note_tile(rules: Record, state: Record, against: int, leaving: int) -> int:
     """Take the tile from the oldest slot that admits it, which assumes the least, and return that slot."""
     seat = state.turn
     slot = oldest_slot(state, seat, against, leaving)
-    _, offered = demand(rules, state, open_ends(rules, state))
-    ignored = offered & ~(1 << against) if state.opened else 0
+    ignored = state.fitting_doubles & ~(1 << against) if state.opened else 0
     for suit in range(rules.suits):
         state.lacks_suit[seat, suit] -= state.lacks_suit[seat, suit] > slot
         state.lacks_double[seat, suit] -= state.lacks_double[seat, suit] > slot

@@ -1,6 +1,6 @@
 """Which moves are open to the mover."""
 
-from cross_env.engine.bits import first, has, lowest
+from cross_env.engine.bits import count, first, has, lowest, unsigned
 from cross_env.engine.jit import compiled
 from cross_env.engine.state import (
     ANY_DOUBLE,
@@ -9,6 +9,7 @@ from cross_env.engine.state import (
     DRAW_UNTIL,
     HUB,
     UNLOCK_ALL,
+    UNROLLED,
     Record,
     draw_action,
     seat_after,
@@ -42,9 +43,9 @@ def demand(rules: Record, state: Record, ends: int) -> tuple[int, int]:
     while ends:
         end = lowest(ends)
         ends &= ends - 1
-        doubles |= 1 << state.end_suits[end]
-        if not has(state.locked, end):
-            mixed |= 1 << state.end_suits[end]
+        suit = state.end_suits[unsigned(end)]
+        doubles |= 1 << suit
+        mixed |= has(~state.locked, end) << suit
     if rules.unlock == UNLOCK_ALL and state.locked and not state.owed:
         mixed = 0
     return mixed, doubles
@@ -53,7 +54,7 @@ def demand(rules: Record, state: Record, ends: int) -> tuple[int, int]:
 @compiled
 def _fitting(state: Record, seat: int, suit: int, mixed: int) -> int:
     """The seat's tiles that fit on `suit`, given that its double does."""
-    return state.hands[seat, suit] & (-1 if has(mixed, suit) else 1 << suit)
+    return state.hands[seat, suit] & (-has(mixed, suit) | 1 << suit)
 
 
 @compiled
@@ -79,9 +80,14 @@ def end_of_plane(rules: Record, state: Record, plane: int) -> int:
 
 @compiled
 def _offer(rules: Record, state: Record, plane: int, suit: int, tiles: int) -> None:
-    while tiles:
-        state.legal[state.legal_count] = (plane * rules.suits + suit) * rules.suits + lowest(tiles)
-        state.legal_count += 1
+    start, first_action = state.legal_count, (plane * rules.suits + suit) * rules.suits
+    state.legal_count += count(tiles)
+    # Four are written whether they count or not: a loop of unforeseeable length costs more.
+    for index in range(UNROLLED):
+        state.legal[unsigned(start + index)] = first_action + lowest(tiles)
+        tiles &= tiles - 1
+    for index in range(start + UNROLLED, state.legal_count):
+        state.legal[index] = first_action + lowest(tiles)
         tiles &= tiles - 1
 
 
@@ -97,7 +103,7 @@ def _offer_named_ends(rules: Record, state: Record) -> None:
 
 @compiled
 def _offer_suits(rules: Record, state: Record) -> None:
-    mixed, suits = demand(rules, state, open_ends(rules, state))
+    mixed, suits = state.fitting_mixed, state.fitting_doubles
     while suits:
         suit = lowest(suits)
         suits &= suits - 1
@@ -117,6 +123,7 @@ def _may_draw(rules: Record, state: Record) -> bool:
 def list_moves(rules: Record, state: Record) -> None:
     """Fill `state.legal`, in rising order of action id."""
     state.legal_count = 0
+    state.fitting_mixed, state.fitting_doubles = demand(rules, state, open_ends(rules, state))
     if rules.named_ends and state.opened:
         _offer_named_ends(rules, state)
     else:

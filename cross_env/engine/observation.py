@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cross_env.engine.bits import has
+from cross_env.engine.bits import has, unsigned
 from cross_env.engine.jit import compiled
 from cross_env.engine.knowledge import oldest_slot
 from cross_env.engine.legal import drawable
-from cross_env.engine.state import NONE, Array, Record, draw_action, integers, seat_after
+from cross_env.engine.state import HIGH, LOW, NONE, TILES, Array, Record, draw_action, integers, seat_after
 
 # Where each field starts in an observation, or NONE if the encoding leaves it out.
 LAYOUT = np.dtype(
@@ -17,17 +17,32 @@ LAYOUT = np.dtype(
     )
 )
 
+SCRATCH = np.dtype(
+    [
+        ("unseen_count", np.int64),
+        ("chance", np.float32, (TILES,)),  # by slot: of holding a tile whose oldest slot it is
+        ("newly", np.uint8, (TILES,)),  # by slot: how many unseen tiles have it as their oldest
+        ("unseen", np.uint8, (TILES + 1,)),
+        ("oldest", np.uint8, (TILES,)),  # by entry of `unseen`
+    ],
+    align=True,
+)
+
 QUARTER = np.float32(0.25)
 
 
 @compiled
-def _write_tiles(rules: Record, rows: Array, out: Array) -> None:
-    tile = 0
-    for high in range(rules.suits):
-        row = rows[high]
-        for low in range(high + 1):
-            out[tile] = (row >> low) & 1
-            tile += 1
+def _write_seen(rules: Record, layout: Record, state: Record, seat: int, out: Array, scratch: Record) -> None:
+    """Write the seat's hand and the table, and list the other tiles."""
+    hand, table, own = unsigned(layout.hand), unsigned(layout.table), state.hands[seat]
+    unseen = 0
+    for tile in range(unsigned(rules.tiles)):
+        high, low = unsigned(HIGH[tile]), LOW[tile]
+        held, laid = has(own[high], low), has(state.table[high], low)
+        out[hand + tile], out[table + tile] = held, laid
+        scratch.unseen[unsigned(unseen)] = tile
+        unseen += 1 - held - laid
+    scratch.unseen_count = unseen
 
 
 @compiled
@@ -58,46 +73,44 @@ def _write_named_ends(rules: Record, layout: Record, state: Record, seat: int, o
 def _write_seat(rules: Record, layout: Record, state: Record, seat: int, place: int, out: Array) -> None:
     """What everyone knows of `seat`, which is `place` turns after the observer."""
     offset = place * rules.suits
-    for suit in range(rules.suits):
-        out[layout.left_open + offset + suit] = QUARTER * np.float32(state.left_open[seat, suit])
-        out[layout.passed_over + offset + suit] = QUARTER * np.float32(state.passed_over[seat, suit])
+    left_open, passed_over = unsigned(layout.left_open + offset), unsigned(layout.passed_over + offset)
+    for suit in range(unsigned(rules.suits)):
+        out[left_open + suit] = QUARTER * np.float32(state.left_open[seat, suit])
+        out[passed_over + suit] = QUARTER * np.float32(state.passed_over[seat, suit])
     out[layout.hand_sizes + place] = state.hand_sizes[seat] / rules.hand_size
-    out[layout.to_move + place] = seat == state.turn and not state.over
+    out[layout.to_move + place] = (seat == state.turn) & (state.over == 0)
     if layout.points != NONE:
         out[layout.points + place] = state.points[seat] / 50
     if layout.totals != NONE:
         out[layout.totals + place] = state.totals[seat] / (100 if rules.target == NONE else rules.target)
     if layout.held != NONE:
         per_tile = 1 / max(state.hand_sizes[seat], 1)
-        for suit in range(rules.suits):
-            out[layout.lacks_suit + offset + suit] = state.lacks_suit[seat, suit] * per_tile
-            out[layout.lacks_double + offset + suit] = state.lacks_double[seat, suit] * per_tile
+        lacks_suit, lacks_double = unsigned(layout.lacks_suit + offset), unsigned(layout.lacks_double + offset)
+        for suit in range(unsigned(rules.suits)):
+            out[lacks_suit + suit] = state.lacks_suit[seat, suit] * per_tile
+            out[lacks_double + suit] = state.lacks_double[seat, suit] * per_tile
 
 
 @compiled
-def _write_held(rules: Record, state: Record, observer: int, seat: int, out: Array, by_slot: Array) -> None:
+def _write_held(state: Record, seat: int, out: Array, scratch: Record) -> None:
     """The chance that `seat` holds each tile, if its slots are filled oldest first from the unseen tiles."""
-    size = state.hand_sizes[seat]
-    for slot in range(size + 1):
-        by_slot[slot] = 0
-    tile = 0
-    for high in range(rules.suits):
-        seen = state.table[high] | state.hands[observer, high]
-        for low in range(high + 1):
-            # A seen tile goes past the last slot, with those that are ruled out.
-            slot = max(oldest_slot(state, seat, high, low), size * has(seen, low))
-            by_slot[slot] += 1
-            out[tile] = slot
-            tile += 1
+    size, unseen = np.int64(state.hand_sizes[seat]), scratch.unseen_count
+    for slot in range(TILES):
+        scratch.newly[slot] = 0
+    for index in range(unseen):
+        tile = scratch.unseen[index]
+        scratch.oldest[index] = oldest = oldest_slot(state, seat, HIGH[tile], LOW[tile])
+        scratch.newly[unsigned(oldest)] += 1
 
-    admitted, escapes = rules.tiles - by_slot[size], 1.0
-    by_slot[size] = 0
+    # A tile that is ruled out has its oldest slot past the last.
+    admitted, escapes = unseen - np.int64(scratch.newly[size]), 1.0
+    scratch.chance[size] = 0
     for slot in range(size - 1, -1, -1):
         escapes *= 1 - 1 / (admitted - slot)
-        admitted -= by_slot[slot]
-        by_slot[slot] = 1 - escapes
-    for tile in range(rules.tiles):
-        out[tile] = by_slot[int(out[tile])]
+        admitted -= np.int64(scratch.newly[unsigned(slot)])
+        scratch.chance[unsigned(slot)] = 1 - escapes
+    for index in range(unseen):
+        out[scratch.unseen[index]] = scratch.chance[scratch.oldest[index]]
 
 
 @compiled
@@ -113,8 +126,9 @@ def _write_history(rules: Record, state: Record, log: Array, seat: int, out: Arr
 @compiled
 def _write_hidden(rules: Record, layout: Record, state: Record, seat: int, out: Array) -> None:
     for place in range(1, rules.players):
-        start = layout.other_hands + (place - 1) * rules.tiles
-        _write_tiles(rules, state.hands[seat_after(rules, seat, place)], out[start:])
+        start, hand = layout.other_hands + (place - 1) * rules.tiles, state.hands[seat_after(rules, seat, place)]
+        for tile in range(rules.tiles):
+            out[start + tile] = has(hand[HIGH[tile]], LOW[tile])
     if layout.draw_order != NONE:
         out[layout.seat + seat] = 1
         for index in range(state.next_draw, rules.tiles):
@@ -123,12 +137,11 @@ def _write_hidden(rules: Record, layout: Record, state: Record, seat: int, out: 
 
 @compiled
 def write_observation(
-    rules: Record, layout: Record, state: Record, log: Array, seat: int, out: Array, scratch: Array
+    rules: Record, layout: Record, state: Record, log: Array, seat: int, out: Array, scratch: Record
 ) -> None:
     for index in range(len(out)):
         out[index] = 0
-    _write_tiles(rules, state.hands[seat], out[layout.hand :])
-    _write_tiles(rules, state.table, out[layout.table :])
+    _write_seen(rules, layout, state, seat, out, scratch)
     _write_ends(layout, state, out)
     if rules.named_ends:
         _write_named_ends(rules, layout, state, seat, out)
@@ -141,7 +154,7 @@ def write_observation(
         other = seat_after(rules, seat, place)
         _write_seat(rules, layout, state, other, place, out)
         if place > 0 and layout.held != NONE:
-            _write_held(rules, state, seat, other, out[layout.held + (place - 1) * rules.tiles :], scratch)
+            _write_held(state, other, out[layout.held + (place - 1) * rules.tiles :], scratch)
     if layout.history != NONE:
         _write_history(rules, state, log, seat, out[layout.history :])
     if layout.other_hands != NONE:
@@ -154,4 +167,4 @@ def write_mask(state: Record, seat: int, out: Array) -> None:
         out[action] = 0
     if seat == state.turn:
         for index in range(state.legal_count):
-            out[state.legal[index]] = 1
+            out[unsigned(state.legal[index])] = 1

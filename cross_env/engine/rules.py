@@ -1,6 +1,6 @@
 """What a move does."""
 
-from cross_env.engine.bits import first, has, lowest
+from cross_env.engine.bits import first, lowest
 from cross_env.engine.jit import compiled
 from cross_env.engine.legal import end_of_plane, is_blocked, list_moves, open_ends
 from cross_env.engine.scoring import finish_hand, points_for_laying
@@ -32,18 +32,13 @@ def end_for(rules: Record, state: Record, plane: int, against: int, leaving: int
         return NONE
     if rules.named_ends:
         return end_of_plane(rules, state, plane)
-    ends = open_ends(rules, state)
-    chosen = NONE
-    while ends:
-        end = lowest(ends)
-        ends &= ends - 1
-        if state.end_suits[end] != against:
-            continue
-        if not has(state.locked, end):
-            chosen = end if chosen == NONE else chosen
-        elif against == leaving:  # a double that an arm is waiting for can go nowhere else
-            return end
-    return chosen
+    showing = 0
+    for end in range(state.end_count):
+        showing |= (state.end_suits[end] == against) << end
+    showing &= open_ends(rules, state)
+    waiting = showing & state.locked
+    # A double that an arm is waiting for can go nowhere else.
+    return lowest(waiting if waiting and against == leaving else showing & ~waiting)
 
 
 @compiled

@@ -44,13 +44,13 @@ def hide_from(rules: Record, state: Record, seat: int) -> None:
     """Erase all that `seat` cannot see. The hands of a finished game lie face up, to be scored."""
     state.deal_seed = state.stream[0] = 0
     if seat != state.turn:
-        state.legal_count = 0
+        state.legal_count = state.fitting_mixed = state.fitting_doubles = 0
         if state.moves == 0:
             state.lead_double = state.hub
     for index in range(TILES):
         state.stock[index] = 0
-        if index >= state.legal_count:
-            state.legal[index] = 0
+    for index in range(state.legal_count, len(state.legal)):
+        state.legal[index] = 0
     for other in range(rules.players):
         if other != seat and not state.over:
             for suit in range(rules.suits):

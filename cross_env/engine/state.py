@@ -17,6 +17,7 @@ SEATS = 8
 SUITS = 19
 TILES = SUITS * (SUITS + 1) // 2
 ENDS = 4 + 2 * (SUITS - 1)  # Chicken Foot, once every double has its foot
+UNROLLED = 4  # see `legal._offer`
 NONE = -1
 
 HIGH, LOW = (half.astype(np.int64) for half in np.tril_indices(SUITS))
@@ -67,12 +68,15 @@ STATE = np.dtype(
         ("crosswise", np.int64),  # showing a double
         ("bare", np.int64),  # the spinner's unused tips
         ("spinner_sides", np.int64),  # where the spinner is still the end of the line
+        # What `legal.list_moves` found for the mover: two sets of suits, and the length of `legal`.
+        ("fitting_mixed", np.int64),
+        ("fitting_doubles", np.int64),
         ("legal_count", np.int64),
         ("hand_sizes", np.int16, (SEATS,)),
         ("end_suits", np.int8, (ENDS,)),
         ("table", np.int32, (SUITS,)),
         ("hands", np.int32, (SEATS, SUITS)),
-        ("legal", np.int16, (TILES,)),  # the mover's action ids
+        ("legal", np.int16, (TILES + UNROLLED,)),  # the mover's action ids
         ("stock", np.int16, (TILES,)),  # the shuffled set: the hands as dealt, then the boneyard
         # Public knowledge, by seat and suit: see `knowledge`.
         ("lacks_suit", np.int16, (SEATS, SUITS)),

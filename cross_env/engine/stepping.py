@@ -10,10 +10,10 @@ from cross_env.engine.dealing import deal_hand, deal_next, deal_stock
 from cross_env.engine.jit import compiled, kernel
 from cross_env.engine.knowledge import note_no_fit, note_opening, note_tile
 from cross_env.engine.legal import is_legal
-from cross_env.engine.observation import write_mask, write_observation
+from cross_env.engine.observation import SCRATCH, write_mask, write_observation
 from cross_env.engine.rules import apply_move
 from cross_env.engine.scoring import points_reward, win_reward
-from cross_env.engine.state import NONE, TILES, Array, Record, draw_action, split_action, tile_id
+from cross_env.engine.state import NONE, Array, Record, draw_action, split_action, tile_id
 
 # Options of `step`, combined with `|`.
 SKIP_FORCED = 1
@@ -36,7 +36,7 @@ def _play(rules: Record, state: Record, log: Array, action: int) -> None:
         move.tile = tile_id(against, leaving)
         move.slot = note_tile(rules, state, against, leaving)
     else:
-        note_no_fit(rules, state)
+        note_no_fit(state)
         if action == draw_action(rules):
             move.tile = state.stock[state.next_draw]
     move.end = apply_move(rules, state, action)
@@ -131,7 +131,7 @@ def _observe_rows(
         state = states[rows[index]]
         if seats[index] == NONE:
             seats[index] = state.turn
-        write_observation(rules, layout, state, logs[rows[index]], seats[index], observations[index], scratch)
+        write_observation(rules, layout, state, logs[rows[index]], seats[index], observations[index], scratch[0])
         write_mask(state, seats[index], masks[index])
 
 
@@ -141,7 +141,7 @@ def observe(
     observations: Array, masks: Array,
 ) -> None:  # fmt: skip
     """What `seats` see. An entry of NONE stands for the mover, and is replaced by that seat."""
-    _observe_rows(rules[0], layout[0], states, logs, rows, seats, observations, masks, np.empty(TILES + 1))
+    _observe_rows(rules[0], layout[0], states, logs, rows, seats, observations, masks, np.empty(1, SCRATCH))
 
 
 @kernel
@@ -150,7 +150,7 @@ def step_and_observe(
     observations: Array, masks: Array, seats: Array, rewards: Array, done: Array,
 ) -> None:  # fmt: skip
     """`step`, then `observe` for the movers, a few games at a time so that they are still in the CPU's cache."""
-    spare, scratch = np.empty(1, states.dtype), np.empty(TILES + 1)
+    spare, scratch = np.empty(1, states.dtype), np.empty(1, SCRATCH)
     for index in range(len(rows)):
         seats[index] = NONE
     for start in range(0, len(rows), _CHUNK):
