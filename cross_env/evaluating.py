@@ -54,7 +54,7 @@ def evaluate(
     The agent plays one side and the opponent all the others. Each deal is played once from each side, so `hands` is
     rounded up to a multiple of the sides. With `match=True` it counts matches.
     """
-    lineup = _gather([agent, *_listed(against, "against")], rules, seed)
+    lineup = line_up([agent, *_listed(against, "against")], rules, seed)
     return _results(lineup, hands, threads, progress)
 
 
@@ -76,7 +76,7 @@ def evaluate_checkpoints(
     curve = {}
     with progress_bar(progress, "checkpoints", len(checkpoints), "checkpoints") as bar:
         for steps, path in checkpoints.items():
-            curve[steps] = _results(_gather([path, *opponents], rules, seed), hands, threads, progress)
+            curve[steps] = _results(line_up([path, *opponents], rules, seed), hands, threads, progress)
             bar.update()
     if plot is not None:
         from cross_env.evaluation.plots import strength_plot
@@ -99,7 +99,7 @@ def tournament(
     entrants = _listed(agents, "agents")
     if not 2 <= len(entrants) <= _MAX_ENTRANTS:
         raise ValueError(f"a tournament takes 2 to {_MAX_ENTRANTS} agents, not {len(entrants)}")
-    lineup = _gather(entrants, rules, seed)
+    lineup = line_up(entrants, rules, seed)
     if html is not None:
         _writable(html)
     played = play_round_robin(lineup.by_name(), lineup.rules, hands, lineup.seed, threads, progress)
@@ -128,7 +128,7 @@ def compare(
     """
     margin, error = real_number("margin", margin, 0.0001, 0.25), real_number("error", error, 1e-9, 0.5)
     max_hands = whole_number("max_hands", max_hands, 1, MAX_HANDS)
-    lineup = _gather([agent, opponent], rules, seed)
+    lineup = line_up([agent, opponent], rules, seed)
     return compare_agents(lineup.by_name(), lineup.rules, margin, error, max_hands, lineup.seed, threads, progress)
 
 
@@ -154,7 +154,7 @@ def analyse(
     played = record if isinstance(record, Game | Match) else load_record(record)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     seat = None if seat is None else whole_number("seat", seat, 0, played.rules.players - 1)
-    lineup = _gather([usual_judge(played.rules) if agent is None else agent], played.rules.to_dict(), seed)
+    lineup = line_up([usual_judge(played.rules) if agent is None else agent], played.rules.to_dict(), seed)
     decisions = judge_decisions(played, lineup.agents[0], seat, deals, lineup.seed, threads, progress)
     return Analysis(lineup.names[0], deals, decisions)
 
@@ -168,7 +168,7 @@ def usual_judge(rules: Rules) -> str:
     return "expert"
 
 
-class _Lineup(NamedTuple):
+class Lineup(NamedTuple):
     names: list[str]
     agents: list[Agent]
     rules: Rules
@@ -183,7 +183,7 @@ class _Lineup(NamedTuple):
         return named
 
 
-def _gather(given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | None) -> _Lineup:
+def line_up(given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | None) -> Lineup:
     """Every agent is loaded and checked before any plays, so that a mistake in the last one wastes no time."""
     seed = seed_or_random(seed)
     seeds = streams("agent", seed, len(given)).tolist()
@@ -193,7 +193,7 @@ def _gather(given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | 
     rules = make_rules(**(trained.to_dict() | options if trained and "variant" not in options else options))
     for agent in agents:
         check_fit(agent, rules)
-    return _Lineup(list(map(_name, given, agents)), agents, rules, seed)
+    return Lineup(list(map(_name, given, agents)), agents, rules, seed)
 
 
 def _name(given: AgentLike, agent: Agent) -> str:
@@ -209,7 +209,7 @@ def _listed(agents: Any, parameter: str) -> list[AgentLike]:
     return listed
 
 
-def _results(lineup: _Lineup, hands: int, threads: int | None, progress: bool) -> list[Result]:
+def _results(lineup: Lineup, hands: int, threads: int | None, progress: bool) -> list[Result]:
     agent, results = lineup.agents[0], []
     for name, opponent in zip(lineup.names[1:], lineup.agents[1:], strict=True):
         result = play_against(agent, opponent, lineup.rules, hands, lineup.seed, threads=threads, progress=progress)

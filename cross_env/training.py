@@ -15,7 +15,7 @@ from cross_env.agents.protocol import Agent
 from cross_env.agents.shipped import ShippedAgent
 from cross_env.checks import quote, whole_number
 from cross_env.encodings import encoding_for
-from cross_env.evaluating import _gather
+from cross_env.evaluating import line_up
 from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
 from cross_env.files import PathLike, write_atomically
 from cross_env.learn import trainer
@@ -110,7 +110,7 @@ def exploit(
     hands = whole_number("hands", hands, 1, MAX_HANDS)
     table = _EXPLOITER if config is None else _as_table(config)
     asked = make_config(table, settings)
-    lineup = _gather([agent], {**asked.game, **rules} if asked.rules != make_rules() else rules, asked.seed)
+    lineup = line_up([agent], {**asked.game, **rules} if asked.rules != make_rules() else rules, asked.seed)
     victim: Agent = lineup.agents[0]
     duel = {"game": lineup.rules.to_dict(), "opponents": {"names": lineup.names, "share": 1}}
     checked = make_config(asked.to_dict() | duel)

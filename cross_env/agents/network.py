@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,8 @@ def can_play(trained: Rules, rules: Rules) -> bool:
 class NetworkAgent(BuiltinAgent):
     """Plays its best move or, given a `temperature`, samples from its policy."""
 
+    _training: dict[str, Any]  # how it was trained
+
     def __init__(self, name: str, encoding: Encoding, seed: int | None = None, temperature: float = 0.0) -> None:
         super().__init__(name, seed)
         self._encoding, self._temperature = encoding, temperature
@@ -32,6 +35,13 @@ class NetworkAgent(BuiltinAgent):
     @property
     def observation(self) -> str:
         return self._encoding.name
+
+    @property
+    def _values_wins(self) -> bool:
+        """Whether its values are known to estimate one hand's `win` reward."""
+        config = self._training.get("config")
+        trained_here = self._training.get("algorithm") == "ppo" and isinstance(config, dict)
+        return trained_here and not self.rules.match and self._training["config"].get("reward") == "win"
 
     def act_batch(self, observations: Array, masks: Array) -> Array:
         """One action id for each row. A row whose mask is all zero gets 0."""

@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from cross_env.cli.options import AGENT_HELP, Commands, add_rule_flags, count, rule_options
+from cross_env.cli.options import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
 
 
 def add_commands(commands: Commands) -> None:
-    parser = _add_command(commands, "evaluate", _evaluate, "measure an agent's win rate and points, with intervals")
+    parser = add_command(commands, "evaluate", _evaluate, "measure an agent's win rate and points, with intervals")
     parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
     parser.add_argument(
         "--against", nargs="+", action="extend", metavar="AGENT", help="opponents (default: random greedy heuristic)"
@@ -21,14 +21,14 @@ def add_commands(commands: Commands) -> None:
     _add_shared_flags(parser)
     add_rule_flags(parser)
 
-    parser = _add_command(commands, "tournament", _tournament, "rate agents in a round robin")
+    parser = add_command(commands, "tournament", _tournament, "rate agents in a round robin")
     parser.add_argument("agents", nargs="+", metavar="AGENT", help=AGENT_HELP)
     parser.add_argument("--hands", type=count, metavar="N", help="hands or matches a pairing (default: 10000)")
     parser.add_argument("--html", metavar="FILE", help="also write a report with plots")
     _add_shared_flags(parser)
     add_rule_flags(parser)
 
-    parser = _add_command(commands, "compare", _compare, "play until it is known which of two agents is stronger")
+    parser = add_command(commands, "compare", _compare, "play until it is known which of two agents is stronger")
     parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
     parser.add_argument("opponent", metavar="OPPONENT", help="likewise")
     parser.add_argument("--margin", type=float, metavar="X", help="an edge too small to matter (default: 0.01)")
@@ -37,18 +37,12 @@ def add_commands(commands: Commands) -> None:
     _add_shared_flags(parser)
     add_rule_flags(parser)
 
-    parser = _add_command(commands, "analyse", _analyse, "judge every decision in a game record")
+    parser = add_command(commands, "analyse", _analyse, "judge every decision in a game record")
     parser.add_argument("record", metavar="RECORD", help="a saved hand or match")
     parser.add_argument("--agent", help="plays the moves out (default: expert where one is shipped, else heuristic)")
     parser.add_argument("--deals", type=count, metavar="N", help="sampled deals a decision (default: 1000)")
     parser.add_argument("--seat", type=count, metavar="N", help="only this seat's decisions")
     _add_shared_flags(parser)
-
-
-def _add_command(commands: Commands, name: str, run: Any, summary: str) -> argparse.ArgumentParser:
-    parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-    parser.set_defaults(run=run)
-    return parser
 
 
 def _add_shared_flags(parser: argparse.ArgumentParser) -> None:

@@ -121,8 +121,11 @@ class BatchEnv:
 
     def set_state(self, state: Mapping[str, Array]) -> Step:
         """Return to a saved position, and show it."""
-        self._tables = restore_snapshot(state, self._rules, self._size)
-        return self._advance(self._tables, np.full(self._size, NONE), 0)
+        tables = restore_snapshot(state, self._rules, self._size)
+        if self._options & NEXT_EPISODE and tables.states["over"].any():
+            raise ValueError(f"row {tables.states['over'].argmax()}: a finished game needs autoreset=False")
+        self._tables = tables
+        return self._advance(tables, np.full(self._size, NONE), 0)
 
     def _dealt(self) -> Tables:
         if self._tables is None:

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+# A requirement to install first, such as torch==2.13.0, where pip's own choice of torch is not the one you want.
+TORCH ?=
+BIN := $(VENV)/bin
+
+.PHONY: train test lint benchmark
+
+train: $(VENV)/.core
+	$(BIN)/cross-dominoes train $(ARGS)
+
+test: $(VENV)/.test
+	$(BIN)/pytest -q -n 2 $(ARGS)
+
+lint: $(VENV)/.test $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: $(VENV)/.benchmark
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+$(VENV)/.core: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(if $(TORCH),$(BIN)/pip install --quiet '$(TORCH)')
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.test $(VENV)/.lint $(VENV)/.benchmark: $(VENV)/.%: $(VENV)/.core
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@
