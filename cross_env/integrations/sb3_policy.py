@@ -27,7 +27,7 @@ class SuitPolicy(MaskableActorCriticPolicy):
         rounds: int = 2,
         **kwargs: Any,
     ) -> None:
-        self._shape = {"width": width, "rounds": rounds}
+        self._shape: dict[str, Any] = {"width": width, "rounds": rounds}
         super().__init__(observation_space, action_space, lr_schedule, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
