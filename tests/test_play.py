@@ -47,6 +47,14 @@ def test_a_match_goes_on_to_its_end(play):
     assert "the match" in output
 
 
+def test_points_from_play_are_announced(play):
+    output = play("1\n" * 4, "--variant", "all_fives", "--against", "heuristic")
+    announced = [
+        sum(map(int, re.findall(rf"{who} lays? \S+ for (\d+) points", output))) for who in ("You", "Heuristic")
+    ]
+    assert announced == saved(output).points != [0, 0]
+
+
 def test_typos_ask_again_and_a_typed_tile_is_played(play):
     assert cross_env.Game(seed=3).legal_moves() == ["0-0", "1-1"]
     output = play("hnit\n9\n0\n\n6-4\n²\n [1|1] \nQUIT\n", "--against", "random")
@@ -86,6 +94,11 @@ def test_a_record_that_cannot_be_written_goes_elsewhere(play, monkeypatch, tmp_p
     (tmp_path / "taken").mkdir()
     output = play("1\n", "--against", "random", "--out", "taken", status=2)
     assert "cannot write taken" in output and saved(output).history
+
+
+def test_the_default_opponent_is_the_expert(play):
+    output = play("1\nhint\n")
+    assert "Expert lays" in output and "with expert in every seat" in output
 
 
 def test_without_a_fitting_expert_a_yardstick_plays_and_is_named(play):

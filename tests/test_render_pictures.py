@@ -8,11 +8,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from pettingzoo.test import render_test
-from PIL import Image
+from PIL import Image, ImageSequence
 from support import HOUSE_GAMES, VARIANTS, label
 from table_support import random_positions, tile_of
 
 import cross_env
+from cross_env.records import replay_positions
 from cross_env.render.style import IVORY
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -93,11 +94,19 @@ def test_an_animation_has_a_frame_for_each_position_of_a_record(tmp_path):
         match.play(match.legal_moves()[0])
     assert len(match.games) > 1
     record = cross_env.load_record(match.save(tmp_path / "match.json"))
+    positions = [position for hand in replay_positions(record) for position in hand]
     with Image.open(cross_env.save_picture(record, tmp_path / "match.gif", seat=0)) as animation:
-        assert animation.n_frames == sum(len(game.history) + 1 for game in match.games)
-        first_duration = animation.info["duration"]
-        animation.seek(animation.n_frames - 1)
-        assert animation.info["duration"] > first_duration > 0
+        assert animation.info["loop"] == 0
+        stills = [
+            np.array(frame.convert("RGB"))
+            for frame in ImageSequence.Iterator(animation)
+            if frame.info["duration"] > 100
+        ]
+    assert len(stills) == len(positions)
+    # The racks at the top and bottom do not depend on how much of the table is in view.
+    for still, position in zip(stills, positions, strict=True):
+        picture = np.array(Image.open(cross_env.save_picture(position, tmp_path / "one.png", seat=0)), int)
+        assert abs(picture - still)[np.r_[:90, -90:0]].max() < 32
 
 
 @pytest.mark.parametrize(

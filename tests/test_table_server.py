@@ -3,12 +3,14 @@
 import json
 import random
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
 
 import httpx
 import pytest
@@ -16,6 +18,7 @@ from support import VARIANTS
 from table_support import random_positions, serving, tile_of
 
 import cross_env
+from cross_env.agents.shipped import MODELS
 from cross_env.cli import main
 from cross_env.table import limits
 
@@ -268,6 +271,40 @@ def test_one_tables_thinking_stalls_nobody(client):
     finally:
         Dawdler.may_move.set()
     assert stalled.finish_hand()["finished"]
+
+
+def test_a_slow_hint_stalls_nobody_and_is_not_worked_on_twice(client, monkeypatch):
+    started, may_finish = threading.Event(), threading.Event()
+
+    def slow_hint(view):
+        started.set()
+        may_finish.wait(60)
+        return [], "slowly"
+
+    monkeypatch.setattr("cross_env.table.advice.hint", slow_hint)
+    player = sit(client, CROSS, "Random")
+    version = player.wait()["version"]
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(player.post, "hint", version=version)
+        try:
+            assert started.wait(60)
+            refused(player.post("hint", version=version), 429, "still working")
+            assert sit(client, CROSS, "Random").finish_hand()["finished"] and not first.done()
+        finally:
+            may_finish.set()
+    assert first.result().status_code == 200
+
+
+def test_an_exported_agent_is_offered_for_its_own_rules_and_its_path_is_kept_private(tmp_path):
+    (tmp_path / "first").mkdir()
+    path = shutil.copy(MODELS / "cross-easy.onnx", tmp_path / "first" / "agent.onnx")
+    with serving(str(path)) as address, connect(address) as client:
+        offered = client.post("opponents", json={"variant": "block"})
+        assert offered.json()[-1] == {"title": "First", "about": ANY, "plays": False, "rules": {**CROSS, "players": 2}}
+        misfit = client.post("tables", json={"rules": {"variant": "block"}, "opponents": ["First"]})
+        refused(misfit, 400, "First does not play block")
+        assert tmp_path.name not in offered.text + misfit.text
+        assert sit(client, CROSS, "First").finish_hand()["finished"]
 
 
 def test_a_broken_agent_stops_its_own_table_and_shows_no_tile(client, caplog):

@@ -12,24 +12,50 @@ from cross_env.scene import Scene, Tile
 WIDTH, HEIGHT = 880, 640
 
 _RACK_HEIGHT = 78
-_GAP = 10
+_GAP = 14
+_RIM = 6
 _CAPTION_HEIGHT = 24
 _LARGEST_SCALE = 17.0  # pixels to a unit of the layout
 
 
-def draw_scene(scene: Scene, bounds: Box | None = None) -> Drawing:
-    """`bounds` is the part of the table to show; an animation keeps it still."""
+class _Camera:
+    """Shows `bounds` of the layout in `room` of the picture."""
+
+    def __init__(self, bounds: Box, room: Box) -> None:
+        self.scale = min(room.size.real / bounds.size.real, room.size.imag / bounds.size.imag, _LARGEST_SCALE)
+        self._origin = room.centre - self.scale * bounds.centre
+
+    def at(self, point: complex) -> complex:
+        return self._origin + self.scale * point
+
+
+def draw_scene(scene: Scene, bounds: Box | None = None, arrived: float = 1.0) -> Drawing:
+    """For animations: `bounds` is the part of the table to show, and `arrived` how far the last tile has come."""
     racks = _racks(scene)
     top = max(rack.bottom for rack in racks[1:]) + _CAPTION_HEIGHT
     layout = lay_out(scene)
-    shapes = list(_table(scene, layout, bounds or layout.bounds, Box(_GAP, top, WIDTH - _GAP, racks[0].top)))
-    for place, rack in enumerate(racks):
-        shapes += _rack(scene, ((scene.viewer or 0) + place) % len(racks), rack)
+    camera = _Camera(bounds or layout.bounds, Box(_GAP, top, WIDTH - _GAP, racks[0].top))
+    size = complex(WIDTH, HEIGHT)
+    shapes: list[Shape] = [Slab(size / 2, size - 2 * _RIM * (1 + 1j), 16, style.FELT)]
+    rack_of = {((scene.viewer or 0) + place) % len(racks): rack for place, rack in enumerate(racks)}
+    for seat, rack in rack_of.items():
+        shapes += _rack(scene, seat, rack)
+    shapes += _markings(scene, layout, camera, arrived)
+    for tile, placement in zip(layout.tiles, scene.placements, strict=True):
+        centre, axis = camera.at(tile.pose.centre), tile.pose.axis
+        if tile is layout.tiles[-1] and placement.seat is not None:
+            centre += (rack_of[placement.seat].centre - centre) * (1 - arrived)
+            axis *= (1j / axis) ** (1 - arrived)
+            halo = camera.scale * (4.25 + 2.25j)
+            shapes.append(
+                Slab(centre + 0.06j * camera.scale, halo, camera.scale / 2, style.SEAT_COLOURS[placement.seat], axis)
+            )
+        shapes += _tile(scene, tile.halves, centre, axis, camera.scale)
     line = 1j * (top - _CAPTION_HEIGHT / 2 + 4)
     status = outcome(scene, seat_names(scene)) if scene.over else f"Boneyard {scene.boneyard}"
-    shapes.append(Label(2 * _GAP + line, heading(scene), 14, style.CHALK, "start"))
-    shapes.append(Label(WIDTH - 2 * _GAP + line, status, 14, style.GOLD if scene.over else style.CHALK, "end"))
-    return Drawing(WIDTH, HEIGHT, style.FELT, shapes)
+    shapes.append(Label(_GAP + 10 + line, heading(scene), 14, style.CHALK, "start"))
+    shapes.append(Label(WIDTH - _GAP - 10 + line, status, 14, style.GOLD if scene.over else style.CHALK, "end"))
+    return Drawing(WIDTH, HEIGHT, style.WOOD, shapes)
 
 
 def _racks(scene: Scene) -> list[Box]:
@@ -39,7 +65,7 @@ def _racks(scene: Scene) -> list[Box]:
     width, height = (WIDTH - _GAP) / columns, _RACK_HEIGHT * (1 if others <= 4 else 0.8)
     racks = [Box(_GAP, HEIGHT - _GAP - _RACK_HEIGHT, WIDTH - _GAP, HEIGHT - _GAP)]
     for row, column in (divmod(place, columns) for place in range(others)):
-        top = _GAP + row * (height + _GAP)
+        top = _GAP + row * (height + _GAP / 2)
         racks.append(Box(_GAP + column * width, top, (column + 1) * width, top + height))
     return racks
 
@@ -49,8 +75,8 @@ def _rack(scene: Scene, seat: int, rack: Box) -> Iterator[Shape]:
     if seat in scene.winners or (seat == scene.turn and not scene.over):
         yield Slab(rack.centre, rack.size + 3 + 3j, 11.5, colour)
     yield Slab(rack.centre, rack.size, 10, style.FELT_DARK)
-    yield Label(complex(rack.left + _GAP, rack.top + 14), seat_names(scene)[seat], 14, colour, "start")
-    yield Label(complex(rack.right - _GAP, rack.top + 14), standing(scene, seat), 13, style.CHALK, "end")
+    yield Label(complex(rack.left + 10, rack.top + 14), seat_names(scene)[seat], 14, colour, "start")
+    yield Label(complex(rack.right - 10, rack.top + 14), standing(scene, seat), 13, style.CHALK, "end")
 
     beside_labels = rack.size.real > WIDTH / 2
     side, above = (110, 8) if beside_labels else (_GAP, 26)
@@ -67,12 +93,9 @@ def _rack(scene: Scene, seat: int, rack: Box) -> Iterator[Shape]:
         yield from _tile(scene, tile, room.centre + scale * offset, 1j, scale)
 
 
-def _table(scene: Scene, layout: Layout, bounds: Box, room: Box) -> Iterator[Shape]:
-    scale = min(room.size.real / bounds.size.real, room.size.imag / bounds.size.imag, _LARGEST_SCALE)
-
-    def at(point: complex) -> complex:
-        return room.centre + scale * (point - bounds.centre)
-
+def _markings(scene: Scene, layout: Layout, camera: _Camera, arrived: float) -> Iterator[Shape]:
+    """All that is on the felt but the tiles."""
+    scale, at = camera.scale, camera.at
     if layout.station:
         yield Slab(at(layout.station.centre), scale * layout.station.size, scale, style.FELT_DARK)
     for train, platform in enumerate(layout.platforms):
@@ -83,7 +106,7 @@ def _table(scene: Scene, layout: Layout, bounds: Box, room: Box) -> Iterator[Sha
         yield Disc(at(platform), 1.1 * scale, style.CHALK if mexican else style.SEAT_COLOURS[train])
         yield Label(at(platform), "M" if mexican else str(train), 1.4 * scale, style.INK)
     for end, point in zip(scene.ends, layout.ends, strict=True):
-        if not scene.over:
+        if not scene.over and (arrived == 1 or abs(point - layout.tiles[-1].pose.centre) > 3.5):
             yield Disc(at(point), 0.72 * scale, style.FELT_DARK)
             yield Label(at(point), str(end.suit), 0.95 * scale, style.GOLD if end.owed or end.locked else style.FAINT)
     for tile in layout.tiles:
@@ -91,13 +114,6 @@ def _table(scene: Scene, layout: Layout, bounds: Box, room: Box) -> Iterator[Sha
             thread = layout.tiles[tile.parent].pose.centre - tile.pose.centre
             size = scale * complex(abs(thread), 0.2)
             yield Slab(at(tile.pose.centre + thread / 2), size, 0, style.GOLD, thread / abs(thread))
-    if layout.tiles and (seat := scene.placements[-1].seat) is not None:
-        pose = layout.tiles[-1].pose
-        yield Slab(
-            at(pose.centre) + 0.06j * scale, scale * (4.3 + 2.3j), scale / 2, style.SEAT_COLOURS[seat], pose.axis
-        )
-    for tile in layout.tiles:
-        yield from _tile(scene, tile.halves, at(tile.pose.centre), tile.pose.axis, scale)
 
 
 def _tile(scene: Scene, halves: Tile | None, centre: complex, axis: complex, scale: float) -> Iterator[Shape]:

@@ -1,6 +1,7 @@
 """The few shapes that pictures are made of, and how they become SVG or pixels."""
 
 import cmath
+import io
 import math
 from functools import lru_cache
 from html import escape
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _SMOOTHING = 3  # Pillow draws jagged edges, so it draws this much larger and shrinks
+_ARCS = [[cmath.rect(1, (quarter + step / 6) * math.pi / 2) for step in range(7)] for quarter in range(4)]
+
+Region = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 
 
 class Slab(NamedTuple):
@@ -52,21 +56,39 @@ class Drawing(NamedTuple):
             f'<rect width="100%" height="100%" fill="{self.background}"/>{"".join(map(_element, self.shapes))}</svg>'
         )
 
-    def to_image(self) -> "Image":
+    def to_png(self) -> bytes:
+        content = io.BytesIO()
+        self.to_image().save(content, "PNG")
+        return content.getvalue()
+
+    def to_image(self, region: Region | None = None) -> "Image":
         from PIL import Image, ImageDraw
 
-        image = Image.new("RGB", (self.width * _SMOOTHING, self.height * _SMOOTHING), self.background)
+        left, top, right, bottom = region or (0, 0, self.width, self.height)
+
+        def pixel(point: complex) -> tuple[int, int]:
+            x, y = round(point.real * _SMOOTHING), round(point.imag * _SMOOTHING)
+            return x - left * _SMOOTHING, y - top * _SMOOTHING
+
+        image = Image.new("RGB", ((right - left) * _SMOOTHING, (bottom - top) * _SMOOTHING), self.background)
         pen = ImageDraw.Draw(image)
         for shape in self.shapes:
             if isinstance(shape, Slab):
-                pen.polygon([_pixel(point) for point in _outline(shape)], shape.fill)
+                pen.polygon([pixel(point) for point in _outline(shape)], shape.fill)
             elif isinstance(shape, Disc):
-                reach = shape.radius * (1 + 1j)
-                pen.ellipse([_pixel(shape.centre - reach), _pixel(shape.centre + reach)], shape.fill)
+                pen.ellipse([pixel(point) for point in _outline(shape)], shape.fill)
             else:
                 anchor = {"start": "lm", "middle": "mm", "end": "rm"}[shape.anchor]
-                pen.text(_pixel(shape.point), shape.text, shape.fill, _font(round(shape.size * _SMOOTHING)), anchor)
+                pen.text(pixel(shape.point), shape.text, shape.fill, _font(round(shape.size * _SMOOTHING)), anchor)
         return image.reduce(_SMOOTHING)
+
+    def region_unlike(self, other: "Drawing | None") -> Region:
+        """Where the two differ, and at least one pixel."""
+        if other is None:
+            return 0, 0, self.width, self.height
+        points = [point for shape in set(self.shapes) ^ set(other.shapes) for point in _outline(shape)] or [0]
+        xs, ys = [int(point.real) for point in points], [int(point.imag) for point in points]
+        return max(min(xs) - 1, 0), max(min(ys) - 1, 0), min(max(xs) + 2, self.width), min(max(ys) + 2, self.height)
 
 
 def _element(shape: Shape) -> str:
@@ -86,18 +108,18 @@ def _element(shape: Shape) -> str:
     )
 
 
-def _outline(slab: Slab) -> list[complex]:
-    inner = slab.size / 2 - slab.radius * (1 + 1j)
+def _outline(shape: Shape) -> list[complex]:
+    """A slab's edge, or two corners of a box that holds any other shape."""
+    if not isinstance(shape, Slab):
+        reach = shape.radius * (1 + 1j) if isinstance(shape, Disc) else shape.size * (len(shape.text) + 1j)
+        return [shape[0] - reach, shape[0] + reach]
+    inner = shape.size / 2 - shape.radius * (1 + 1j)
     pivots = (inner, -inner.conjugate(), -inner, inner.conjugate())
     return [
-        slab.centre + slab.axis * (pivot + cmath.rect(slab.radius, (quarter + step / 6) * math.pi / 2))
-        for quarter, pivot in enumerate(pivots)
-        for step in range(7)
+        shape.centre + shape.axis * (pivot + shape.radius * outward)
+        for pivot, arc in zip(pivots, _ARCS, strict=True)
+        for outward in arc
     ]
-
-
-def _pixel(point: complex) -> tuple[int, int]:
-    return round(point.real * _SMOOTHING), round(point.imag * _SMOOTHING)
 
 
 @lru_cache(maxsize=64)

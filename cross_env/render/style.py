@@ -2,7 +2,7 @@
 
 from cross_env.variants import SETS, Rules
 
-FELT, FELT_DARK = "#17604a", "#0f4434"
+FELT, FELT_DARK, WOOD = "#17604a", "#0f4434", "#4a3120"
 IVORY, IVORY_EDGE, DIVIDER = "#fbf6e9", "#b9ac8b", "#c4b898"
 BACK, BACK_EDGE = "#22344a", "#56708f"
 GOLD, INK, CHALK, FAINT = "#f2c75c", "#22262b", "#f4f1e6", "#7fae9c"

@@ -7,7 +7,7 @@ from cross_env.agents.protocol import Agent, agent_name
 from cross_env.evaluation.chances import MoveChance, move_chances
 from cross_env.game import View
 from cross_env.loading import resolve_agent
-from cross_env.table.limits import HINT_DEALS, HINT_TILES, MIN_HINT_DEALS
+from cross_env.table.limits import HINT_DEALS, HINT_WORK, MIN_HINT_DEALS
 from cross_env.variants import Rules
 
 
@@ -35,7 +35,7 @@ def hint(view: View) -> Hint:
     """The same position always gets the same hint."""
     adviser = expert_or("heuristic", view.rules)
     work = max(len(view.legal_moves()), 1) * (sum(view.hand_sizes) + view.boneyard_size)
-    deals = min(max(HINT_TILES // work, MIN_HINT_DEALS), HINT_DEALS)
+    deals = min(max(HINT_WORK[agent_name(adviser)] // work, MIN_HINT_DEALS), HINT_DEALS)
     method = f"Each move was played out on {deals:,} possible deals, with {agent_name(adviser)} in every seat."
     return Hint(move_chances(view, adviser, deals, seed=0), method)
 

@@ -3,6 +3,7 @@
 Handlers are plain functions, which FastAPI runs in worker threads, so that a slow one holds up no other.
 """
 
+import mimetypes
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -54,6 +55,7 @@ def create_app(lobby: Lobby, hosts: Sequence[str] | None) -> FastAPI:
         return JSONResponse({"error": reason}, error.status if isinstance(error, Refusal) else 400)
 
     app.include_router(_api)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, which browsers will not run
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     return app
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from cross_env.game import Game, View
 from cross_env.match import Match
-from cross_env.position import Position
 from cross_env.records import replay_positions
 from cross_env.render import style, words
 from cross_env.render.layout import lay_out
 from cross_env.scene import Scene
 from cross_env.table.advice import ruled_out
-from cross_env.table.showcase import SHOWCASE
 from cross_env.table.lobby import Seat
+from cross_env.table.narration import narrate
 from cross_env.table.roster import Roster
+from cross_env.table.showcase import SHOWCASE
 from cross_env.variants import VARIANTS, Rules
 
 Json = dict[str, Any]
@@ -66,7 +66,7 @@ def opponents(roster: Roster, rules: Rules) -> list[Json]:
 def seat_state(seat: Seat) -> Json:
     sitting = seat.sitting
     with sitting.lock:
-        view = sitting.game.view(seat.number)
+        game = sitting.game.copy()
         names = words.names_at_table(sitting.titles, seat.number)
         table = {
             "version": sitting.version,
@@ -76,11 +76,12 @@ def seat_state(seat: Seat) -> Json:
             "finished": sitting.finished,
             "failure": sitting.failure,
         }
+    view = game.view(seat.number)
     scene = view._scene()
     others = [] if view.over else [other for other in range(view.players) if other != seat.number]
     return {
         **table,
-        **_hand_so_far(view, scene, names),
+        **_hand_so_far(game, scene, names),
         **_position(scene, names),
         "moves": [] if table["absent"] else [_move(view, move) for move in view.legal_moves()],
         "ruledOut": [{"seat": other, "groups": [row._asdict() for row in ruled_out(view, other)]} for other in others],
@@ -100,7 +101,7 @@ def review(played: Game | Match, hand_number: int) -> Json:
     return {**_hand_so_far(game, scenes[-1], names), "handCount": len(games), "positions": positions}
 
 
-def _hand_so_far(position: Position, scene: Scene, names: words.Names) -> Json:
+def _hand_so_far(game: Game, scene: Scene, names: words.Names) -> Json:
     return {
         "rules": scene.rules.to_dict(),
         "heading": words.heading(scene),
@@ -109,7 +110,7 @@ def _hand_so_far(position: Position, scene: Scene, names: words.Names) -> Json:
         "viewer": scene.viewer,
         "names": names,
         "pipColours": style.pip_colours(scene.rules),
-        "log": [{**turn._asdict(), "text": words.describe_move(scene, names, *turn)} for turn in position.history],
+        "log": [{**turn._asdict(), "text": text} for turn, text in narrate(game, scene.viewer, names)],
     }
 
 

@@ -9,6 +9,7 @@ from cross_env.match import Match
 from cross_env.render import words
 from cross_env.render.text import scene_to_text
 from cross_env.table.advice import hint, ruled_out
+from cross_env.table.narration import narrate
 
 _HELP = "Type a move's number or a tile such as 6-3, or one of: hint, board, help, quit."
 _MOVES_IN_A_ROW = 5
@@ -37,15 +38,13 @@ def play_at_prompt(played: Game | Match, agents: Sequence[Agent | None], titles:
 
 def _play_hand(game: Game, agents: Sequence[Agent | None], names: words.Names) -> None:
     while not game.over:
-        agent, points = agents[game.turn], game.points[game.turn]
+        agent = agents[game.turn]
         if agent is None:
             _take_turn(game, names)
         else:
             game.play(int(choose_actions(agent, game._tables, game._tables.rows)[0]))
-        view = game.view(agents.index(None))
-        turn = view.history[-1]
-        scored = 0 if view.over else view.points[turn.seat] - points
-        print(words.describe_move(view._scene(), names, *turn) + (f" for {scored} points." if scored else "."))
+        _, sentence = narrate(game, agents.index(None), names)[-1]
+        print(f"{sentence}.")
 
 
 def _take_turn(game: Game, names: words.Names) -> None:

@@ -20,13 +20,23 @@ export function showHint(state, hint, play) {
       element("small", {}, `±${Math.round(100 * error)}`),
     );
   });
-  fill(byId("hint"), element("h2", {}, "Chance to win the hand"), element("div.chances", {}, rows), element("p.note", {}, hint.method));
+  fill(
+    byId("hint"),
+    element("h2", {}, "Chance to win the hand"),
+    element("div.chances", {}, rows),
+    element("p.note", {}, hint.method),
+  );
 }
 
 export function showRuledOut(state) {
   const known = state.ruledOut.filter(({ groups }) => groups.length);
   const seats = known.map(({ seat, groups }) =>
-    element("div.known", seatColour(seat), element("strong", {}, state.names[seat]), groups.map((group) => fact(state, seat, group))),
+    element(
+      "div.known",
+      seatColour(seat),
+      element("strong", {}, state.names[seat]),
+      groups.map((group) => fact(state, seat, group)),
+    ),
   );
   const nothing = element("p.note", {}, "Nothing yet. A draw or a pass shows what a hand lacks.");
   byId("ruled-out").hidden = Boolean(state.result);
@@ -38,5 +48,10 @@ function fact(state, seat, { tiles, suits, doubles }) {
   const holders = tiles === size ? "Holds no" : `${counted(tiles, "tile")} with no`;
   const everyDouble = suits.length + doubles.length === state.pipColours.length && doubles.length > 1;
   const lacking = [...suits, ...(everyDouble ? ["double"] : doubles.map((suit) => `${suit}-${suit}`))];
-  return element("p", {}, element("span", {}, holders), lacking.map((what) => element("span.lacks", {}, what)));
+  return element(
+    "p",
+    {},
+    element("span", {}, holders),
+    lacking.map((what) => element("span.lacks", {}, what)),
+  );
 }

@@ -5,7 +5,11 @@ export async function request(method, path, body, token) {
   const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
   let response;
   try {
-    response = await fetch(`api/${path}`, { method, headers, body: body instanceof Blob ? body : JSON.stringify(body) });
+    response = await fetch(`api/${path}`, {
+      method,
+      headers,
+      body: body instanceof Blob ? body : JSON.stringify(body),
+    });
   } catch {
     throw Object.assign(new Error("the server cannot be reached"), { status: 0 });
   }
@@ -27,7 +31,8 @@ export function takeSeat(token) {
 }
 
 export function forgetSeat(token) {
-  for (const storage of [sessionStorage, localStorage]) if (storage.getItem("seat") === token) storage.removeItem("seat");
+  for (const storage of [sessionStorage, localStorage])
+    if (storage.getItem("seat") === token) storage.removeItem("seat");
 }
 
 export async function openTable(rules, opponents) {

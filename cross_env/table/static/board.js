@@ -44,7 +44,8 @@ export class Board {
     this.#shown = { position, marks };
     this.#arrange();
     if (origin && this.#root.clientWidth && position.tiles.length - kept <= 3) {
-      for (let index = kept; index < nodes.length; index++) this.#flyIn(nodes[index], origin(position.tiles[index].seat));
+      for (let index = kept; index < nodes.length; index++)
+        this.#flyIn(nodes[index], origin(position.tiles[index].seat));
     }
   }
 
@@ -63,7 +64,8 @@ export class Board {
     const scaleIf = (turned) => (turned ? fit(clientHeight, clientWidth) : fit(clientWidth, clientHeight));
     // The layout turns a quarter if that shows it much larger, but not to and fro for a small gain.
     if (!position.tiles.length) this.#turned = false;
-    else if (this.#mayTurn && scaleIf(!this.#turned) > WORTH_TURNING * scaleIf(this.#turned)) this.#turned = !this.#turned;
+    else if (this.#mayTurn && scaleIf(!this.#turned) > WORTH_TURNING * scaleIf(this.#turned))
+      this.#turned = !this.#turned;
     const turned = this.#turned;
     const scale = scaleIf(turned);
     const place = ([x, y], angle = null) => {
@@ -73,19 +75,34 @@ export class Board {
       return `translate(${clientWidth / 2 + dx}px, ${clientHeight / 2 + dy}px)${turn}`;
     };
     const strip = (node, [x, y], length, breadth, angle) =>
-      Object.assign(node.style, { width: `${length * scale}px`, height: `${breadth * scale}px`, transform: place([x, y], angle) });
+      Object.assign(node.style, {
+        width: `${length * scale}px`,
+        height: `${breadth * scale}px`,
+        transform: place([x, y], angle),
+      });
 
     this.#root.style.setProperty("--unit", `${scale}px`);
+    this.#root.classList.toggle("distant", scale < 9);
     const threads = [];
     position.tiles.forEach(({ at, angle, thread }, index) => {
       this.#tiles.children[index].style.transform = `${place(at, angle)} scale(${scale / DRAWN_SCALE})`;
       if (thread === undefined) return;
       const [dx, dy] = position.tiles[thread].at.map((value, axis) => value - at[axis]);
       threads.push(element("div.thread"));
-      strip(threads.at(-1), [at[0] + dx / 2, at[1] + dy / 2], Math.hypot(dx, dy), 0.2, (Math.atan2(dy, dx) * 180) / Math.PI);
+      strip(
+        threads.at(-1),
+        [at[0] + dx / 2, at[1] + dy / 2],
+        Math.hypot(dx, dy),
+        0.2,
+        (Math.atan2(dy, dx) * 180) / Math.PI,
+      );
     });
     for (const [at, node] of marks) node.style.transform = place(at);
-    fill(this.#marks, threads, marks.map(([, node]) => node));
+    fill(
+      this.#marks,
+      threads,
+      marks.map(([, node]) => node),
+    );
 
     this.#station.hidden = !position.station;
     if (position.station) {

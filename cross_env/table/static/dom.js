@@ -46,14 +46,16 @@ export function toast(message) {
 }
 
 /** An event handler whose failure the player gets to read. */
-export const reporting = (work) => async (...values) => {
-  try {
-    await work(...values);
-  } catch (error) {
-    if (error.status === undefined) throw error;
-    toast(error.message);
-  }
-};
+export const reporting =
+  (work) =>
+  async (...values) => {
+    try {
+      await work(...values);
+    } catch (error) {
+      if (error.status === undefined) throw error;
+      toast(error.message);
+    }
+  };
 
 /** Call `keys[key]` for each key pressed outside a form field, until `signal` aborts. */
 export function onKeys(keys, signal) {

@@ -27,7 +27,10 @@ export function showFelt(state, { ownTile, target } = {}) {
   const origins = state.seats.map((_, seat) => rackOf(seat) && middle(rackOf(seat).querySelector(".hand")));
 
   fill(byId("heading"), element("strong", {}, state.heading), element("span", {}, state.goal));
-  fill(byId("others"), range(players - 1, near + 1).map((seat) => rack(state, seat % players)));
+  fill(
+    byId("others"),
+    range(players - 1, near + 1).map((seat) => rack(state, seat % players)),
+  );
   byId("others").className = players > 4 ? "several crowd" : players > 2 ? "several" : "";
   fill(byId("own"), rack(state, near, ownTile));
   showBoneyard(state);
@@ -46,7 +49,11 @@ function rack(state, seat, makeTile = (halves) => tile(halves, state.pipColours,
   const { result } = state;
   const active = result ? result.winners.includes(seat) : state.turn === seat && !state.absent?.length;
   const partner = state.rules.teams && seat === ((state.viewer ?? 0) + 2) % 4;
-  const remark = !result ? latestTurn(state.log, seat) : size ? `${counted(result.pips[seat], "pip")} left` : "Went out";
+  const remark = !result
+    ? latestTurn(state.log, seat)
+    : size
+      ? `${counted(result.pips[seat], "pip")} left`
+      : "Went out";
   const gain = result && state.rules.match && result.points[seat] ? ` (+${result.points[seat]})` : "";
   return element(
     "div.rack",
@@ -58,8 +65,11 @@ function rack(state, seat, makeTile = (halves) => tile(halves, state.pipColours,
       element("strong", {}, state.names[seat], partner && element("small", {}, " partner")),
       element("span.count", {}, state.scored ? counted(total, "point") + gain : counted(size, "tile")),
     ),
-    element("div.hand", { role: "group", "aria-label": `${state.names[seat]}: ${counted(size, "tile")}` },
-      (hand ?? range(size).map(() => null)).map((halves) => makeTile(halves))),
+    element(
+      "div.hand",
+      { role: "group", "aria-label": `${state.names[seat]}: ${counted(size, "tile")}` },
+      (hand ?? range(size).map(() => null)).map((halves) => makeTile(halves)),
+    ),
     element("p.remark", { classes: { stuck: /Drew|assed/.test(remark) } }, remark),
   );
 }
@@ -73,8 +83,15 @@ function latestTurn(log, seat) {
   const moves = log.slice(start, end).map((turn) => turn.move.split("@")[0]);
   const draws = moves.filter((move) => move === "draw").length;
   const laid = moves.filter((move) => move.includes("-"));
-  const parts = [draws && `drew ${draws}`, laid.length && `laid ${laid.join(", ")}`, moves.includes("pass") && "passed"];
-  return parts.filter(Boolean).join(", ").replace(/^./, (letter) => letter.toUpperCase());
+  const parts = [
+    draws && `drew ${draws}`,
+    laid.length && `laid ${laid.join(", ")}`,
+    moves.includes("pass") && "passed",
+  ];
+  return parts
+    .filter(Boolean)
+    .join(", ")
+    .replace(/^./, (letter) => letter.toUpperCase());
 }
 
 function endMark(end) {
@@ -86,12 +103,20 @@ function endMark(end) {
 function platform(state, train) {
   const { name, marked } = state.ends[train];
   const mexican = train === state.seats.length;
-  const properties = { title: marked ? `${name}, open to all` : name, classes: { marked }, ...(!mexican && seatColour(train)) };
+  const properties = {
+    title: marked ? `${name}, open to all` : name,
+    classes: { marked },
+    ...(!mexican && seatColour(train)),
+  };
   return element("span.badge", properties, mexican ? "M" : initial(state.names[train]));
 }
 
 function showBoneyard({ boneyard }) {
-  const pile = element("div.pile", {}, range(Math.min(boneyard, 3)).map(() => tile(null)));
+  const pile = element(
+    "div.pile",
+    {},
+    range(Math.min(boneyard, 3)).map(() => tile(null)),
+  );
   fill(byId("boneyard"), pile, element("span", {}, "Boneyard ", element("strong", {}, boneyard)));
 }
 
@@ -100,14 +125,19 @@ function flyFromBoneyard({ seat, drawn }) {
   const node = drawn ? hand.querySelector(`svg[aria-label="${drawn}"]`) : hand.lastChild;
   if (!node) return;
   const [from, to] = [middle(byId("boneyard").firstChild), middle(node)];
-  animate(node, [{ transform: `translate(${from[0] - to[0]}px, ${from[1] - to[1]}px) rotate(-90deg)` }, { transform: "none" }], 520);
+  animate(
+    node,
+    [{ transform: `translate(${from[0] - to[0]}px, ${from[1] - to[1]}px) rotate(-90deg)` }, { transform: "none" }],
+    520,
+  );
 }
 
 /** Newest first. `choose(count)` makes each move a button that goes to the position after it. */
 export function showLog(state, choose) {
   const rows = state.log.map((turn, index) => {
     const shown = turn.drawn ?? (turn.move.includes("-") ? turn.move : null);
-    const picture = turn.move === "pass" ? element("span.knock", {}, "pass") : tile(shown && halvesOf(shown), state.pipColours);
+    const picture =
+      turn.move === "pass" ? element("span.knock", {}, "pass") : tile(shown && halvesOf(shown), state.pipColours);
     const row = choose ? element("button", { onclick: () => choose(index + 1) }) : element("div");
     fill(row, element("span", {}, turn.text), picture);
     return element("li", { ...seatColour(turn.seat), classes: { stuck: !turn.move.includes("-") } }, row);
@@ -117,13 +147,19 @@ export function showLog(state, choose) {
 
 export function showHelp(state, keys) {
   const shortcuts = Object.entries(keys).map(([key, does]) => element("span", {}, element("kbd", {}, key), ` ${does}`));
-  fill(byId("help"), element("h2", {}, "How to play"), element("p.note", {}, gameOf(state.rules).about), element("p.keys", {}, shortcuts));
+  fill(
+    byId("help"),
+    element("h2", {}, "How to play"),
+    element("p.note", {}, gameOf(state.rules).about),
+    element("p.keys", {}, shortcuts),
+  );
 }
 
 export function say(title, detail) {
   const message = byId("message");
   // Left alone when the same, or a screen reader would read it out again.
-  if (message.textContent !== title + detail) fill(message, element("strong", {}, title), detail && element("span", {}, detail));
+  if (message.textContent !== title + detail)
+    fill(message, element("strong", {}, title), detail && element("span", {}, detail));
 }
 
 export const sayResult = ({ result }) => say(result.outcome, result.explanation.join(" "));

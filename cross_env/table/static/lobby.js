@@ -12,18 +12,28 @@ const HOUSE_RULES = {
 };
 
 // `wanted` holds the title chosen for each other seat, if the player has chosen.
-let { rules, wanted } = JSON.parse(localStorage.getItem("setup")) ?? { rules: { variant: "cross", players: 2 }, wanted: [] };
+let { rules, wanted } = JSON.parse(localStorage.getItem("setup")) ?? {
+  rules: { variant: "cross", players: 2 },
+  wanted: [],
+};
 let offered = [];
 
 function choice(name, label, checked, onchange) {
-  return element("label", {}, element("input", { type: "radio", name, checked, onchange, id: `${name} ${label}` }), element("span", {}, label));
+  return element(
+    "label",
+    {},
+    element("input", { type: "radio", name, checked, onchange, id: `${name} ${label}` }),
+    element("span", {}, label),
+  );
 }
 
 function showGames() {
   for (const game of catalogue.games) {
     const picture = element("div.board", { "aria-hidden": true });
     new Board(picture).show(game.sample);
-    const card = choice("game", game.title, false, () => change({ variant: game.variant, players: game.players, match: rules.match }));
+    const card = choice("game", game.title, false, () =>
+      change({ variant: game.variant, players: game.players, match: rules.match }),
+    );
     card.prepend(picture);
     byId("games").append(card);
   }
@@ -62,7 +72,9 @@ function showRules() {
   const seated = (players, teams) => () => change({ ...rules, players, teams });
   refill(
     byId("players"),
-    range(game.mostPlayers - 1, 2).map((count) => choice("players", count, count === rules.players && !rules.teams, seated(count))),
+    range(game.mostPlayers - 1, 2).map((count) =>
+      choice("players", count, count === rules.players && !rules.teams, seated(count)),
+    ),
     game.teams && choice("players", "2 v 2", rules.teams, seated(4, true)),
   );
   refill(
@@ -71,12 +83,19 @@ function showRules() {
     choice("length", "A match", rules.match, () => change({ ...rules, match: true })),
   );
   const houseRule = ([name, [label, values]]) =>
-    element("label.field", {}, label, element(
-      "select",
-      { id: name, onchange: ({ target }) => change({ ...rules, [name]: target.value || undefined }) },
-      element("option", { value: "" }, "As usual"),
-      Object.entries(values).map(([value, text]) => element("option", { value, selected: value === String(rules[name]) }, text)),
-    ));
+    element(
+      "label.field",
+      {},
+      label,
+      element(
+        "select",
+        { id: name, onchange: ({ target }) => change({ ...rules, [name]: target.value || undefined }) },
+        element("option", { value: "" }, "As usual"),
+        Object.entries(values).map(([value, text]) =>
+          element("option", { value, selected: value === String(rules[name]) }, text),
+        ),
+      ),
+    );
   refill(byId("house-rules"), Object.entries(HOUSE_RULES).map(houseRule));
 }
 
@@ -100,7 +119,11 @@ function showOpponents() {
     const options = offered
       .filter((opponent) => opponent.plays || opponent.rules)
       .map(({ title, plays, rules: own }) =>
-        element("option", { value: title, selected: title === current.title }, plays ? title : `${title} (changes to its ${gameOf(own).title})`),
+        element(
+          "option",
+          { value: title, selected: title === current.title },
+          plays ? title : `${title} (switches to ${gameOf(own).title})`,
+        ),
       );
     const label = rules.teams && index === 1 ? "Partner" : `Seat ${index + 1}`;
     const select = element("select", { id: `seat-${index + 1}`, "aria-label": label, onchange }, options);
@@ -118,7 +141,10 @@ export function showLobby() {
   byId("setup").onsubmit = reporting((event) => {
     event.preventDefault();
     localStorage.setItem("setup", JSON.stringify({ rules, wanted }));
-    return openTable(rules, seatedOpponents().map(({ title }) => title));
+    return openTable(
+      rules,
+      seatedOpponents().map(({ title }) => title),
+    );
   });
   return change(rules);
 }

@@ -166,13 +166,18 @@ class Table {
     const { moves, ends, result } = this.state;
     if (result) return this.afterHand();
     if (!moves.length) return null;
-    if (!moves[0].tile) return element("button.primary", { onclick: () => this.play(moves[0].move) }, capitalised(moves[0].move));
+    if (!moves[0].tile)
+      return element("button.primary", { onclick: () => this.play(moves[0].move) }, capitalised(moves[0].move));
     if (!choices.length) return !this.hint && element("button", { id: "ask-hint", onclick: this.askHint }, "Hint");
     return choices.map((choice) => {
       const chance = this.chanceOf([choice]);
       const label = `On ${ends[choice.end].name}${chance ? ` · ${percent(chance.chance)}` : ""}`;
       const onfocus = () => markEnd(choice.end);
-      return element("button.primary", { onclick: () => this.play(choice.move), onfocus, onmouseenter: onfocus }, label);
+      return element(
+        "button.primary",
+        { onclick: () => this.play(choice.move), onfocus, onmouseenter: onfocus },
+        label,
+      );
     });
   }
 
@@ -186,9 +191,13 @@ class Table {
     if (!finished) {
       const waiting = ready.includes(viewer);
       const onclick = () => this.send("seat/next", { after: handNumber });
-      buttons.push(element("button.primary", { disabled: waiting, onclick }, waiting ? "Waiting for the others" : "Next hand"));
+      buttons.push(
+        element("button.primary", { disabled: waiting, onclick }, waiting ? "Waiting for the others" : "Next hand"),
+      );
     } else if (viewer === 0) {
-      buttons.push(element("button.primary", { onclick: reporting(() => openTable(rules, titles.slice(1))) }, "Play again"));
+      buttons.push(
+        element("button.primary", { onclick: reporting(() => openTable(rules, titles.slice(1))) }, "Play again"),
+      );
     }
     return buttons;
   }
@@ -213,7 +222,12 @@ function showInvitations({ absent, invitations, names }) {
   byId("waiting").hidden = !absent.length;
   const links = Object.entries(invitations).map(([seat, code]) => {
     const link = `${location.origin}${location.pathname}#join=${code}`;
-    const field = element("input", { readOnly: true, value: link, "aria-label": `Link for ${names[seat]}`, onfocus: () => field.select() });
+    const field = element("input", {
+      readOnly: true,
+      value: link,
+      "aria-label": `Link for ${names[seat]}`,
+      onfocus: () => field.select(),
+    });
     const copy = async ({ currentTarget: button }) => {
       field.select();
       // The clipboard's own interface is closed to pages served over plain HTTP to another machine.
@@ -227,8 +241,14 @@ function showInvitations({ absent, invitations, names }) {
   fill(
     byId("waiting"),
     element("h2", {}, links.length ? "Invite a friend" : "You are seated"),
-    element("p", {}, links.length ? "Each link seats one person. Play starts when all are here." : "Play starts when all are here."),
+    element(
+      "p",
+      {},
+      links.length ? "Each link seats one person. Play starts when all are here." : "Play starts when all are here.",
+    ),
     links,
-    links.length && local ? element("p.note", {}, "This address works only on this computer. For others, start the server with --host.") : null,
+    links.length && local
+      ? element("p.note", {}, "This address works only on this computer. For others, start the server with --host.")
+      : null,
   );
 }

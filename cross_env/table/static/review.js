@@ -22,12 +22,22 @@ export async function showReview(signal) {
   if (!sessionStorage.getItem("review")) return go("");
   let { hand, step } = JSON.parse(sessionStorage.getItem("review"));
   clearFelt();
-  const { positions, record, handCount, ...common } = await request("POST", `review?hand=${hand}`, JSON.parse(sessionStorage.getItem("record")));
+  const { positions, record, handCount, ...common } = await request(
+    "POST",
+    `review?hand=${hand}`,
+    JSON.parse(sessionStorage.getItem("record")),
+  );
   if (signal.aborted) return;
   const last = positions.length - 1;
 
-  const slider = element("input", { type: "range", max: last, "aria-label": "Move", oninput: () => show(slider.valueAsNumber) });
-  const stepper = (label, symbol, to) => element("button.step", { "aria-label": label, title: label, onclick: () => show(to()) }, symbol);
+  const slider = element("input", {
+    type: "range",
+    max: last,
+    "aria-label": "Move",
+    oninput: () => show(slider.valueAsNumber),
+  });
+  const stepper = (label, symbol, to) =>
+    element("button.step", { "aria-label": label, title: label, onclick: () => show(to()) }, symbol);
   const hands = element(
     "select",
     { "aria-label": "Hand", onchange: reporting(() => startReview(record, hands.selectedIndex)) },
@@ -53,11 +63,16 @@ export async function showReview(signal) {
       row.classList.toggle("ahead", last - index > step);
       row.classList.toggle("current", last - index === step);
     });
+    const current = byId("log").children[Math.min(last - step, Math.max(last - 1, 0))];
+    byId("log").scrollTop = current.offsetTop - byId("log").clientHeight / 2;
   }
 
   fill(byId("actions"), controls);
   showLog(common, show);
   showHelp(common, KEYS);
-  onKeys({ ArrowLeft: () => show(step - 1), ArrowRight: () => show(step + 1), Home: () => show(0), End: () => show(last) }, signal);
+  onKeys(
+    { ArrowLeft: () => show(step - 1), ArrowRight: () => show(step + 1), Home: () => show(0), End: () => show(last) },
+    signal,
+  );
   show(step);
 }
