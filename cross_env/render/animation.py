@@ -36,7 +36,7 @@ def animate(hands: Iterable[Sequence[Scene]]) -> bytes:
 
 def _palette(scenes: Sequence[Scene]) -> Image.Image:
     """One for a whole hand, or the felt would change its shade from patch to patch."""
-    samples = [draw_scene(scenes[index]).to_image() for index in (0, len(scenes) // 2, -1)]
+    samples = [np.array(draw_scene(scenes[index]).to_image()) for index in (0, len(scenes) // 2, -1)]
     return Image.fromarray(np.vstack(samples)).quantize(_UNCHANGED, Image.Quantize.MAXCOVERAGE)
 
 

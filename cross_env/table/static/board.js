@@ -41,6 +41,7 @@ export class Board {
       ...(platforms ? position.platforms.map((at, number) => [at, platforms(number)]) : []),
       ...(ends ? position.ends.map((end, number) => [end.at, ends(end, number)]) : []),
     ];
+    this.#root.classList.toggle("moving", position.tiles.length > kept);
     this.#shown = { position, marks };
     this.#arrange();
     if (origin && this.#root.clientWidth && position.tiles.length - kept <= 3) {

@@ -24,7 +24,7 @@ export function showFelt(state, { ownTile, target } = {}) {
   const near = state.viewer ?? 0;
   const players = state.seats.length;
   const news = previous?.handNumber === state.handNumber ? state.log.slice(previous.log.length) : [];
-  const origins = state.seats.map((_, seat) => rackOf(seat) && middle(rackOf(seat).querySelector(".hand")));
+  const origins = state.seats.map((_, seat) => rackOf(seat) && whereItWasHeld(seat, news));
 
   fill(byId("heading"), element("strong", {}, state.heading), element("span", {}, state.goal));
   fill(
@@ -42,6 +42,14 @@ export function showFelt(state, { ownTile, target } = {}) {
   });
   for (const turn of news.slice(-3)) if (turn.move === "draw") flyFromBoneyard(turn);
   previous = state;
+}
+
+/** The place on the screen of the tile that a seat has just laid, or of its hand if that was face down. */
+function whereItWasHeld(seat, news) {
+  const hand = rackOf(seat).querySelector(".hand");
+  const laid = news.findLast((turn) => turn.seat === seat && turn.move.includes("-"));
+  const halves = laid && halvesOf(laid.move).sort((one, other) => other - one);
+  return middle((halves && hand.querySelector(`svg[aria-label="${halves.join("-")}"]`)) ?? hand);
 }
 
 function rack(state, seat, makeTile = (halves) => tile(halves, state.pipColours, true)) {
