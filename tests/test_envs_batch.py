@@ -132,6 +132,13 @@ def test_a_saved_state_goes_on_exactly(options, autoreset):
     assert same_steps(stepped(other, step, 25), stepped(batch, step, 25))
 
 
+def test_finished_games_cannot_be_restored_where_they_would_never_be_dealt_again():
+    batch = BatchEnv("block", num_envs=2, seed=0, autoreset=False)
+    stepped(batch, batch.reset(), 14)
+    with pytest.raises(ValueError, match="row 0: a finished game needs autoreset=False"):
+        BatchEnv("block", num_envs=2).set_state(batch.get_state())
+
+
 def test_a_state_survives_numpy_files_and_json(tmp_path):
     batch = BatchEnv(num_envs=4, seed=0)
     for moves in 0, 6:

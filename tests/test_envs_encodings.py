@@ -45,7 +45,7 @@ class Bookkeeper:
             lead = None if first in ("draw", "pass") else halves(first)[0]
             if lead is None or lead != rules.hub:
                 higher = [] if rules.opening == "hub" and rules.draw != "none" else range(rules.max_pip + 1)
-                self.undealt = [suit for suit in higher if lead is not None and suit > lead]
+                self.undealt = [suit for suit in higher if lead is None or suit > lead]
                 self.undealt += [] if rules.hub is None else [rules.hub]
 
     def first_slot(self, seat, a, b):
@@ -162,6 +162,11 @@ def seen_after(game, moves, *names, seat=None):
         game.play(move)
     seen = fields(game.view(seat))
     return [seen[name].tolist() for name in names]
+
+
+def test_without_draws_an_opening_pass_shows_that_no_double_was_dealt():
+    game = dealt("sebastopol", "6-5 4-3", "2-1 1-0", draw="none")
+    assert seen_after(game, "pass", "lacks_double") == [[1] * 14]
 
 
 def test_the_ends_of_a_cross():

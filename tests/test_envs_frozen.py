@@ -65,3 +65,26 @@ def deal_as_text(game):
 @pytest.mark.parametrize("sample", frozen("deals.json"), ids=lambda sample: label(sample["options"]))
 def test_a_seed_deals_the_same_tiles(sample):
     assert deal_as_text(cross_env.Game(**sample["options"])) == sample["deal"]
+
+
+def summarise(options, encoding):
+    """For each field, its slice and a weighted sum of its values from every seat over a fixed episode."""
+    env = cross_env.env(observation="full" if encoding == "state" else encoding, **options)
+    env.reset(seed=1)
+    seen = []
+    while not env.last(observe=False)[2]:
+        legal = np.flatnonzero(env.last()[0]["action_mask"])
+        env.step(legal[len(seen) % 11 % len(legal)])
+        seen += [env.state()] if encoding == "state" else [env.observe(agent)["observation"] for agent in env.agents]
+    summary = {}
+    for name, place in cross_env.observation_slices(observation=encoding, **options).items():
+        values = np.array([observation[place] for observation in seen], np.float64).ravel()
+        weights = np.arange(1, len(values) + 1) ** 2 % 1009 / 1009
+        summary[name] = [place.start, place.stop, round(float(values @ weights), 4)]
+    return summary
+
+
+@pytest.mark.parametrize("sample", frozen("encodings-v1.json"), ids=lambda s: f"{label(s['options'])},{s['encoding']}")
+def test_an_encoding_has_not_changed(sample):
+    summary = summarise(sample["options"], sample["encoding"])
+    assert summary == {name: pytest.approx(field, abs=1e-3) for name, field in sample["fields"].items()}

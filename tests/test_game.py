@@ -255,6 +255,14 @@ def test_samples_follow_their_seed():
     assert view.sample(1).record() == view.sample(1).record() != view.sample(2).record()
 
 
+def test_a_deal_without_doubles_is_sampled_directly():
+    """Dealing at random until no hand held a double would take billions of tries here."""
+    mixed = [f"{high}-{low}" for high in range(13) for low in range(high)]
+    hands = [" ".join(mixed[seat * 9 : seat * 9 + 9]) for seat in range(8)]
+    sample = dealt("chicken_foot", *hands, max_pip=12, draw="none").view().sample(0)
+    assert {tile for hand in sample.hands for tile in hand} <= set(mixed)
+
+
 def hands_that_fit(game):
     """By brute force: the hands that everyone could hold now, in any deal that looks the same to the mover."""
     view, deal, options = game.view(), game.deal, game.rules.to_dict()
