@@ -64,6 +64,7 @@ class TorchrlEnv(EnvBase):
         if ended.any():
             outcome["observation"][ended] = torch.from_numpy(np.stack(info["final_obs"][self._finished]))
             outcome["action_mask"][ended] = False
+            outcome["action_mask"][ended, -1] = True  # `pass`, since TorchRL samples even from a last mask
             outcome["seat"][ended] = torch.from_numpy(info["final_info"]["seat"][self._finished])
         ended = ended[:, None]
         return outcome.update(

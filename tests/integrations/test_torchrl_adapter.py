@@ -16,8 +16,11 @@ def first_move(tensordict):
     return tensordict.set("action", tensordict["action_mask"].byte().argmax(-1))
 
 
-def test_torchrls_checker_passes():
-    check_env_specs(TransformedEnv(TorchrlEnv(4, seed=0), ActionMask()))
+@over(ADAPTER_GAMES)
+def test_torchrls_checker_and_random_rollouts_pass(options):
+    env = TransformedEnv(TorchrlEnv(4, seed=0, **options), ActionMask())
+    check_env_specs(env, seed=0)
+    assert env.rollout(40, break_when_any_done=False)["next", "done"].any()
 
 
 @over(ADAPTER_GAMES)
@@ -26,7 +29,7 @@ def test_each_seats_return_is_the_engines(options):
     columns = rollout["next", "reward"][..., 0], rollout["next", "done"][..., 0], rollout["seat"]
     assert_returns_are_the_engines(options, zip(*(column.T.numpy() for column in columns), strict=True), seed=5, size=8)
     assert rollout["action_mask"].any(-1).all()
-    assert (rollout["next", "action_mask"].any(-1) != columns[1]).all()
+    assert rollout["next", "action_mask"].any(-1).all()
 
 
 def test_a_game_in_progress_is_not_reset_alone():
