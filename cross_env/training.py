@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from cross_env.agents.onnx_agent import OnnxAgent
 from cross_env.agents.protocol import Agent
 from cross_env.agents.shipped import ShippedAgent
@@ -21,13 +19,13 @@ from cross_env.files import PathLike, write_atomically
 from cross_env.learn import trainer
 from cross_env.learn.config import make_config, read_toml
 from cross_env.learn.export import to_onnx
-from cross_env.learn.torch_agent import TorchAgent
+from cross_env.learn.torch_agent import TorchAgent, adopt
 from cross_env.loading import AgentLike, open_agent, resolve_agent
 from cross_env.variants import make_rules
 
 ConfigLike = PathLike | Mapping[str, Any] | None
 
-_EXPLOITER = {"steps": 8_000_000, "network": {"width": 48}}
+_EXPLOITER = {"steps": 6_000_000, "ppo": {"games": 1024}}  # half of the steps are the opponent's
 
 
 def _as_table(config: ConfigLike) -> Mapping[str, Any]:
@@ -63,7 +61,7 @@ def train(
     return trainer.run(checked, folder, resolve_agent, progress).agent
 
 
-def export(source: AgentLike | torch.nn.Module, out: PathLike, *, observation: str = "belief", **rules: Any) -> Path:
+def export(source: Any, out: PathLike, *, observation: str = "belief", **rules: Any) -> Path:
     """Write one self-contained ONNX agent.
 
     Args:
@@ -74,13 +72,8 @@ def export(source: AgentLike | torch.nn.Module, out: PathLike, *, observation: s
     if Path(out).suffix.lower() != ".onnx":
         raise ValueError(f"the exported file's name must end in .onnx, which {out} does not")
     agent: object
-    if isinstance(source, torch.nn.Module):
-        encoding = encoding_for(make_rules(**rules), observation)
-        name = type(source).__name__
-        modes = [(module, module.training) for module in source.modules()]
-        agent = TorchAgent(source, encoding, name, training={"algorithm": "external", "module": name})
-        for module, training in modes:  # exporting in mid-training must not switch dropout off
-            module.training = training
+    if hasattr(source, "forward"):
+        agent = adopt(source, encoding_for(make_rules(**rules), observation))
     else:
         agent = resolve_agent(source, make_rules(**rules)) if rules else open_agent(source)
     if isinstance(agent, ShippedAgent):

@@ -242,3 +242,9 @@ def test_the_environment_must_be_reset_first_and_after_the_end():
 def test_a_wrong_argument_is_refused(options, reason):
     with pytest.raises(ValueError, match=reason):
         cross_env.env(**options)
+
+
+@pytest.mark.parametrize("key", ["deals", "Deal", "hands"])
+def test_a_misplaced_deal_is_not_silently_ignored(key):
+    with pytest.raises(ValueError, match=f"unknown option '{key}'"):
+        cross_env.env().reset(options={key: cross_env.Game(seed=0).deal})

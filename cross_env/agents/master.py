@@ -11,14 +11,14 @@ from cross_env.tables import Array, Tables
 from cross_env.variants import Rules
 
 # The budget is counted in work, not time, so that a seed gives the same moves on any machine.
-CANDIDATES = 3  # the network's best moves
-LOGIT_GAP = 9.0  # a move further than this behind its first choice is not searched
+CANDIDATES = 4  # the network's best moves
+LOGIT_GAP = 20.0  # a move further than this behind its first choice is not searched
 DEALS_A_ROUND = 32
-ROUNDS = 4
-DECISIONS_AHEAD = 1
-PRIOR_WEIGHT = 0.005  # reward that one logit is worth
+ROUNDS = 7
+DECISIONS_AHEAD = 2
+PRIOR_WEIGHT = 0.002  # reward that one logit is worth
 SOLVER_MOVES = 500_000  # for each move, once both hands are known
-_CLEARLY_BEHIND = 1.5  # standard errors
+_CLEARLY_BEHIND = 1.25  # standard errors
 
 
 class HasNetwork(Protocol):

@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         cause = " ".join(str(error).splitlines()) or type(error).__name__
         print(f"cross-dominoes: error: {cause}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        print("cross-dominoes: interrupted", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        print("; ".join(["cross-dominoes: interrupted", *stop.args]), file=sys.stderr)
         return _INTERRUPTED
     return 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cross_env.engine.bits import count
+from cross_env.engine.bits import count, wide
 from cross_env.engine.chance import random_below
 from cross_env.engine.jit import compiled, kernel
 from cross_env.engine.rules import apply_move, end_for
@@ -38,14 +38,14 @@ def _best_move(state: Record, scores: Array, stream: Array) -> int:
             level += 1
             if random_below(stream, level) == 0:
                 chosen = index
-    return np.int64(state.legal[chosen])  # type: ignore[return-value]
+    return wide(state.legal[chosen])
 
 
 @compiled
 def _simple_move(rules: Record, state: Record, style: int, stream: Array, scores: Array) -> int:
     if state.legal_count > 1:
         for index in range(state.legal_count):
-            plane, against, leaving = split_action(rules, state.legal[index])
+            plane, against, leaving = split_action(rules, wide(state.legal[index]))
             if style == HEURISTIC:
                 scores[index] = _heuristic_tenths(rules, state, plane, against, leaving)
             else:
@@ -87,5 +87,5 @@ def choose_by_search(rules: Array, states: Array, rows: Array, deals: int, strea
             sample_into(rules[0], view, puzzles[0], stream, samples, 0)
             for move in range(view.legal_count):
                 trials[0] = samples[0]
-                wins[move] += _play_out(rules[0], trials[0], np.int64(view.legal[move]), stream, scores)
+                wins[move] += _play_out(rules[0], trials[0], wide(view.legal[move]), stream, scores)
         actions[index] = _best_move(view, wins, stream)

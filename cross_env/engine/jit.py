@@ -17,7 +17,7 @@ _DIGEST = hashlib.sha256(_SOURCE).hexdigest()[:12]
 
 def compiled(function: Function) -> Function:
     """A function that only other compiled code calls. It cannot allocate, so it counts no references."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
 
@@ -25,7 +25,7 @@ def kernel(function: Function) -> Function:
     """A function that Python calls: cached on disk, and run without the GIL."""
     # Numba names a cache file after its function and misses changes in other files, so the name carries them.
     function.__qualname__ += f"_{_DIGEST}"
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder to cache in

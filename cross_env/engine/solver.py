@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cross_env.engine.bits import has
+from cross_env.engine.bits import has, wide
 from cross_env.engine.jit import compiled, kernel
 from cross_env.engine.rules import apply_move
 from cross_env.engine.state import Array, Record
@@ -26,7 +26,7 @@ def _search(rules: Record, line: Array, levels: Array, budget: int) -> int:
             depth += 1
             levels[depth].tried = 0
             # Heavy tiles first: they are more often right, and so cut more.
-            apply_move(rules, line[depth], np.int64(state.legal[state.legal_count - level.tried]))
+            apply_move(rules, line[depth], wide(state.legal[state.legal_count - level.tried]))
             budget -= 1
             continue
         if state.over:

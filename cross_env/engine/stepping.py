@@ -6,6 +6,7 @@ Inputs and outputs have one entry for each listed row.
 
 import numpy as np
 
+from cross_env.engine.bits import wide
 from cross_env.engine.dealing import deal_hand, deal_next, deal_stock
 from cross_env.engine.jit import compiled, kernel
 from cross_env.engine.knowledge import note_no_fit, note_opening, note_tile
@@ -50,7 +51,7 @@ def _play_on(rules: Record, state: Record, log: Array, action: int, options: int
             deal_next(rules, state)
         if not (options & SKIP_FORCED and state.legal_count == 1):
             return
-        action = np.int64(state.legal[0])  # type: ignore[assignment]
+        action = wide(state.legal[0])
 
 
 @compiled
@@ -58,7 +59,7 @@ def _reach_first_choice(rules: Record, states: Array, logs: Array, row: int, opt
     state = states[row]
     if options & SKIP_FORCED and state.legal_count == 1:
         spare[0] = state
-        _play_on(rules, state, logs[row], np.int64(state.legal[0]), options)  # type: ignore[arg-type]
+        _play_on(rules, state, logs[row], wide(state.legal[0]), options)
         if state.episode_over:  # nobody had a choice: show the first move, so that the episode is not lost
             states[row] = spare[0]
 

@@ -1,5 +1,6 @@
 """The PettingZoo environment."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -55,7 +56,7 @@ class CrossDominoesEnv(AECEnv):
         self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(rules.num_actions) for agent in self.possible_agents}
         self.state_space = observation_box(state_encoding(rules))
-        self.agents = []
+        self.agents: list[str] = []
 
         self._window: Window | None = None
         self._tables: Tables | None = None
@@ -96,8 +97,8 @@ class CrossDominoesEnv(AECEnv):
             seed = int(self._tables.states["stream"][0, 0])
         tables = Tables(self.rules)
         tables.start(tables.rows, seed_or_random(seed))
-        if options and options.get("deal") is not None:
-            tables.stack(0, options["deal"])
+        if options and (deal := _set_deal(options)) is not None:
+            tables.stack(0, deal)
         tables.reach_first_choice(tables.rows, self._options)
 
         self._tables, self._forfeited = tables, False
@@ -106,7 +107,7 @@ class CrossDominoesEnv(AECEnv):
         self._cumulative_rewards = dict.fromkeys(agents, 0.0)
         self.terminations = dict.fromkeys(agents, False)
         self.truncations = dict.fromkeys(agents, False)
-        self.infos = {agent: {} for agent in agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
         self._skip_agent_selection = None
         self.agent_selection = agents[tables.states["turn"][0]]
 
@@ -182,6 +183,16 @@ class CrossDominoesEnv(AECEnv):
         if self._window is not None:
             self._window.close()
             self._window = None
+
+
+def _set_deal(options: Mapping[str, Any]) -> Any:
+    """PettingZoo wants unknown options ignored, but a deal that is misspelt or misplaced must not be."""
+    for key in options:
+        if key != "deal" and str(key).lower() in ("deal", "deals", "hands", "boneyard", "leader"):
+            raise ValueError(
+                f"unknown option {key!r}; a set deal is options={{'deal': {{'hands': ..., 'boneyard': ...}}}}"
+            )
+    return options.get("deal")
 
 
 env = CrossDominoesEnv

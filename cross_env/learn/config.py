@@ -119,7 +119,12 @@ class Config(_Table):
         return tomli_w.dumps(self.to_dict())
 
 
-_SECTIONS = {"network": NetworkConfig, "ppo": PpoConfig, "opponents": OpponentsConfig, "run": RunConfig}
+_SECTIONS: dict[str, type[BaseModel]] = {
+    "network": NetworkConfig,
+    "ppo": PpoConfig,
+    "opponents": OpponentsConfig,
+    "run": RunConfig,
+}
 _SECTION_OF = {
     **{key: section for section, table in _SECTIONS.items() for key in table.model_fields},
     **dict.fromkeys(("variant", "players", "match", *HOUSE_RULES), "game"),

@@ -105,7 +105,5 @@ class Rollouts:
         known = np.flatnonzero(~np.isnan(outcomes))
         if not len(known):  # a tiny rollout can settle nothing; a sample with no advantage keeps the ranks in step
             return Samples(*(field[:1] for field in [*fields, fields[-1]]))
-        index = torch.from_numpy(known).to(fields[0].device)
-        return Samples(
-            *(field.index_select(0, index) for field in fields), torch.from_numpy(outcomes[known]).to(index.device)
-        )
+        fields.append(torch.from_numpy(outcomes).to(fields[0].device))
+        return Samples(*fields).take(torch.from_numpy(known).to(fields[0].device))

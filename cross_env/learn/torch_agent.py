@@ -1,5 +1,6 @@
 """Any torch policy as an agent."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -66,3 +67,9 @@ class TorchAgent(NetworkAgent):
         with torch.no_grad():
             logits, *value = (output.cpu().numpy() for output in self._policy(*inputs))
         return logits, value[0] if value else None
+
+
+def adopt(module: nn.Module, encoding: Encoding) -> TorchAgent:
+    """An agent from a copy of a user's module, which may be in mid-training and must stay as it is."""
+    name = type(module).__name__
+    return TorchAgent(copy.deepcopy(module), encoding, name, training={"algorithm": "external", "module": name})

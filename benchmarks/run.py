@@ -1,0 +1,105 @@
+"""Measure the package beside its peers, and print Markdown tables. Run nothing else meanwhile."""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from importlib.metadata import version
+from os import environ
+from pathlib import Path
+
+from measuring import ROUNDS, hardware, in_new_process, print_table, spread
+
+_PAIRS = [
+    ("AEC loop", "our_aec", "PettingZoo tic-tac-toe", "tic_tac_toe"),
+    ("`BatchEnv`, 1,024 games", "our_batch", "OpenSpiel `python_block_dominoes`", "open_spiel_dominoes"),
+    ("`BatchEnv`, 1,024 games", "our_batch", "Pgx `leduc_holdem`, jitted, 1,024 games", "pgx_leduc"),
+]
+_FIRST_STEP = "import cross_env; e = cross_env.env(); e.reset(); e.step(e.last()[0]['action_mask'].argmax())"
+
+
+def peers() -> None:
+    measured = in_new_process("workloads", "beside_peers")
+    rows = []
+    for path, ours, peer, theirs in _PAIRS:
+        ratios = [one / other for one, other in zip(measured[ours], measured[theirs], strict=True)]
+        medians = [f"{statistics.median(measured[name]):,.0f}" for name in (ours, theirs)]
+        rows.append([path, medians[0], peer, medians[1], spread(ratios, ".1f", "x")])
+    print("The peers play other games, so these ratios compare tools, not equal work.\n")
+    print_table(["path", "steps/s", "peer", "steps/s", "ratio"], rows)
+
+
+def games() -> None:
+    measured = in_new_process("workloads", "every_game")
+    print_table(["game", "`BatchEnv` steps/s"], [[f"`{name}`", spread(values)] for name, values in measured.items()])
+
+
+def threads() -> None:
+    one, two = (max(values) for values in in_new_process("workloads", "with_threads", cores=2).values())
+    print_table(["16,384 games, best of five", "one thread", "two", "gain"], [
+        ["steps/s", f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}x"]
+    ])  # fmt: skip
+
+
+def scaling() -> None:
+    rows = []
+    for work, function, usual in (
+        ("400 steps of {:,} games", "batch_of", 1024),
+        ("{:,} hands", "evaluation_of", 10**5),
+    ):
+        for size in (usual, 10 * usual):
+            seconds, memory = zip(*(in_new_process("scaling", function, size) for _ in range(3)), strict=True)
+            rows.append([work.format(size), spread(seconds, ".2f"), f"{max(memory):.1f}"])
+    print_table(["work", "seconds", "added memory, MB"], rows)
+    first, *_, last = in_new_process("scaling", "long_run")
+    print(f"Peak memory: {first:.1f} MB after one million steps, {last:.1f} MB after ten million.\n")
+
+
+def _seconds(command: list[str], **variables: str) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, env={**environ, **variables}, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def startup() -> None:
+    first_step = [sys.executable, "-c", _FIRST_STEP]
+    show_help = [str(Path(sys.executable).with_name("cross-dominoes")), "--help"]
+    with tempfile.TemporaryDirectory() as cache:
+        cold = _seconds(first_step, NUMBA_CACHE_DIR=cache)
+        warm = [_seconds(first_step, NUMBA_CACHE_DIR=cache) for _ in range(ROUNDS)]
+    print_table(["whole process", "seconds"], [
+        ["`cross-dominoes --help`", spread([_seconds(show_help) for _ in range(ROUNDS)], ".2f")],
+        ["first step, warm cache", spread(warm, ".2f")],
+        ["first step, compiling", f"{cold:.1f}"],
+    ])  # fmt: skip
+
+
+def training() -> None:
+    seconds, win_rates = zip(*(in_new_process("race", "ours", seed) for seed in range(3)), strict=True)
+    allowed = 20 * statistics.median(seconds)
+    best, steps = in_new_process("race", "peer", allowed)
+    print_table(["to 60% against `heuristic`", "seconds", "win rate"], [
+        ["our trainer, three seeds", spread(seconds, ".1f"), spread(win_rates, ".1%")],
+        [f"stock MaskablePPO, {steps:,} steps", f"stopped at {allowed:.0f}", f"{best:.1%} at best"],
+    ])  # fmt: skip
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (peers, games, threads, scaling, startup, training)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")
+    chosen = parser.parse_args().parts or list(parts)
+    if unknown := set(chosen) - set(parts):
+        parser.error(f"no part named {', '.join(sorted(unknown))}")
+
+    libraries = ("numba", "torch", "pettingzoo", "open_spiel", "pgx", "jax", "sb3-contrib")
+    print(f"{hardware()}\n{', '.join(f'{name} {version(name)}' for name in libraries)}")
+    print("One core unless stated. Figures are medians, with the range of the rounds.\n")
+    for name in chosen:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()

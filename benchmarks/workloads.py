@@ -1,0 +1,134 @@
+"""What is timed. Each workload is set up once, and returns a function that plays for a while and counts its steps.
+
+On every side a step includes the observation, the mask, the choice of a random legal move, and dealing again.
+"""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from measuring import rates
+
+import cross_env
+from cross_env.variants import VARIANTS
+
+Workload = Callable[[], int]
+
+
+def aec_loop(env: Any) -> Workload:
+    """PettingZoo's standard loop. The closing steps of finished agents take time, but are not counted."""
+    env.reset(seed=0)
+
+    def play() -> int:
+        steps = 0
+        for _ in range(20):
+            env.reset()
+            for _ in env.agent_iter():
+                seen, _, terminated, truncated, _ = env.last()
+                if terminated or truncated:
+                    env.step(None)
+                else:
+                    legal = seen["action_mask"].nonzero()[0]
+                    env.step(legal[int(random.random() * len(legal))])
+                    steps += 1
+        return steps
+
+    return play
+
+
+def our_aec() -> Workload:
+    return aec_loop(cross_env.env())
+
+
+def tic_tac_toe() -> Workload:
+    from pettingzoo.classic.tictactoe import tictactoe
+
+    return aec_loop(tictactoe.env())
+
+
+@numba.njit(nogil=True)
+def random_legal(masks: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """Compiled, as Pgx's choice of move is: in numpy it would cost more than the step."""
+    actions, legal = np.empty(len(masks), np.int64), np.empty(masks.shape[1] + 1, np.int64)
+    for row in range(len(masks)):
+        count = np.uint64(0)
+        for action in range(masks.shape[1]):
+            legal[count] = action
+            count += np.uint64(masks[row, action])
+        actions[row] = legal[int(chance[row] * count)]
+    return actions
+
+
+def our_batch(variant: str = "cross", games: int = 1024, threads: int = 1) -> Workload:
+    """Forced moves play themselves, and are not counted as steps."""
+    env, chance = cross_env.BatchEnv(variant, num_envs=games, seed=0, threads=threads), np.random.default_rng(0)
+    latest = env.reset()
+
+    def play() -> int:
+        nonlocal latest
+        for _ in range(4):
+            latest = env.step(random_legal(latest.action_mask, chance.random(games)))
+        return 4 * games
+
+    return play
+
+
+def open_spiel_dominoes() -> Workload:
+    import pyspiel
+    from open_spiel.python.games import block_dominoes  # noqa: F401 (registers the game)
+
+    game = pyspiel.load_game("python_block_dominoes")
+
+    def play() -> int:
+        state, steps = game.new_initial_state(), 0
+        while not state.is_terminal():
+            if state.is_chance_node():
+                state.apply_action(random.choice(state.chance_outcomes())[0])
+            else:
+                state.observation_tensor()
+                state.legal_actions_mask()
+                state.apply_action(random.choice(state.legal_actions()))
+                steps += 1
+        return steps
+
+    return play
+
+
+def pgx_leduc(games: int = 1024) -> Workload:
+    import jax
+    import pgx
+    from pgx.experimental import act_randomly, auto_reset
+
+    env = pgx.make("leduc_holdem")
+    step = jax.vmap(auto_reset(env.step, env.init))
+
+    @jax.jit
+    def advance(state: Any, key: Any) -> tuple[Any, Any]:
+        key, for_moves, for_deals = jax.random.split(key, 3)
+        return step(state, act_randomly(for_moves, state.legal_action_mask), jax.random.split(for_deals, games)), key
+
+    key = jax.random.PRNGKey(0)
+    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, games))
+
+    def play() -> int:
+        nonlocal state, key
+        for _ in range(4):
+            state, key = advance(state, key)
+        state.observation.block_until_ready()
+        return 4 * games
+
+    return play
+
+
+def beside_peers() -> dict[str, list[float]]:
+    return rates({make.__name__: make() for make in (our_aec, tic_tac_toe, open_spiel_dominoes, our_batch, pgx_leduc)})
+
+
+def every_game() -> dict[str, list[float]]:
+    return rates({variant: our_batch(variant) for variant in VARIANTS}, seconds=0.3)
+
+
+def with_threads() -> dict[str, list[float]]:
+    return rates({str(threads): our_batch(games=16_384, threads=threads) for threads in (1, 2)})
