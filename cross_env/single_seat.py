@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from cross_env.checks import one_of, seed_or_random, unknown, whole_number
 from cross_env.encodings import encoding_for
-from cross_env.envs.options import ILLEGAL_MOVES, observation_box, step_options
+from cross_env.envs.options import ILLEGAL_MOVES, observation_box, set_deal, step_options
 from cross_env.envs.seated import SeatedGames
 from cross_env.envs.spaces import labelled_actions
 from cross_env.game import Game
@@ -94,7 +94,7 @@ class SingleSeatEnv(_Seated, gymnasium.Env):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         """`options["deal"]` sets the deal, and `options["seat"]` the learner's seat."""
         seed = None if seed is None else seed_or_random(seed)
-        deal, seat = ((options or {}).get(key) for key in ("deal", "seat"))
+        deal, seat = set_deal(options), (options or {}).get("seat")
         self._games.reset(seed, deal, None if seat is None else whole_number("seat", seat, 0, self.rules.players - 1))
         super().reset(seed=seed)
         return self._show()

@@ -123,7 +123,7 @@ class Tables:
 
     def check_actions(self, rows: Array, actions: object) -> Array:
         """One action for each listed game, as int64; legal, unless that game is over."""
-        checked = _integer_array(actions, len(rows))
+        checked = integer_array(actions, len(rows))
         wrong = stepping.first_illegal(self.states, rows, checked)
         if wrong != NONE:
             row = int(rows[wrong])
@@ -164,7 +164,7 @@ class Tables:
         return samples
 
 
-def _integer_array(actions: Any, size: int) -> Array:
+def integer_array(actions: Any, size: int) -> Array:
     try:
         array = np.asarray(actions)
     except (ValueError, TypeError, RuntimeError):

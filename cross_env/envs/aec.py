@@ -1,6 +1,5 @@
 """The PettingZoo environment."""
 
-from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +9,8 @@ from pettingzoo import AECEnv
 from cross_env.checks import one_of, seed_or_random
 from cross_env.encodings import encoding_for, state_encoding
 from cross_env.engine import stepping
-from cross_env.envs.options import ILLEGAL_MOVES, forfeit_rewards, observation_box, step_options
+from cross_env.envs.options import ILLEGAL_MOVES, forfeit_rewards, observation_box, set_deal, step_options
+from cross_env.envs.spaces import labelled_actions
 from cross_env.game import Game
 from cross_env.notation import read_move
 from cross_env.render.picture import draw_scene
@@ -54,7 +54,7 @@ class CrossDominoesEnv(AECEnv):
         self._forfeits = one_of("illegal_move", illegal_move, ILLEGAL_MOVES) == "lose"
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
-        self.action_spaces = {agent: spaces.Discrete(rules.num_actions) for agent in self.possible_agents}
+        self.action_spaces = {agent: labelled_actions(self._encoding) for agent in self.possible_agents}
         self.state_space = observation_box(state_encoding(rules))
         self.agents: list[str] = []
 
@@ -97,7 +97,7 @@ class CrossDominoesEnv(AECEnv):
             seed = int(self._tables.states["stream"][0, 0])
         tables = Tables(self.rules)
         tables.start(tables.rows, seed_or_random(seed))
-        if options and (deal := _set_deal(options)) is not None:
+        if (deal := set_deal(options)) is not None:
             tables.stack(0, deal)
         tables.reach_first_choice(tables.rows, self._options)
 
@@ -183,16 +183,6 @@ class CrossDominoesEnv(AECEnv):
         if self._window is not None:
             self._window.close()
             self._window = None
-
-
-def _set_deal(options: Mapping[str, Any]) -> Any:
-    """PettingZoo wants unknown options ignored, but a deal that is misspelt or misplaced must not be."""
-    for key in options:
-        if key != "deal" and str(key).lower() in ("deal", "deals", "hands", "boneyard", "leader"):
-            raise ValueError(
-                f"unknown option {key!r}; a set deal is options={{'deal': {{'hands': ..., 'boneyard': ...}}}}"
-            )
-    return options.get("deal")
 
 
 env = CrossDominoesEnv

@@ -1,5 +1,8 @@
 """Arguments that all environments share."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 
@@ -34,3 +37,14 @@ def forfeit_rewards(rules: Rules, seat: int, options: int) -> list[float]:
         if rules.match:
             loss = loss * rules.suits if rules.target is None else loss + rules.target
     return [-loss if (other - seat) % rules.sides == 0 else loss / others for other in range(rules.players)]
+
+
+def set_deal(options: Mapping[str, Any] | None) -> Any:
+    """PettingZoo wants unknown options ignored, but a deal that is misspelt or misplaced must not be."""
+    options = options or {}
+    for key in options:
+        if key != "deal" and str(key).lower() in ("deal", "deals", "hands", "boneyard", "leader"):
+            raise ValueError(
+                f"unknown option {key!r}; a set deal is options={{'deal': {{'hands': ..., 'boneyard': ...}}}}"
+            )
+    return options.get("deal")

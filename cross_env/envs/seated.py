@@ -9,7 +9,7 @@ from cross_env.checks import seed_or_random
 from cross_env.encodings import Encoding
 from cross_env.envs.options import forfeit_rewards
 from cross_env.notation import read_move
-from cross_env.tables import Array, Tables, _integer_array, streams
+from cross_env.tables import Array, Tables, integer_array, streams
 
 
 class SeatedGames:
@@ -94,7 +94,7 @@ class SeatedGames:
     def step(self, actions: object) -> tuple[Array, Array]:
         """One move by the learner in each game, and the replies. Returns its rewards, and which episodes ended."""
         tables = self.tables
-        actions = _integer_array(actions, self.size)
+        actions = integer_array(actions, self.size)
         legal = self._is_legal(tables, actions)
         if not legal.all():
             self._punish(np.flatnonzero(~legal), actions)
