@@ -68,6 +68,7 @@ def test_settings_override_the_file_and_its_budget():
         ("ppo = 3", "must be a table"),
         ("version = 2", "upgrade"),
         ("steps = ", "not valid TOML"),
+        ("", "is empty"),
         ("seed = " + "[" * 5000, "nested"),
         ("a" + ".a" * 5000 + " = 1", "nested"),
         ("#" * 2_000_000, "larger than"),

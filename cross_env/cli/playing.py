@@ -89,7 +89,9 @@ def _serve(arguments: argparse.Namespace) -> None:
     try:
         from cross_env.table import server
     except ModuleNotFoundError as error:
-        raise ValueError(f"serve needs {error.name}: pip install 'cross-dominoes[serve]'") from None
+        raise ValueError(
+            f"serve needs {error.name}: install the 'serve' extra, or pip install fastapi uvicorn"
+        ) from None
     from cross_env.table.lobby import Lobby
     from cross_env.table.roster import Roster
 

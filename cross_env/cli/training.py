@@ -9,8 +9,6 @@ from typing import Any
 from cross_env.checks import quote
 from cross_env.cli.options import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
 
-_REPORT_HANDS = 20_000
-
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "train", _train, "train an agent by PPO self-play, and export it")
@@ -76,11 +74,11 @@ def _train(arguments: argparse.Namespace) -> None:
     if arguments.resume and out is None and config and Path(config).is_dir():
         config, out = None, config
     if not arguments.resume:  # a mistake is reported before torch takes seconds to load
-        config, settings = make_config(read_toml(config) if config else {}, settings).to_dict(), {}
+        config = make_config(read_toml(config) if config else {}, settings).to_dict()
 
     from cross_env.training import train
 
-    agent = train(config, out, resume=arguments.resume, **settings)
+    agent = train(config or settings or None, out, resume=arguments.resume)
     if os.environ.get("RANK", "0") == "0":
         _report(agent)
 
@@ -91,7 +89,7 @@ def _report(agent: Path) -> None:
     from cross_env.learn.config import make_config, read_toml
 
     config = make_config(read_toml(agent.with_name("config.toml")))
-    hands = min(10 * config.run.evaluation_hands, _REPORT_HANDS) // (10 if config.rules.match else 1)
+    hands = 10 * config.evaluation_episodes
     if hands and config.observation != "full":
         print(results_text(str(agent), evaluate(agent, hands=hands, progress=True)), end="\n\n")
     print(f"wrote {agent}")

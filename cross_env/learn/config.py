@@ -112,6 +112,11 @@ class Config(_Table):
     def encoding(self) -> Encoding:
         return encoding_for(self.rules, self.observation)
 
+    @property
+    def evaluation_episodes(self) -> int:
+        """A match is about ten hands' work."""
+        return -(-self.run.evaluation_hands // (10 if self.rules.match else 1))
+
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
 
@@ -133,6 +138,8 @@ _LONG_DOTTED_KEY = re.compile(r"(?m)^[^#=\n.]*+(?:\.[^#=\n.]*+){16}")
 
 
 def parse_toml(text: str, kind: str) -> dict[str, Any]:
+    if not text.strip():
+        raise ValueError(f"the {kind} is empty")
     check_nesting(text, kind)
     if _LONG_DOTTED_KEY.search(text):
         raise ValueError(f"the {kind} has a key nested more than 16 levels deep")

@@ -141,12 +141,12 @@ class _Loop:
 
     def _win_rates(self) -> dict[str, float]:
         config = self._config
-        if not config.run.evaluation_hands or config.observation == "full":  # open hands are no contest
+        if not config.evaluation_episodes or config.observation == "full":  # open hands are no contest
             return {}
         agent, seed = self._learner.agent(), int(streams("training", config.seed, 64)[-1])
         rates = {
             name: play_against(
-                agent, Yardstick(name), config.rules, config.run.evaluation_hands, seed, threads=1
+                agent, Yardstick(name), config.rules, config.evaluation_episodes, seed, threads=1
             ).win_rate
             for name in BASELINES
         }
