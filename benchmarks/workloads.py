@@ -3,6 +3,7 @@
 On every side a step includes the observation, the mask, the choice of a random legal move, and dealing again.
 """
 
+import itertools
 import random
 from collections.abc import Callable
 from typing import Any
@@ -128,6 +129,24 @@ def beside_peers() -> dict[str, list[float]]:
 
 def every_game() -> dict[str, list[float]]:
     return rates({variant: our_batch(variant) for variant in VARIANTS}, seconds=0.3)
+
+
+def agent_moves(name: str) -> Workload:
+    """An agent in both seats of Cross, one game at a time. Only moves that are a choice are counted."""
+    agent, seeds = cross_env.load_agent(name, seed=0), itertools.count()
+
+    def play() -> int:
+        game, choices = cross_env.Game(seed=next(seeds)), 0
+        while moves := game.legal_moves():
+            choices += len(moves) > 1
+            game.play(agent.act(game.view()) if len(moves) > 1 else moves[0])
+        return choices
+
+    return play
+
+
+def every_agent() -> dict[str, list[float]]:
+    return rates({name: agent_moves(name) for name in ("expert", "search:1000", "master")})
 
 
 def with_threads() -> dict[str, list[float]]:
