@@ -10,7 +10,6 @@ rules that the first trained agent among the players was trained on.
 """
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
@@ -36,7 +35,6 @@ from cross_env.variants import Rules, make_rules
 
 _BASELINES = ("random", "greedy", "heuristic")
 _MAX_ENTRANTS = 64
-_STEPS = re.compile("step-([0-9]+)")
 
 
 def evaluate(
@@ -218,9 +216,9 @@ def _results(lineup: Lineup, hands: int, threads: int | None, progress: bool) ->
 
 
 def _checkpoints(run: PathLike) -> dict[int, Path]:
-    from cross_env.learn.checkpoints import checkpoint_paths
+    from cross_env.learn.checkpoints import checkpoints_in
 
-    found = {int(named[1]): path for path in checkpoint_paths(Path(run)) if (named := _STEPS.fullmatch(path.stem))}
+    found = checkpoints_in(Path(run))
     if not found:
         raise ValueError(f"{run} is not a run folder with checkpoints: it has no checkpoints/step-N.safetensors")
     return found

@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -109,8 +108,12 @@ def exploit(
     checked = make_config(asked.to_dict() | duel)
     if checked.observation == "full":
         raise ValueError("a best response that sees every hand says nothing about exploitability")
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        response = OnnxAgent.load(trainer.run(checked, folder, lambda *_: victim, progress).agent)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            response = OnnxAgent.load(trainer.run(checked, Path(out or scratch), lambda *_: victim, progress).agent)
+        except KeyboardInterrupt:
+            if out:
+                raise
+            raise KeyboardInterrupt from None  # without the advice to resume, since the folder goes now
     result = play_against(response, victim, lineup.rules, hands, checked.seed, progress=progress)
     return replace(result, opponent=lineup.names[0])

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,17 +80,23 @@ def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
     write_atomically(path, safetensors.torch.save(tensors, {**metadata, "sha256": _digest(tensors)}))
 
 
-def checkpoint_paths(run: Path) -> list[Path]:
-    """Oldest first."""
-    return sorted((run / "checkpoints").glob("step-" + "[0-9]" * 12 + "*.safetensors"))
+def checkpoint_path(run: Path, steps: int) -> Path:
+    return run / "checkpoints" / f"step-{steps:012d}.safetensors"
+
+
+def checkpoints_in(run: Path) -> dict[int, Path]:
+    """By their number of steps, oldest first."""
+    names = (re.fullmatch("step-([0-9]+)", path.stem) for path in run.glob("checkpoints/*.safetensors"))
+    paths = {steps: checkpoint_path(run, steps) for steps in sorted(int(name[1]) for name in names if name)}
+    return {steps: path for steps, path in paths.items() if path.is_file()}
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
     """The checkpoint in a file, or the latest one of a run folder."""
     if path.is_dir():
-        if not checkpoint_paths(path):
+        if not (saved := checkpoints_in(path)):
             raise ValueError(f"the folder {path} holds no agent.onnx and no checkpoint")
-        path = checkpoint_paths(path)[-1]
+        path = saved[max(saved)]
     if not path.is_file():
         raise ValueError(f"there is no checkpoint at {path}")
     try:

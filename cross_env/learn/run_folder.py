@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cross_env.files import write_atomically
-from cross_env.learn.checkpoints import Checkpoint, checkpoint_paths, save_checkpoint
+from cross_env.learn.checkpoints import Checkpoint, checkpoint_path, checkpoints_in, save_checkpoint
 from cross_env.learn.config import Config, make_config, read_toml
 
 _LOCK = ".lock"
@@ -66,9 +66,8 @@ class RunFolder:
         return make_config(read_toml(self.config))
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
-        save_checkpoint(checkpoint, self.path / "checkpoints" / f"step-{checkpoint.steps:012d}.safetensors")
-        paths = checkpoint_paths(self.path)
-        while len(paths) > checkpoint.config.run.keep_checkpoints:
-            steps = [int(path.stem.removeprefix("step-")[:12]) for path in paths]
-            crowded = min(range(1, len(paths) - 1), key=lambda index: steps[index + 1] - steps[index - 1])
-            paths.pop(crowded).unlink()
+        save_checkpoint(checkpoint, checkpoint_path(self.path, checkpoint.steps))
+        steps = list(checkpoints_in(self.path))
+        while len(steps) > checkpoint.config.run.keep_checkpoints:
+            crowded = min(range(1, len(steps) - 1), key=lambda index: steps[index + 1] - steps[index - 1])
+            checkpoint_path(self.path, steps.pop(crowded)).unlink()

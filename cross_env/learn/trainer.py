@@ -15,7 +15,7 @@ from cross_env.agents.protocol import Agent
 from cross_env.agents.yardsticks import Yardstick
 from cross_env.evaluation.matches import play_against
 from cross_env.files import write_atomically
-from cross_env.learn.checkpoints import checkpoint_paths, read_checkpoint
+from cross_env.learn.checkpoints import checkpoints_in, read_checkpoint
 from cross_env.learn.config import Config
 from cross_env.learn.export import to_onnx
 from cross_env.learn.learner import Learner
@@ -25,7 +25,7 @@ from cross_env.learn.run_folder import RunFolder, fresh_folder
 from cross_env.tables import streams
 from cross_env.variants import Rules
 
-Resolver = Callable[[str, Rules], Agent]
+Resolver = Callable[[str, Rules, int], Agent]  # from a name, the rules and a seed
 
 
 def run(config: Config | None, out: Path | None, resolve: Resolver, progress: bool) -> RunFolder:
@@ -47,7 +47,7 @@ def run(config: Config | None, out: Path | None, resolve: Resolver, progress: bo
 def _make_learner(config: Config, resolve: Resolver, ranks: Ranks) -> Learner:
     if config.run.threads:
         torch.set_num_threads(config.run.threads)
-    return Learner(config, [resolve(name, config.rules) for name in config.opponents.names], ranks)
+    return Learner(config, [resolve(name, config.rules, config.seed) for name in config.opponents.names], ranks)
 
 
 def _begin(
@@ -75,7 +75,7 @@ def _reopen(folder: RunFolder, resolve: Resolver, ranks: Ranks, stack: ExitStack
     ranks.on_writer(lambda: stack.enter_context(folder.claim()))
     if ranks.on_writer(folder.agent.exists):
         return folder, None
-    checkpoint = ranks.on_writer(lambda: read_checkpoint(folder.path) if checkpoint_paths(folder.path) else None)
+    checkpoint = ranks.on_writer(lambda: read_checkpoint(folder.path) if checkpoints_in(folder.path) else None)
     if checkpoint and checkpoint.config.model_copy(update={"run": config.run}) != config:
         raise ValueError(f"{folder.config} was changed outside [run] since the run began; use --init for new settings")
     learner = _make_learner(config, resolve, ranks)
