@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-# A requirement to install first, such as torch==2.13.0, where pip's own choice of torch is not the one you want.
+# Arguments for a first `pip install`, where pip's own choice of torch is not the one you want.
 TORCH ?=
 BIN := $(VENV)/bin
 
@@ -22,7 +22,7 @@ benchmark: $(VENV)/.benchmark
 
 $(VENV)/.core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(if $(TORCH),$(BIN)/pip install --quiet '$(TORCH)')
+	$(if $(TORCH),$(BIN)/pip install --quiet $(TORCH))
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 

@@ -32,7 +32,7 @@ def spread(values: Sequence[float], form: str = ",.0f", unit: str = "") -> str:
     return f"{statistics.median(values):{form}}{unit} ({min(values):{form}} to {max(values):{form}})"
 
 
-def in_new_process(module: str, function: str, *arguments: Any, cores: int = 1, **variables: str) -> Any:
+def in_new_process(module: str, function: str, *arguments: Any, cores: int = 1) -> Any:
     """The function's JSON result. The process is held to `cores` before any library can start its threads."""
     code = (
         "import json, os, sys\n"
@@ -41,7 +41,7 @@ def in_new_process(module: str, function: str, *arguments: Any, cores: int = 1, 
         f"import {module}\n"
         f"print(json.dumps({module}.{function}(*{arguments!r})))"
     )
-    environment = {**os.environ, "OMP_NUM_THREADS": "1", "JAX_PLATFORMS": "cpu", **variables}
+    environment = {**os.environ, "OMP_NUM_THREADS": "1", "JAX_PLATFORMS": "cpu", "CUDA_VISIBLE_DEVICES": ""}
     done = subprocess.run([sys.executable, "-c", code], env=environment, stdout=subprocess.PIPE, text=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])
 

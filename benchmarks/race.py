@@ -7,40 +7,23 @@ from typing import Any
 import gymnasium
 import numpy as np
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.callbacks import BaseCallback
 
 import cross_env
 
-GOAL = 0.6
 HANDS = 20_000
 _PEER_CHECKS = 10
 
 
-def ours(seed: int) -> tuple[float, float]:
-    """The first of a doubling series of budgets whose interval clears the goal: its seconds, and its win rate.
-
-    The seconds are those of the whole call: setting up, training, logs, checkpoints and export.
-    """
+def ours(steps: int, seed: int) -> tuple[float, float, float]:
+    """Seconds for a whole first call of `train` (set-up, logs and export too), the win rate, and its lower bound."""
+    cross_env.evaluate("heuristic", "random", 2)  # neither side's clock includes compiling the engine
     cross_env.BatchEnv().reset()
-    steps = 2**16
-    while True:
-        with tempfile.TemporaryDirectory() as folder:
-            start = time.perf_counter()
-            agent = cross_env.train(out=folder, steps=steps, seed=seed, progress=False)
-            seconds = time.perf_counter() - start
-            (result,) = cross_env.evaluate(agent, "heuristic", HANDS, seed=1000 + seed)
-        if result.ci95[0] >= GOAL:
-            return seconds, result.win_rate
-        steps *= 2
-
-
-class _Deadline(BaseCallback):
-    def __init__(self, seconds: float) -> None:
-        super().__init__()
-        self._end = time.perf_counter() + seconds
-
-    def _on_step(self) -> bool:
-        return time.perf_counter() < self._end
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        agent = cross_env.train(out=folder, steps=steps, seed=seed, progress=False)
+        seconds = time.perf_counter() - start
+        (result,) = cross_env.evaluate(agent, "heuristic", HANDS, seed=1000 + seed)
+    return seconds, result.win_rate, result.ci95[0]
 
 
 class _Player:
@@ -57,8 +40,11 @@ class _Player:
 def peer(seconds: float) -> tuple[float, int]:
     """The best win rate at ten checks during `seconds` of training, and the steps made. Checks are not timed."""
     model = MaskablePPO("MlpPolicy", gymnasium.make("cross_env:CrossDominoes-v0", opponent="heuristic"), seed=0)
-    best = 0.0
-    for _ in range(_PEER_CHECKS):
-        model.learn(10**12, _Deadline(seconds / _PEER_CHECKS), reset_num_timesteps=False)
+    best = spent = 0.0
+    for check in range(1, _PEER_CHECKS + 1):
+        while spent < seconds * check / _PEER_CHECKS:
+            start = time.perf_counter()
+            model.learn(model.n_steps, reset_num_timesteps=False)
+            spent += time.perf_counter() - start
         best = max(best, cross_env.evaluate(_Player(model), "heuristic", HANDS, seed=1000)[0].win_rate)
     return best, model.num_timesteps

@@ -6,7 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from importlib.metadata import version
+from importlib.metadata import distributions
+from itertools import count
 from os import environ
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from measuring import ROUNDS, hardware, in_new_process, print_table, spread
 _PAIRS = [
     ("AEC loop", "our_aec", "PettingZoo tic-tac-toe", "tic_tac_toe"),
     ("`BatchEnv`, 1,024 games", "our_batch", "OpenSpiel `python_block_dominoes`", "open_spiel_dominoes"),
+    ("`BatchEnv`, 1,024 games", "our_batch", "the same, reading its Python observer directly", "open_spiel_direct"),
     ("`BatchEnv`, 1,024 games", "our_batch", "Pgx `leduc_holdem`, jitted, 1,024 games", "pgx_leduc"),
 ]
 _FIRST_STEP = "import cross_env; e = cross_env.env(); e.reset(); e.step(e.last()[0]['action_mask'].argmax())"
@@ -82,8 +84,14 @@ def startup() -> None:
     ])  # fmt: skip
 
 
+def _time_to_goal(seed: int) -> tuple[float, float]:
+    """Of a doubling series of budgets, the first whose agent's whole interval lies above 60%."""
+    attempts = (in_new_process("race", "ours", 2**power, seed) for power in count(17))
+    return next((seconds, win_rate) for seconds, win_rate, lowest in attempts if lowest >= 0.6)
+
+
 def training() -> None:
-    seconds, win_rates = zip(*(in_new_process("race", "ours", seed) for seed in range(3)), strict=True)
+    seconds, win_rates = zip(*map(_time_to_goal, range(3)), strict=True)
     allowed = 20 * statistics.median(seconds)
     best, steps = in_new_process("race", "peer", allowed)
     print_table(["to 60% against `heuristic`", "seconds", "win rate"], [
@@ -100,9 +108,10 @@ def main() -> None:
     if unknown := set(chosen) - set(parts):
         parser.error(f"no part named {', '.join(sorted(unknown))}")
 
-    libraries = ("numba", "torch", "pettingzoo", "open_spiel", "pgx", "jax", "sb3-contrib")
-    print(f"{hardware()}\n{', '.join(f'{name} {version(name)}' for name in libraries)}")
-    print("One core unless stated. Figures are medians, with the range of the rounds.\n")
+    libraries = ("numba", "torch", "pettingzoo", "open-spiel", "pgx", "jax", "sb3-contrib")
+    installed = {package.name.replace("_", "-"): package.version for package in distributions()}
+    print(hardware(), ", ".join(f"{name} {installed.get(name, 'missing')}" for name in libraries), sep="\n")
+    print("One core, except for threads and start-up. Figures are medians, with the range of the rounds.\n")
     for name in chosen:
         parts[name]()
 

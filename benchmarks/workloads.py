@@ -76,25 +76,35 @@ def our_batch(variant: str = "cross", games: int = 1024, threads: int = 1) -> Wo
     return play
 
 
-def open_spiel_dominoes() -> Workload:
+def open_spiel_dominoes(direct: bool = False) -> Workload:
+    """Through `state.observation_tensor()`, as OpenSpiel's RL environment does, or `direct` from a reused observer."""
     import pyspiel
     from open_spiel.python.games import block_dominoes  # noqa: F401 (registers the game)
+    from open_spiel.python.observation import make_observation
 
     game = pyspiel.load_game("python_block_dominoes")
+    observer, actions = make_observation(game), range(game.num_distinct_actions())
 
     def play() -> int:
         state, steps = game.new_initial_state(), 0
         while not state.is_terminal():
             if state.is_chance_node():
                 state.apply_action(random.choice(state.chance_outcomes())[0])
+                continue
+            if direct:
+                observer.set_from(state, state.current_player())
+                observer.tensor.copy()
             else:
                 state.observation_tensor()
-                state.legal_actions_mask()
-                state.apply_action(random.choice(state.legal_actions()))
-                steps += 1
+            state.apply_action(random.choice(list(itertools.compress(actions, state.legal_actions_mask()))))
+            steps += 1
         return steps
 
     return play
+
+
+def open_spiel_direct() -> Workload:
+    return open_spiel_dominoes(direct=True)
 
 
 def pgx_leduc(games: int = 1024) -> Workload:
@@ -124,7 +134,12 @@ def pgx_leduc(games: int = 1024) -> Workload:
 
 
 def beside_peers() -> dict[str, list[float]]:
-    return rates({make.__name__: make() for make in (our_aec, tic_tac_toe, open_spiel_dominoes, our_batch, pgx_leduc)})
+    return rates(
+        {
+            make.__name__: make()
+            for make in (our_aec, tic_tac_toe, open_spiel_dominoes, open_spiel_direct, our_batch, pgx_leduc)
+        }
+    )
 
 
 def every_game() -> dict[str, list[float]]:

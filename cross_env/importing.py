@@ -3,11 +3,19 @@
 import importlib
 import re
 import sys
+import traceback
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 OBJECT_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+
+
+def describe(error: Exception) -> str:
+    """An error in the user's code, with the place that a traceback would have ended on."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = "" if frame.filename.startswith("<") else f" ({frame.filename}, line {frame.lineno})"
+    return f"{type(error).__name__}: {error}{place}"
 
 
 def import_object(name: str) -> Any:
@@ -17,8 +25,8 @@ def import_object(name: str) -> Any:
         sys.path.append(str(Path.cwd()))
     try:
         module = importlib.import_module(module_name)
-    except (ImportError, SyntaxError) as error:
-        raise ValueError(f"cannot import {module_name!r} for {name}: {error}") from None
+    except Exception as error:  # the user's code can raise anything
+        raise ValueError(f"cannot import {module_name!r} for {name}: {describe(error)}") from error
     try:
         return reduce(getattr, attribute.split("."), module)
     except AttributeError:

@@ -63,7 +63,7 @@ def _from_name(name: str, rules: Rules | None, seed: int | None, temperature: fl
     word = plain_name(head)
     if word in STYLES and not colon:
         return Yardstick(word, seed)
-    if word == "search" and not OBJECT_NAME.fullmatch(name):
+    if word == "search" and (tail in ("N", "n") or not OBJECT_NAME.fullmatch(name)):
         deals = whole_number("the N of search:N", tail, 1, MAX_SEARCH_DEALS)
         return Yardstick(f"search:{deals}", seed, deals)
     if word == "master":

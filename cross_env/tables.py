@@ -164,6 +164,10 @@ class Tables:
         return samples
 
 
+def _is_int64(item: object) -> bool:
+    return isinstance(item, int | np.integer) and not isinstance(item, bool) and abs(int(item)) < 2**63
+
+
 def integer_array(actions: Any, size: int) -> Array:
     try:
         array = np.asarray(actions)
@@ -173,7 +177,7 @@ def integer_array(actions: Any, size: int) -> Array:
         raise ValueError(f"actions must have the shape ({size},), not {array.shape}")
     if array.dtype.kind not in "iu" and size:
         items = actions if isinstance(actions, list | tuple) else array.tolist()
-        row = next((row for row, item in enumerate(items) if type(item) is not int or abs(item) >> 63), 0)
+        row = next((row for row, item in enumerate(items) if not _is_int64(item)), 0)
         raise ValueError(f"row {row}: an action id is a whole number in range, not {quote(items[row])}")
     # A private copy: the caller cannot change it between the check and the step.
     return np.array(array, np.int64)

@@ -16,7 +16,7 @@ from cross_env.evaluating import line_up
 from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
 from cross_env.files import PathLike, write_atomically
 from cross_env.learn import trainer
-from cross_env.learn.config import make_config, read_toml
+from cross_env.learn.config import make_config, merge_settings, read_toml
 from cross_env.learn.export import to_onnx
 from cross_env.learn.torch_agent import TorchAgent, adopt
 from cross_env.loading import AgentLike, open_agent, resolve_agent
@@ -74,9 +74,9 @@ def export(source: Any, out: PathLike, *, observation: str = "belief", **rules: 
     if hasattr(source, "forward"):
         agent = adopt(source, encoding_for(make_rules(**rules), observation))
     else:
-        agent = resolve_agent(source, make_rules(**rules)) if rules else open_agent(source)
+        agent = line_up([source], rules, 0).agents[0] if rules else open_agent(source)
     if isinstance(agent, ShippedAgent):
-        agent = agent._network(make_rules(**rules))
+        agent = agent._network(make_rules(**rules) if rules else agent._rules)
     if isinstance(agent, TorchAgent):
         return write_atomically(out, to_onnx(agent))
     if isinstance(agent, OnnxAgent):
@@ -99,13 +99,15 @@ def exploit(
     Its win rate is a lower bound on how far the agent can be exploited. `config` and `settings` are as for `train`;
     the run is kept only if `out` is given.
     """
+    if os.environ.get("WORLD_SIZE", "1") != "1":
+        raise ValueError("exploit runs in one process; for several, use train with opponents.names and share = 1")
     hands = whole_number("hands", hands, 1, MAX_HANDS)
     table = _EXPLOITER if config is None else _as_table(config)
-    asked = make_config(table, settings)
-    lineup = line_up([agent], {**asked.game, **rules} if asked.rules != make_rules() else rules, asked.seed)
+    asked = merge_settings(table, settings)
+    game = {key.removeprefix("game."): asked.pop(key) for key in list(asked) if key.startswith("game.")}
+    lineup = line_up([agent], game | rules, asked.get("seed", 0))
     victim: Agent = lineup.agents[0]
-    duel = {"game": lineup.rules.to_dict(), "opponents": {"names": lineup.names, "share": 1}}
-    checked = make_config(asked.to_dict() | duel)
+    checked = make_config(asked, {"game": lineup.rules.to_dict(), "opponents": {"names": lineup.names, "share": 1}})
     if checked.observation == "full":
         raise ValueError("a best response that sees every hand says nothing about exploitability")
     with tempfile.TemporaryDirectory() as scratch:

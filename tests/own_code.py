@@ -49,6 +49,11 @@ class Witness(Flat):
         return super().forward(observation, action_mask)
 
 
+class FrozenBatch(Flat):
+    def forward(self, observation, action_mask):
+        return super().forward(observation.reshape(len(observation), -1), action_mask)
+
+
 class NoValue(Flat):
     def forward(self, observation, action_mask):
         return super().forward(observation, action_mask)[0]

@@ -46,6 +46,11 @@ def test_a_config_reads_the_same_however_it_was_saved(saved, tmp_path):
     assert make_config(read_toml(path)) == make_config(tomllib.loads(CLEAN))
 
 
+def test_paths_and_lone_names_are_accepted():
+    config = make_config({}, {"init": Path("run"), "names": Path("a.onnx"), "name": "a:B", "options.hidden": 8})
+    assert (config.init, config.opponents.names, config.network.options) == ("run", ["a.onnx"], {"hidden": 8})
+
+
 def test_settings_override_the_file_and_its_budget():
     config = make_config(tomllib.loads(CLEAN), {"seconds": 5, "clip": 0.3, "game.players": 3})
     assert (config.steps, config.seconds, config.ppo.clip, config.rules.players) == (None, 5, 0.3, 3)
@@ -77,6 +82,8 @@ def test_settings_override_the_file_and_its_budget():
         ('[network]\nname = "os:system"', "not a subclass"),
         ('[network]\nname = "own_code:NoValue"', "values (batch,)"),
         ('[network]\nname = "own_code:Flat"\noptions = { depth = 2 }', "depth"),
+        ('[network]\nname = "own_code:Flat"\noptions = { hidden = -1 }', "negative dimension"),
+        ('steps = 1e9\n[network]\nname = "own_code:FrozenBatch"', "export"),
         ('[opponents]\nnames = ["heuristik"]', "did you mean 'heuristic'"),
         ('[run]\ndevice = "abacus"', "device 'abacus'"),
         ('init = "missing.safetensors"', "no checkpoint at"),

@@ -258,3 +258,11 @@ def test_a_wrong_argument_is_refused(use, reason):
 def test_the_batch_must_be_reset_first():
     with pytest.raises(RuntimeError, match="reset"):
         BatchEnv(num_envs=1).step([0])
+
+
+def test_a_wrong_entry_among_numpy_integers_is_named_by_its_row():
+    batch = cross_env.BatchEnv(num_envs=4, seed=0)
+    actions = list(batch.reset().action_mask.argmax(axis=1))
+    actions[2] = None
+    with pytest.raises(ValueError, match=r"row 2: .* not None"):
+        batch.step(actions)

@@ -88,16 +88,26 @@ def test_a_module_without_values_exports_and_master_can_search_on_it(tmp_path):
 
 
 def test_a_module_that_cannot_be_exported_is_refused(tmp_path):
-    class FrozenBatch(own_code.Flat):
-        def forward(self, observation, action_mask):
-            return super().forward(observation.reshape(len(observation), -1), action_mask)
-
-    for module, cause in ((own_code.Flat(10, 51), "does not take"), (FrozenBatch(168, 51), "batch|exported")):
+    for module, cause in ((own_code.Flat(10, 51), "does not take"), (own_code.FrozenBatch(168, 51), "batch|exported")):
         with pytest.raises(ValueError, match=cause):
             cross_env.export(module, tmp_path / "a.onnx")
     with pytest.raises(ValueError, match="not a network"):
         cross_env.export("heuristic", tmp_path / "a.onnx")
     assert not list(tmp_path.iterdir())
+
+
+def test_master_searches_on_a_trained_model_whose_value_was_removed(tmp_path):
+    model = onnx.load(AGENT)
+    del model.graph.output[1]
+    onnx.save(model, tmp_path / "a.onnx")
+    game = cross_env.Game(seed=1)
+    while not game.over:
+        game.play(cross_env.load_agent(f"master:{tmp_path / 'a.onnx'}", seed=0).act(game.view()))
+
+
+def test_a_shipped_agent_exports_the_game_that_it_was_loaded_for(tmp_path):
+    for source, rules in ((cross_env.load_agent("expert", variant="draw"), {}), ("expert", {"variant": "draw"})):
+        assert cross_env.load_agent(cross_env.export(source, tmp_path / "a.onnx", **rules)).rules.variant == "draw"
 
 
 def test_playing_an_exported_agent_needs_no_torch():

@@ -100,6 +100,7 @@ def test_a_pickled_agent_plays_on_identically(name):
     [
         ("exprt", "did you mean 'expert'"),
         ("search", "N of search:N"),
+        ("search:N", "N of search:N"),
         ("search:0", "at least 1"),
         ("gone/agent.onnx", "no such file"),
         ("master:gone.onnx", "No such file"),

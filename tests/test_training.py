@@ -48,7 +48,11 @@ def test_the_command_leaves_a_whole_run_folder(tmp_path, monkeypatch, capsys):
     assert main(["train", "--out", str(run)]) == 2
     assert "finished run" in capsys.readouterr().err
     assert main(["train", "--resume", "--out", str(run)]) == 0
+    assert "already finished" in capsys.readouterr().err
     assert contents(run) == before
+    (run / "config.toml").write_text((run / "config.toml").read_text().replace("80000", "90000"))
+    assert main(["train", "--resume", "--out", str(run)]) == 2
+    assert "was changed" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("rules", [{"variant": "chicken_foot", "players": 4}, {"variant": "block", "teams": True}])
@@ -112,6 +116,12 @@ def test_exploit_finds_the_weakness_of_a_poor_agent(capsys):
     result = json.loads(capsys.readouterr().out)
     assert (result["opponent"], result["hands"]) == ("greedy", 4000)
     assert result["ci95"][0] > 0.65
+
+
+def test_exploit_lays_settings_over_the_agents_own_rules():
+    victim = ROOT / "models" / "chicken_foot-expert.onnx"
+    result = cross_env.exploit(victim, TINY, hands=4, settings={"match": True, "steps": 1})
+    assert result.rules == {"variant": "chicken_foot", "players": 4, "match": True}
 
 
 def test_the_script_trains_from_python(tmp_path, monkeypatch, capsys):

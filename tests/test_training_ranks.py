@@ -40,7 +40,7 @@ def torchrun(*arguments, witness):
 def test_two_ranks_learn_together_and_one_resumes_their_run(tmp_path):
     run, config = tmp_path / "run", tmp_path / "config.toml"
     config.write_text(CONFIG)
-    assert torchrun(config, "--out", run, witness=tmp_path).stdout.count("wrote") == 1
+    assert torchrun(config, "--out", run, witness=tmp_path).stdout.count("the agent is") == 1
 
     first, second = (torch.load(tmp_path / f"rank-{rank}-256.pt") for rank in range(2))
     assert not torch.equal(first["observation"], second["observation"])

@@ -1,9 +1,14 @@
-"""Rebuild the shipped models from their configs. Run it again after an interruption, and it goes on."""
+"""Rebuild the shipped models from their configs. Run it again after an interruption, and it goes on.
+
+A new cross-expert also needs training/write_reference_vectors.py.
+"""
 
 import argparse
+import os
 from pathlib import Path
 
 import cross_env
+from cross_env.learn.config import make_config, read_toml
 
 ROOT = Path(__file__).resolve().parents[1]
 RECIPES = {path.stem: path for level in ("easy", "medium", "expert") for path in ROOT.glob(f"configs/*-{level}.toml")}
@@ -18,9 +23,12 @@ def main() -> None:
     if unknown := set(arguments.names) - set(RECIPES):
         parser.error(f"no recipe for {', '.join(sorted(unknown))}")
 
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would reach other weights
     for name in arguments.names or sorted(RECIPES):
         run = arguments.runs / name
         begun = (run / "config.toml").exists()
+        if begun and make_config(read_toml(run / "config.toml")) != make_config(read_toml(RECIPES[name])):
+            parser.error(f"{run} was trained on another recipe than {RECIPES[name]}; remove it first")
         agent = cross_env.train(None if begun else RECIPES[name], run, resume=begun)
         print(f"wrote {cross_env.export(agent, arguments.out / f'{name}.onnx')}")
 

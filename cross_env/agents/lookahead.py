@@ -44,7 +44,7 @@ def play_ahead(network: NetworkAgent, trials: Tables, seat: int, decisions: int)
         logits, estimates = network._judge(*trials.observe(network._encoding, rows))
         own = trials.seats(rows) == seat
         remaining[rows[own]] -= 1
-        far_enough = own & (remaining[rows] <= 0) & network._values_wins
+        far_enough = own & (remaining[rows] <= 0) & network._values_wins & np.isfinite(estimates)
         values[rows[far_enough]] = estimates[far_enough].clip(-1, 1)
         trials.step_unchecked(rows[~far_enough], logits[~far_enough].argmax(axis=1), SKIP_FORCED)
     return np.where(np.isnan(values), _win_rewards(trials, seat), values)

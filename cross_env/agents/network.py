@@ -52,6 +52,8 @@ class NetworkAgent(BuiltinAgent):
                 f"{self.name} takes {self.observation!r} observations of {self.rules}, shaped (batch, {sizes[0]}) "
                 f"with masks (batch, {sizes[1]}), not {observations.shape} and {masks.shape}"
             )
+        if not np.isfinite(observations).all():
+            raise ValueError("the observations hold a NaN or an infinite number")
         return self._pick(self._judge(observations, masks)[0])
 
     @abstractmethod

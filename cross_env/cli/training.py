@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +79,8 @@ def _train(arguments: argparse.Namespace) -> None:
 
     from cross_env.training import train
 
+    if arguments.resume and out and not (config or settings) and Path(out, "agent.onnx").exists():
+        print(f"{out} is already finished; to train it further, start a new run with --init", file=sys.stderr)
     agent = train(config or settings or None, out, resume=arguments.resume)
     if os.environ.get("RANK", "0") == "0":
         _report(agent)
@@ -92,7 +95,7 @@ def _report(agent: Path) -> None:
     hands = 10 * config.evaluation_episodes
     if hands and config.observation != "full":
         print(results_text(str(agent), evaluate(agent, hands=hands, progress=True)), end="\n\n")
-    print(f"wrote {agent}")
+    print(f"the agent is {agent}")
 
 
 def _export(arguments: argparse.Namespace) -> None:

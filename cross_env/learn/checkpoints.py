@@ -1,7 +1,6 @@
 """Checkpoints: tensors and JSON in one safetensors file, never a pickle."""
 
 import hashlib
-import inspect
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from torch import Tensor, nn
 from cross_env.agents.metadata import CHECKPOINT_FORMAT, read_metadata, write_metadata
 from cross_env.checks import real_number, whole_number
 from cross_env.files import write_atomically
-from cross_env.importing import import_object
+from cross_env.importing import describe, import_object
 from cross_env.learn.config import Config, make_config
 from cross_env.learn.network import SuitNetwork
 from cross_env.learn.torch_agent import MaskedPolicy, TorchAgent, check_policy
@@ -49,12 +48,9 @@ def build_network(config: Config) -> nn.Module:
         raise ValueError(f"the network {network.name} is not a subclass of torch.nn.Module")
     arguments = {"observation_size": encoding.size, "num_actions": encoding.rules.num_actions, **network.options}
     try:
-        inspect.signature(kind).bind(**arguments)
-    except TypeError as error:
-        raise ValueError(
-            f"the network {network.name} must take the arguments {', '.join(arguments)}: {error}"
-        ) from None
-    module = kind(**arguments).eval()
+        module = kind(**arguments).eval()
+    except Exception as error:  # the user's code can raise anything
+        raise ValueError(f"cannot make the network {network.name} from {arguments}: {describe(error)}") from error
     check_policy(MaskedPolicy(module), encoding, f"the network {network.name}", needs_value=True)
     return module
 
@@ -99,6 +95,8 @@ def read_checkpoint(path: Path) -> Checkpoint:
         path = saved[max(saved)]
     if not path.is_file():
         raise ValueError(f"there is no checkpoint at {path}")
+    if path.suffix.lower() == ".onnx":
+        raise ValueError(f"{path} is an exported agent, not a checkpoint; give its run folder instead")
     try:
         with safetensors.safe_open(path, "pt") as file:
             metadata = file.metadata() or {}

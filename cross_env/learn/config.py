@@ -1,5 +1,6 @@
 """What a training run is told, from a TOML file, a dict or the command line."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -33,6 +34,12 @@ def _not_a_flag(value: object) -> object:
     return value
 
 
+def _path_as_text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+Name = Annotated[str, BeforeValidator(_path_as_text)]
+Names = Annotated[list[Name], BeforeValidator(lambda value: [value] if isinstance(value, str | os.PathLike) else value)]
 Amount = Annotated[float, BeforeValidator(_not_a_flag), Field(ge=0)]
 Fraction = Annotated[Amount, Field(le=1)]
 Positive = Annotated[Amount, Field(gt=0)]
@@ -78,7 +85,7 @@ class PpoConfig(_Table):
 
 
 class OpponentsConfig(_Table):
-    names: list[str] = []  # agents as `load_agent` names them
+    names: Names = []  # agents as `load_agent` names them
     share: Fraction = 0.25  # of the games, split evenly between them; the rest are self-play
 
 
@@ -95,7 +102,7 @@ class Config(_Table):
     seed: Annotated[int, _whole(0, 2**63 - 1)] = 0
     steps: Annotated[int, _whole(1, 10**15)] | None = None  # decisions, over all games and ranks
     seconds: Positive | None = None
-    init: str | None = None  # a checkpoint or run folder whose weights to start from
+    init: Name | None = None  # a checkpoint or run folder whose weights to start from
     observation: Annotated[str, _word(*ENCODINGS)] = "belief"
     reward: Annotated[str, _word(*REWARDS)] = "win"
     game: Annotated[dict[str, Any], BeforeValidator(lambda table: rules_from_dict(table).to_dict())]
@@ -153,13 +160,17 @@ def read_toml(path: PathLike) -> dict[str, Any]:
     return parse_toml(read_text(path, "config"), f"config {path}")
 
 
-def make_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None = None) -> Config:
-    """A checked config. `settings` override `table`, by keys such as "ppo.clip" or just "clip"."""
+def merge_settings(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Values by their full dotted keys. `settings` override `table`, by keys such as "ppo.clip" or just "clip"."""
     base, changes = _flatten(table), _flatten(settings or {})
     check_version("config", base.get("version", VERSION), VERSION)
     if "steps" in changes or "seconds" in changes:
         base = {key: value for key, value in base.items() if key not in ("steps", "seconds")}
-    flat = base | changes
+    return base | changes
+
+
+def make_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None = None) -> Config:
+    flat = merge_settings(table, settings)
     if "steps" in flat and "seconds" in flat:
         raise ValueError("give steps or seconds, not both")
     if "seconds" not in flat:
@@ -201,7 +212,7 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _full_key(key: str) -> str:
-    first, *rest = key.split(".", 2)
+    first, *rest = (f"network.{key}" if key.lower().startswith("options.") else key).split(".", 2)
     if not rest:
         name = one_of("config key", first, [*Config.model_fields, *_SECTION_OF])
         return f"{_SECTION_OF[name]}.{name}" if name in _SECTION_OF else name

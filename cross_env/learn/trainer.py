@@ -1,5 +1,6 @@
 """A training run from start to finish: the loop, and what it leaves in its folder."""
 
+import shlex
 import signal
 import sys
 import threading
@@ -26,6 +27,9 @@ from cross_env.tables import streams
 from cross_env.variants import Rules
 
 Resolver = Callable[[str, Rules, int], Agent]  # from a name, the rules and a seed
+
+_STEPS_A_SECOND = 20_000  # roughly, on one core
+_LONG_RUN_SECONDS = 30
 
 
 def run(config: Config | None, out: Path | None, resolve: Resolver, progress: bool) -> RunFolder:
@@ -59,6 +63,8 @@ def _begin(
     learner = _make_learner(config, resolve, ranks)
     if config.init:
         learner.start_from(Path(config.init))
+    if not config.network.is_suit and (config.seconds or 0) + (config.steps or 0) / _STEPS_A_SECOND > _LONG_RUN_SECONDS:
+        to_onnx(learner.agent())  # better to learn now than at the end that it cannot be exported
     folder = RunFolder(out or ranks.on_writer(lambda: fresh_folder(config.rules.variant)))
 
     def create() -> None:
@@ -73,11 +79,11 @@ def _begin(
 def _reopen(folder: RunFolder, resolve: Resolver, ranks: Ranks, stack: ExitStack) -> tuple[RunFolder, Learner | None]:
     config = ranks.on_writer(folder.read_config)
     ranks.on_writer(lambda: stack.enter_context(folder.claim()))
-    if ranks.on_writer(folder.agent.exists):
-        return folder, None
     checkpoint = ranks.on_writer(lambda: read_checkpoint(folder.path) if checkpoints_in(folder.path) else None)
     if checkpoint and checkpoint.config.model_copy(update={"run": config.run}) != config:
         raise ValueError(f"{folder.config} was changed outside [run] since the run began; use --init for new settings")
+    if ranks.on_writer(folder.agent.exists):
+        return folder, None
     learner = _make_learner(config, resolve, ranks)
     if checkpoint:
         learner.restore(checkpoint)
@@ -105,7 +111,8 @@ class _Loop:
                 f"{self._folder.path}; a lower learning_rate may help"
             ) from None
         if learner.progress < 1:
-            raise KeyboardInterrupt(f"saved; go on with: cross-dominoes train --resume --out {self._folder.path}")
+            folder = shlex.quote(str(self._folder.path))
+            raise KeyboardInterrupt(f"saved; go on with: cross-dominoes train --resume --out {folder}")
         self._ranks.on_writer(lambda: write_atomically(self._folder.agent, to_onnx(learner.agent())))
 
     def _train(self, stop: threading.Event, bar: tqdm) -> None:
