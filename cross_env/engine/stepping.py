@@ -12,6 +12,7 @@ from cross_env.engine.jit import compiled, kernel
 from cross_env.engine.knowledge import note_no_fit, note_opening, note_tile
 from cross_env.engine.legal import is_legal
 from cross_env.engine.observation import SCRATCH, write_mask, write_observation
+from cross_env.engine.prefetch import prefetch_game, prefetch_log, prefetch_moves
 from cross_env.engine.rules import apply_move
 from cross_env.engine.scoring import points_reward, win_reward
 from cross_env.engine.state import NONE, Array, Record, draw_action, split_action, tile_id
@@ -23,6 +24,7 @@ NEXT_EPISODE = 4
 POINTS_REWARD = 8
 
 _CHUNK = 16
+_STEPS_AHEAD, _CHECKS_AHEAD = 3, 12  # games between fetching and use
 
 
 @compiled
@@ -82,6 +84,7 @@ def deal_as_stacked(rules: Array, states: Array, row: int) -> bool:
 @kernel
 def first_illegal(states: Array, rows: Array, actions: Array) -> int:
     for index in range(len(rows)):
+        prefetch_moves(states, rows[min(index + _CHECKS_AHEAD, len(rows) - 1)])
         state = states[rows[index]]
         if not state.over and not is_legal(state, actions[index]):
             return index
@@ -91,9 +94,11 @@ def first_illegal(states: Array, rows: Array, actions: Array) -> int:
 @compiled
 def _step_rows(
     rules: Record, states: Array, logs: Array, rows: Array, actions: Array, options: int,
-    rewards: Array, done: Array, spare: Array,
+    rewards: Array, done: Array, spare: Array, start: int, stop: int,
 ) -> None:  # fmt: skip
-    for index in range(len(rows)):
+    for index in range(start, stop):
+        prefetch_game(states, rows[min(index + _STEPS_AHEAD, len(rows) - 1)])
+        prefetch_log(states, logs, rows[min(index + 1, len(rows) - 1)])
         row = rows[index]
         state = states[row]
         playing = not state.over and actions[index] != NONE
@@ -120,7 +125,7 @@ def step(
     rewards: Array, done: Array,
 ) -> None:  # fmt: skip
     """Make one legal move in each unfinished game. The action NONE only brings a new deal to its first choice."""
-    _step_rows(rules[0], states, logs, rows, actions, options, rewards, done, np.empty(1, states.dtype))
+    _step_rows(rules[0], states, logs, rows, actions, options, rewards, done, np.empty(1, states.dtype), 0, len(rows))
 
 
 @compiled
@@ -155,16 +160,9 @@ def step_and_observe(
     for index in range(len(rows)):
         seats[index] = NONE
     for start in range(0, len(rows), _CHUNK):
-        some = slice(start, start + _CHUNK)
-        _step_rows(rules[0], states, logs, rows[some], actions[some], options, rewards[some], done[some], spare)
+        stop = min(start + _CHUNK, len(rows))
+        some = slice(start, stop)
+        _step_rows(rules[0], states, logs, rows, actions, options, rewards, done, spare, start, stop)
         _observe_rows(
-            rules[0],
-            layout[0],
-            states,
-            logs,
-            rows[some],
-            seats[some],
-            observations[some],
-            masks[some],
-            scratch,
-        )
+            rules[0], layout[0], states, logs, rows[some], seats[some], observations[some], masks[some], scratch
+        )  # fmt: skip

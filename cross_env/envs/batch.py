@@ -14,7 +14,7 @@ from cross_env.encodings import encoding_for, state_encoding
 from cross_env.engine import stepping
 from cross_env.envs.options import step_options
 from cross_env.envs.snapshots import restore_snapshot, take_snapshot
-from cross_env.tables import MAX_GAMES, NEXT_EPISODE, NONE, Array, Tables, layout_fields, streams
+from cross_env.tables import MAX_GAMES, NEXT_EPISODE, NONE, Array, Tables, integer_array, layout_fields, streams
 from cross_env.variants import Rules, make_rules
 
 
@@ -108,7 +108,9 @@ class BatchEnv:
     def step(self, actions: Sequence[int] | Array) -> Step:
         """Make one move in each game. A wrong action raises ValueError with its row, and no game changes."""
         tables = self._dealt()
-        return self._advance(tables, tables.check_actions(tables.rows, actions), self._options)
+        checked = integer_array(actions, self._size)
+        self._share_out(lambda share: tables.check_actions(tables.rows[share], checked[share]))
+        return self._advance(tables, checked, self._options)
 
     def state(self) -> Array:
         """(B, size): everything, hidden tiles too, from the side of each seat to move."""
@@ -159,7 +161,10 @@ class BatchEnv:
         self._share_out(advance)
         return step
 
-    def _share_out(self, work: Callable[[slice], None]) -> None:
+    def _share_out(self, work: Callable[[slice], object]) -> None:
+        if len(self._shares) == 1:
+            work(self._shares[0])
+            return
         others = [_helpers(os.getpid()).submit(work, share) for share in self._shares[1:]]
         try:
             work(self._shares[0])
