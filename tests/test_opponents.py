@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import pytest
-from support import VARIANTS
+from support import DATA, VARIANTS
 
 import cross_env
 
@@ -55,8 +55,10 @@ def after(game, move):
 
 
 def test_master_plays_endings_perfectly():
-    master, player, decided = cross_env.load_agent("master", seed=0), cross_env.load_agent("random", seed=0), 0
-    for seed in range(400):
+    # On a network that has learnt next to nothing, so that the solver must do the work.
+    master = cross_env.load_agent(f"master:{DATA / 'agent-v1.onnx'}", seed=0)
+    player, decided = cross_env.load_agent("random", seed=0), 0
+    for seed in range(2000):
         game = cross_env.Game(seed=seed)
         while not game.over and (game.boneyard_size or sum(game.hand_sizes) > 7):
             game.play(player.act(game.view()))
