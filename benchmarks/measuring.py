@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 ROUNDS = 5
+_TURNS_A_ROUND = 5
 
 
 def rates(workloads: Mapping[str, Callable[[], int]], seconds: float = 1.0) -> dict[str, list[float]]:
@@ -20,11 +21,14 @@ def rates(workloads: Mapping[str, Callable[[], int]], seconds: float = 1.0) -> d
         play()
     measured: dict[str, list[float]] = {name: [] for name in workloads}
     for _ in range(ROUNDS):
-        for name, play in workloads.items():
-            steps, start = 0, time.perf_counter()
-            while (elapsed := time.perf_counter() - start) < seconds:
-                steps += play()
-            measured[name].append(steps / elapsed)
+        steps, spent = dict.fromkeys(workloads, 0), dict.fromkeys(workloads, 0.0)
+        for name, play in [*workloads.items()] * _TURNS_A_ROUND:
+            start = time.perf_counter()
+            while (elapsed := time.perf_counter() - start) < seconds / _TURNS_A_ROUND:
+                steps[name] += play()
+            spent[name] += elapsed
+        for name in workloads:
+            measured[name].append(steps[name] / spent[name])
     return measured
 
 
