@@ -17,7 +17,8 @@ def hands_are_known(tables: Tables, rows: Array) -> Array:
 def solve(tables: Tables, rows: Array, seat: int, budget: int) -> Array:
     """The seat's `win` reward under perfect play with open hands, or NaN where `budget` moves do not settle it."""
     results = np.empty(len(rows), np.int64)
-    solver.solve(tables.fields, tables.states, rows, tables.rules.max_moves, budget, results)
+    line, levels = (np.empty(tables.rules.max_moves + 1, dtype) for dtype in (tables.states.dtype, solver.LEVEL))
+    solver.solve(tables.fields, tables.states, rows, budget, line, levels, results)
     return np.where(results == solver.UNSOLVED, np.nan, results * (-1 if seat % 2 else 1))
 
 

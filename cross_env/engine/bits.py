@@ -26,8 +26,6 @@ def _trailing_zeros(_typing: Any, _bits: Any) -> Any:
 count: Any = _count_ones
 lowest: Any = _trailing_zeros
 
-# For the hottest loops: Numba tests every signed index, in case it counts from the end.
-unsigned: Any = np.uint64
 # For a narrow integer passed on: Numba would compile the callee again for each width.
 wide: Any = np.int64
 

@@ -5,10 +5,11 @@ import numpy as np
 from cross_env.engine.bits import count, wide
 from cross_env.engine.chance import random_below
 from cross_env.engine.jit import compiled, kernel
+from cross_env.engine.memory import copy_game, on_stack
 from cross_env.engine.rules import apply_move, end_for
 from cross_env.engine.sampling import PUZZLE, hide_from, pose_puzzle, sample_into
 from cross_env.engine.scoring import points_for_laying
-from cross_env.engine.state import FIVES, TILES, Array, Record, split_action
+from cross_env.engine.state import FIVES, STATE, TILES, Array, Record, split_action
 
 RANDOM, GREEDY, HEURISTIC = range(3)
 _WHOLE_WIN = 840  # any number of seats can share it exactly, so equal moves stay equal
@@ -67,25 +68,26 @@ def _play_out(rules: Record, state: Record, action: int, stream: Array, scores: 
 @kernel
 def choose_simply(rules: Array, states: Array, rows: Array, style: int, streams: Array, actions: Array) -> None:
     """`streams` has a row of its own for each listed game."""
-    scores = np.empty(TILES, np.int64)
+    scores = on_stack(np.int64, TILES)
     for index in range(len(rows)):
         actions[index] = _simple_move(rules[0], states[rows[index]], style, streams[index], scores)
 
 
 @kernel
 def choose_by_search(rules: Array, states: Array, rows: Array, deals: int, streams: Array, actions: Array) -> None:
-    views, samples, trials = np.empty(1, states.dtype), np.empty(1, states.dtype), np.empty(1, states.dtype)
-    puzzles, scores, wins = np.empty(1, PUZZLE), np.empty(TILES, np.int64), np.empty(TILES, np.int64)
+    games, puzzle = on_stack(STATE, 3), on_stack(PUZZLE, 1)[0]
+    view, sample, trial = games[0], games[1], games[2]
+    scores, wins = on_stack(np.int64, TILES), on_stack(np.int64, TILES)
     for index in range(len(rows)):
-        views[0] = states[rows[index]]
-        view, stream = views[0], streams[index]
+        stream = streams[index]
+        copy_game(view, states[rows[index]])
         hide_from(rules[0], view, view.turn)
-        pose_puzzle(rules[0], view, view.turn, puzzles[0])
+        pose_puzzle(rules[0], view, view.turn, puzzle)
         for move in range(view.legal_count):
             wins[move] = 0
         for _ in range(deals if view.legal_count > 1 else 0):
-            sample_into(rules[0], view, puzzles[0], stream, samples, 0)
+            sample_into(rules[0], view, puzzle, stream, sample)
             for move in range(view.legal_count):
-                trials[0] = samples[0]
-                wins[move] += _play_out(rules[0], trials[0], wide(view.legal[move]), stream, scores)
+                copy_game(trial, sample)
+                wins[move] += _play_out(rules[0], trial, wide(view.legal[move]), stream, scores)
         actions[index] = _best_move(view, wins, stream)

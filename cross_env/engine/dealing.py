@@ -2,7 +2,7 @@
 
 from cross_env.engine.bits import has
 from cross_env.engine.chance import random_below, shuffle
-from cross_env.engine.jit import compiled
+from cross_env.engine.jit import compiled, subroutine
 from cross_env.engine.legal import list_moves
 from cross_env.engine.rules import add_ends
 from cross_env.engine.state import (
@@ -59,7 +59,7 @@ def _clear(rules: Record, state: Record) -> None:
             state.left_open[seat, suit] = state.passed_over[seat, suit] = 0
 
 
-@compiled
+@subroutine
 def deal_stock(rules: Record, state: Record) -> bool:
     """Start a hand from `state.stock` and `state.leader`. False if the rules want it dealt again."""
     _clear(rules, state)
@@ -80,7 +80,7 @@ def deal_stock(rules: Record, state: Record) -> bool:
     return True
 
 
-@compiled
+@subroutine
 def deal_hand(rules: Record, state: Record) -> None:
     """Shuffle and deal hand `state.hand_number`. Chance picks the leader of the first hand only."""
     state.deal_seed = state.stream[0]

@@ -3,33 +3,52 @@
 import hashlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+
+from cross_env.engine.pipeline import Compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SOURCE = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCE).hexdigest()[:12]
 
+# Compiled code never allocates, so it needs none of Numba's runtime, and counts no references to its arrays.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Compiler}
+_INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+
 
 def compiled(function: Function) -> Function:
-    """A function that only other compiled code calls. It cannot allocate, so it counts no references."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    """A function that only other compiled code calls. It is copied into each caller."""
+    return cast(Function, numba.njit(forceinline=True, **_INNER_OPTIONS)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """As `compiled`, but too large to copy: that would only lengthen the compilation."""
+    return cast(Function, numba.njit(**_INNER_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
     """A function that Python calls: cached on disk, and run without the GIL."""
     # Numba names a cache file after its function and misses changes in other files, so the name carries them.
     function.__qualname__ += f"_{_DIGEST}"
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # no folder to cache in
-        return cast(Function, numba.njit(**options)(function))
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder to cache in
+        dispatcher._cache = _KernelCache(function)
+    return cast(Function, dispatcher)
+
+
+class _KernelCache(FunctionCache):
+    """Numba's own cache first imports its whole compiler, for a runtime that we do not use. That doubles start-up."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 class _CompileNotice(event.Listener):

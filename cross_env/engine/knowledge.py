@@ -5,26 +5,36 @@ row of slots, oldest first, and all that is known fits in two counts for each su
 hold no mixed tile of it, and `lacks_double` oldest slots are not its double.
 """
 
-from cross_env.engine.bits import first, has, lowest, unsigned
+from typing import Any
+
+from cross_env.engine.bits import first, has, wide
 from cross_env.engine.jit import compiled
-from cross_env.engine.state import DRAW_NONE, HIGHEST_DOUBLE, HUB, NONE, Record
+from cross_env.engine.lanes import bytes_at, put_bytes, where
+from cross_env.engine.state import DRAW_NONE, HIGHEST_DOUBLE, HUB, NONE, Array, Record
 
 
 @compiled
 def oldest_slot(state: Record, seat: int, one: int, other: int) -> int:
     """The oldest slot that could hold the tile; every newer one could too."""
-    mixed = max(state.lacks_suit[seat, unsigned(one)], state.lacks_suit[seat, unsigned(other)])
-    return mixed + (one == other) * (state.lacks_double[seat, unsigned(one)] - mixed)  # a branch costs more
+    lacks_suit, lacks_double = state.lacks_suit[seat], state.lacks_double[seat]
+    mixed = max(wide(lacks_suit[one]), wide(lacks_suit[other]))
+    return mixed + (one == other) * (wide(lacks_double[one]) - mixed)  # a branch costs more
+
+
+@compiled
+def oldest_slots(state: Record, seat: int, suit: int) -> Any:
+    """`oldest_slot` for all the tiles of a suit, in the lane of their other half."""
+    lacks_suit, lacks_double = state.lacks_suit[seat], state.lacks_double[seat]
+    others, own = bytes_at(lacks_suit, 0), lacks_suit[suit]
+    return where(1 << suit, lacks_double[suit], where(others > own, others, own))
 
 
 @compiled
 def _rule_out(state: Record, seat: int, mixed: int, doubles: int) -> None:
-    while mixed:
-        state.lacks_suit[seat, lowest(mixed)] = state.hand_sizes[seat]
-        mixed &= mixed - 1
-    while doubles:
-        state.lacks_double[seat, lowest(doubles)] = state.hand_sizes[seat]
-        doubles &= doubles - 1
+    size = state.hand_sizes[seat]
+    lacks_suit, lacks_double = state.lacks_suit[seat], state.lacks_double[seat]
+    put_bytes(lacks_suit, 0, where(mixed, size, bytes_at(lacks_suit, 0)))
+    put_bytes(lacks_double, 0, where(doubles, size, bytes_at(lacks_double, 0)))
 
 
 @compiled
@@ -52,14 +62,23 @@ def note_no_fit(state: Record) -> None:
 
 
 @compiled
-def note_tile(rules: Record, state: Record, against: int, leaving: int) -> int:
+def _drop_slot(counts: Array, slot: int) -> None:
+    lanes = bytes_at(counts, 0)
+    put_bytes(counts, 0, where(lanes > slot, lanes - 1, lanes))
+
+
+@compiled
+def _tally(counts: Array, suits: int) -> None:
+    lanes = bytes_at(counts, 0)
+    put_bytes(counts, 0, where(suits, lanes + 1, lanes))
+
+
+@compiled
+def note_tile(state: Record, against: int, leaving: int) -> int:
     """Take the tile from the oldest slot that admits it, which assumes the least, and return that slot."""
-    seat = state.turn
-    slot = oldest_slot(state, seat, against, leaving)
-    ignored = state.fitting_doubles & ~(1 << against) if state.opened else 0
-    for suit in range(rules.suits):
-        state.lacks_suit[seat, suit] -= state.lacks_suit[seat, suit] > slot
-        state.lacks_double[seat, suit] -= state.lacks_double[seat, suit] > slot
-        state.passed_over[seat, suit] += (ignored >> suit) & 1
+    slot, seat = oldest_slot(state, state.turn, against, leaving), state.turn
+    _drop_slot(state.lacks_suit[seat], slot)
+    _drop_slot(state.lacks_double[seat], slot)
+    _tally(state.passed_over[seat], state.fitting_doubles & ~(1 << against) if state.opened else 0)
     state.left_open[seat, leaving] += 1
     return slot

@@ -1,6 +1,6 @@
 """Which moves are open to the mover."""
 
-from cross_env.engine.bits import count, first, has, lowest, unsigned
+from cross_env.engine.bits import count, first, has, lowest
 from cross_env.engine.jit import compiled
 from cross_env.engine.state import (
     ANY_DOUBLE,
@@ -43,7 +43,7 @@ def demand(rules: Record, state: Record, ends: int) -> tuple[int, int]:
     while ends:
         end = lowest(ends)
         ends &= ends - 1
-        suit = state.end_suits[unsigned(end)]
+        suit = state.end_suits[end]
         doubles |= 1 << suit
         mixed |= has(~state.locked, end) << suit
     if rules.unlock == UNLOCK_ALL and state.locked and not state.owed:
@@ -79,16 +79,19 @@ def end_of_plane(rules: Record, state: Record, plane: int) -> int:
 
 
 @compiled
-def _offer(rules: Record, state: Record, plane: int, suit: int, tiles: int) -> None:
-    start, first_action = state.legal_count, (plane * rules.suits + suit) * rules.suits
-    state.legal_count += count(tiles)
-    # Four are written whether they count or not: a loop of unforeseeable length costs more.
+def _offer(state: Record, first_action: int, actions: int) -> None:
+    """List a set of actions, counted from `first_action`."""
+    start = state.legal_count
+    state.legal_count += count(actions)
+    # The first few are written whether they count or not: a loop of unforeseeable length costs more.
     for index in range(UNROLLED):
-        state.legal[unsigned(start + index)] = first_action + lowest(tiles)
-        tiles &= tiles - 1
-    for index in range(start + UNROLLED, state.legal_count):
-        state.legal[index] = first_action + lowest(tiles)
-        tiles &= tiles - 1
+        state.legal[start + index] = first_action + lowest(actions)
+        actions &= actions - 1
+    index = start + UNROLLED
+    while actions:
+        state.legal[index] = first_action + lowest(actions)
+        actions &= actions - 1
+        index += 1
 
 
 @compiled
@@ -98,18 +101,23 @@ def _offer_named_ends(rules: Record, state: Record) -> None:
         end = end_of_plane(rules, state, plane)
         if has(ends, end):
             suit = state.end_suits[end]
-            _offer(rules, state, plane, suit, state.hands[state.turn, suit])
+            _offer(state, (plane * rules.suits + suit) * rules.suits, state.hands[state.turn, suit])
 
 
 @compiled
 def _offer_suits(rules: Record, state: Record) -> None:
-    mixed, suits = state.fitting_mixed, state.fitting_doubles
+    """Gathers as many suits as one integer holds before it lists them: all of them, up to double-6."""
+    suits, first_action, actions = state.fitting_doubles, 0, 0
     while suits:
         suit = lowest(suits)
         suits &= suits - 1
-        tiles = _fitting(state, state.turn, suit, mixed)
+        if (suit + 1) * rules.suits - first_action > 63:
+            _offer(state, first_action, actions)
+            first_action, actions = suit * rules.suits, 0
+        tiles = _fitting(state, state.turn, suit, state.fitting_mixed)
         # The first tile of a hand is written high-low.
-        _offer(rules, state, 0, suit, tiles if state.opened else tiles & first(suit + 1))
+        actions |= (tiles if state.opened else tiles & first(suit + 1)) << suit * rules.suits - first_action
+    _offer(state, first_action, actions)
 
 
 @compiled

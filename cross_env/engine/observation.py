@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from cross_env.engine.bits import has, unsigned
+from cross_env.engine.bits import count, first, has, wide
 from cross_env.engine.jit import compiled
-from cross_env.engine.knowledge import oldest_slot
+from cross_env.engine.knowledge import oldest_slots
+from cross_env.engine.lanes import BYTE_LANES, FLOAT_LANES, bytes_at, floats_at, ones_at, put_bytes, put_floats, where
 from cross_env.engine.legal import drawable
-from cross_env.engine.state import HIGH, LOW, NONE, TILES, Array, Record, draw_action, integers, seat_after
+from cross_env.engine.memory import on_stack
+from cross_env.engine.state import NONE, TILES, Array, Record, draw_action, integers, seat_after
 
 # Where each field starts in an observation, or NONE if the encoding leaves it out.
 LAYOUT = np.dtype(
@@ -17,40 +19,32 @@ LAYOUT = np.dtype(
     )
 )
 
-SCRATCH = np.dtype(
-    [
-        ("unseen_count", np.int64),
-        ("chance", np.float32, (TILES,)),  # by slot: of holding a tile whose oldest slot it is
-        ("newly", np.uint8, (TILES,)),  # by slot: how many unseen tiles have it as their oldest
-        ("unseen", np.uint8, (TILES + 1,)),
-        ("oldest", np.uint8, (TILES,)),  # by entry of `unseen`
-    ],
-    align=True,
-)
-
-QUARTER = np.float32(0.25)
+_ONE, _QUARTER = np.float32(1), np.float32(0.25)
+_BY_TILE = TILES + BYTE_LANES  # room to write whole lanes from any tile on
+_UNSEEN, _IN_HAND, _ON_TABLE = range(3)
 
 
 @compiled
-def _write_seen(rules: Record, layout: Record, state: Record, seat: int, out: Array, scratch: Record) -> None:
-    """Write the seat's hand and the table, and list the other tiles."""
-    hand, table, own = unsigned(layout.hand), unsigned(layout.table), state.hands[seat]
-    unseen = 0
-    for tile in range(unsigned(rules.tiles)):
-        high, low = unsigned(HIGH[tile]), LOW[tile]
-        held, laid = has(own[high], low), has(state.table[high], low)
-        out[hand + tile], out[table + tile] = held, laid
-        scratch.unseen[unsigned(unseen)] = tile
-        unseen += 1 - held - laid
-    scratch.unseen_count = unseen
+def _locate_tiles(rules: Record, state: Record, seat: int, places: Array) -> None:
+    """Where each tile is, as far as the seat sees. Each suit writes over what the one before spilled."""
+    tile = 0
+    for high in range(rules.suits):
+        put_bytes(places, tile, where(state.table[high], _ON_TABLE, where(state.hands[seat, high], _IN_HAND, _UNSEEN)))
+        tile += high + 1
+
+
+@compiled
+def _write_tiles(rules: Record, places: Array, place: int, out: Array, start: int) -> None:
+    for tile in range(0, rules.tiles, BYTE_LANES):
+        put_floats(out, start + tile, ones_at(bytes_at(places, tile) == place), rules.tiles - tile)
 
 
 @compiled
 def _write_ends(layout: Record, state: Record, out: Array) -> None:
     for end in range(state.end_count):
         suit = state.end_suits[end]
-        out[layout.ends + suit] += 1
-        out[layout.owed + suit] += QUARTER * has(state.owed, end)
+        out[layout.ends + suit] += _ONE
+        out[layout.owed + suit] += _QUARTER if has(state.owed, end) else np.float32(0)
         if has(state.locked, end):
             out[layout.locked + suit] = 1
     if state.hub != NONE:
@@ -72,45 +66,45 @@ def _write_named_ends(rules: Record, layout: Record, state: Record, seat: int, o
 @compiled
 def _write_seat(rules: Record, layout: Record, state: Record, seat: int, place: int, out: Array) -> None:
     """What everyone knows of `seat`, which is `place` turns after the observer."""
-    offset = place * rules.suits
-    left_open, passed_over = unsigned(layout.left_open + offset), unsigned(layout.passed_over + offset)
-    for suit in range(unsigned(rules.suits)):
-        out[left_open + suit] = QUARTER * np.float32(state.left_open[seat, suit])
-        out[passed_over + suit] = QUARTER * np.float32(state.passed_over[seat, suit])
-    out[layout.hand_sizes + place] = state.hand_sizes[seat] / rules.hand_size
+    size = state.hand_sizes[seat]
+    slots = max(size, 1)
+    for suit in range(0, rules.suits, FLOAT_LANES):
+        offset, rest = place * rules.suits + suit, rules.suits - suit
+        put_floats(out, layout.left_open + offset, floats_at(state.left_open[seat], suit) / 4, rest)
+        put_floats(out, layout.passed_over + offset, floats_at(state.passed_over[seat], suit) / 4, rest)
+        if layout.held != NONE:
+            put_floats(out, layout.lacks_suit + offset, floats_at(state.lacks_suit[seat], suit) / slots, rest)
+            put_floats(out, layout.lacks_double + offset, floats_at(state.lacks_double[seat], suit) / slots, rest)
+    out[layout.hand_sizes + place] = size / rules.hand_size
     out[layout.to_move + place] = (seat == state.turn) & (state.over == 0)
     if layout.points != NONE:
         out[layout.points + place] = state.points[seat] / 50
     if layout.totals != NONE:
         out[layout.totals + place] = state.totals[seat] / (100 if rules.target == NONE else rules.target)
-    if layout.held != NONE:
-        per_tile = 1 / max(state.hand_sizes[seat], 1)
-        lacks_suit, lacks_double = unsigned(layout.lacks_suit + offset), unsigned(layout.lacks_double + offset)
-        for suit in range(unsigned(rules.suits)):
-            out[lacks_suit + suit] = state.lacks_suit[seat, suit] * per_tile
-            out[lacks_double + suit] = state.lacks_double[seat, suit] * per_tile
 
 
 @compiled
-def _write_held(state: Record, seat: int, out: Array, scratch: Record) -> None:
+def _write_held(rules: Record, state: Record, seat: int, places: Array, out: Array, start: int) -> None:
     """The chance that `seat` holds each tile, if its slots are filled oldest first from the unseen tiles."""
-    size, unseen = np.int64(state.hand_sizes[seat]), scratch.unseen_count
-    for slot in range(TILES):
-        scratch.newly[slot] = 0
-    for index in range(unseen):
-        tile = scratch.unseen[index]
-        scratch.oldest[index] = oldest = oldest_slot(state, seat, HIGH[tile], LOW[tile])
-        scratch.newly[unsigned(oldest)] += 1
+    oldest, size, tile = on_stack(np.uint8, _BY_TILE), wide(state.hand_sizes[seat]), 0
+    for high in range(rules.suits):
+        put_bytes(oldest, tile, oldest_slots(state, seat, high))
+        tile += high + 1
+    # A tile that is seen or ruled out has its oldest slot past the last.
+    for tile in range(0, rules.tiles, BYTE_LANES):
+        unseen = (bytes_at(places, tile) == _UNSEEN) & first(min(rules.tiles - tile, BYTE_LANES))
+        put_bytes(oldest, tile, where(unseen, bytes_at(oldest, tile), size))
 
-    # A tile that is ruled out has its oldest slot past the last.
-    admitted, escapes = unseen - np.int64(scratch.newly[size]), 1.0
-    scratch.chance[size] = 0
+    chances, escapes = on_stack(np.float32, TILES), 1.0  # by slot: of holding a tile whose oldest slot it is
+    chances[size] = 0
     for slot in range(size - 1, -1, -1):
+        admitted = 0
+        for tile in range(0, rules.tiles, BYTE_LANES):
+            admitted += count(bytes_at(oldest, tile) <= slot)
         escapes *= 1 - 1 / (admitted - slot)
-        admitted -= np.int64(scratch.newly[unsigned(slot)])
-        scratch.chance[unsigned(slot)] = 1 - escapes
-    for index in range(unseen):
-        out[scratch.unseen[index]] = scratch.chance[scratch.oldest[index]]
+        chances[slot] = 1 - escapes
+    for tile in range(rules.tiles):
+        out[start + tile] = chances[oldest[tile]]
 
 
 @compiled
@@ -125,10 +119,10 @@ def _write_history(rules: Record, state: Record, log: Array, seat: int, out: Arr
 
 @compiled
 def _write_hidden(rules: Record, layout: Record, state: Record, seat: int, out: Array) -> None:
+    places = on_stack(np.uint8, _BY_TILE)
     for place in range(1, rules.players):
-        start, hand = layout.other_hands + (place - 1) * rules.tiles, state.hands[seat_after(rules, seat, place)]
-        for tile in range(rules.tiles):
-            out[start + tile] = has(hand[HIGH[tile]], LOW[tile])
+        _locate_tiles(rules, state, seat_after(rules, seat, place), places)
+        _write_tiles(rules, places, _IN_HAND, out, layout.other_hands + (place - 1) * rules.tiles)
     if layout.draw_order != NONE:
         out[layout.seat + seat] = 1
         for index in range(state.next_draw, rules.tiles):
@@ -136,12 +130,13 @@ def _write_hidden(rules: Record, layout: Record, state: Record, seat: int, out: 
 
 
 @compiled
-def write_observation(
-    rules: Record, layout: Record, state: Record, log: Array, seat: int, out: Array, scratch: Record
-) -> None:
+def write_observation(rules: Record, layout: Record, state: Record, log: Array, seat: int, out: Array) -> None:
     for index in range(len(out)):
         out[index] = 0
-    _write_seen(rules, layout, state, seat, out, scratch)
+    places = on_stack(np.uint8, _BY_TILE)
+    _locate_tiles(rules, state, seat, places)
+    _write_tiles(rules, places, _IN_HAND, out, layout.hand)
+    _write_tiles(rules, places, _ON_TABLE, out, layout.table)
     _write_ends(layout, state, out)
     if rules.named_ends:
         _write_named_ends(rules, layout, state, seat, out)
@@ -154,7 +149,7 @@ def write_observation(
         other = seat_after(rules, seat, place)
         _write_seat(rules, layout, state, other, place, out)
         if place > 0 and layout.held != NONE:
-            _write_held(state, other, out[layout.held + (place - 1) * rules.tiles :], scratch)
+            _write_held(rules, state, other, places, out, layout.held + (place - 1) * rules.tiles)
     if layout.history != NONE:
         _write_history(rules, state, log, seat, out[layout.history :])
     if layout.other_hands != NONE:
@@ -167,4 +162,4 @@ def write_mask(state: Record, seat: int, out: Array) -> None:
         out[action] = 0
     if seat == state.turn:
         for index in range(state.legal_count):
-            out[unsigned(state.legal[index])] = 1
+            out[state.legal[index]] = 1

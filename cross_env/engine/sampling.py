@@ -11,6 +11,7 @@ from cross_env.engine.dealing import find_opener
 from cross_env.engine.jit import compiled, kernel
 from cross_env.engine.knowledge import oldest_slot, undealt_doubles
 from cross_env.engine.legal import is_blocked, list_moves
+from cross_env.engine.memory import copy_game, on_stack
 from cross_env.engine.state import (
     HIGH,
     HIGHEST_DOUBLE,
@@ -150,11 +151,10 @@ def _still_in_play(rules: Record, state: Record, view: Record) -> bool:
 
 
 @compiled
-def sample_into(rules: Record, view: Record, puzzle: Record, stream: Array, states: Array, row: int) -> None:
+def sample_into(rules: Record, view: Record, puzzle: Record, stream: Array, state: Record) -> None:
     while True:
         _solve(rules, puzzle, stream)
-        states[row] = view
-        state = states[row]
+        copy_game(state, view)
         state.stream[0] = random_bits(stream)
         for slot in range(puzzle.slots):
             take_tile(state, puzzle.owner[slot], puzzle.order[slot])
@@ -204,10 +204,10 @@ def hide(rules: Array, states: Array, logs: Array, seat: int) -> None:
 @kernel
 def sample(rules: Array, views: Array, view_logs: Array, seat: int, stream: Array, states: Array, logs: Array) -> None:
     """Fill `states` and `logs` with whole games that fit the first view."""
-    view, puzzles = views[0], np.empty(1, PUZZLE)
+    view, puzzles = views[0], on_stack(PUZZLE, 1)
     pose_puzzle(rules[0], view, seat, puzzles[0])
     for row in range(len(states)):
-        sample_into(rules[0], view, puzzles[0], stream, states, row)
+        sample_into(rules[0], view, puzzles[0], stream, states[row])
         for index in range(view.moves):
             logs[row, index] = view_logs[0, index]
         for other in range(rules[0].players):

@@ -1,7 +1,7 @@
 """Points, winners and rewards. Seat `s` plays for side `s % rules.sides`."""
 
 from cross_env.engine.bits import count, has, lowest
-from cross_env.engine.jit import compiled
+from cross_env.engine.jit import compiled, subroutine
 from cross_env.engine.state import DIFFERENCE, FIVES, NONE, PENALTY, Array, Record
 
 
@@ -91,7 +91,7 @@ def _sign_of_points(rules: Record) -> int:
     return -1 if rules.scoring == PENALTY else 1
 
 
-@compiled
+@subroutine
 def finish_hand(rules: Record, state: Record) -> None:
     state.over = 1
     state.legal_count = 0

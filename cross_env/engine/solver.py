@@ -4,13 +4,14 @@ import numpy as np
 
 from cross_env.engine.bits import has, wide
 from cross_env.engine.jit import compiled, kernel
+from cross_env.engine.memory import copy_game
 from cross_env.engine.rules import apply_move
 from cross_env.engine.state import Array, Record
 
 UNSOLVED = 2
 
 # One level of the search. Results are side 0's: 1 for a win, 0 for a tie, -1 for a loss.
-_LEVEL = np.dtype([("tried", np.int64), ("floor", np.int64), ("ceiling", np.int64)])
+LEVEL = np.dtype([("tried", np.int64), ("floor", np.int64), ("ceiling", np.int64)])
 
 
 @compiled
@@ -21,7 +22,8 @@ def _search(rules: Record, line: Array, levels: Array, budget: int) -> int:
     while budget > 0:
         state, level = line[depth], levels[depth]
         if level.tried < state.legal_count and level.floor < level.ceiling:
-            line[depth + 1], levels[depth + 1] = state, level
+            copy_game(line[depth + 1], state)
+            levels[depth + 1] = level
             level.tried += 1
             depth += 1
             levels[depth].tried = 0
@@ -44,9 +46,11 @@ def _search(rules: Record, line: Array, levels: Array, budget: int) -> int:
 
 
 @kernel
-def solve(rules: Array, states: Array, rows: Array, max_moves: int, budget: int, results: Array) -> None:
-    """Side 0's result in each listed game, or UNSOLVED where that takes more than `budget` moves."""
-    line, levels = np.empty(max_moves + 1, states.dtype), np.empty(max_moves + 1, _LEVEL)
+def solve(rules: Array, states: Array, rows: Array, budget: int, line: Array, levels: Array, results: Array) -> None:
+    """Side 0's result in each listed game, or UNSOLVED where that takes more than `budget` moves.
+
+    `line` (of states) and `levels` are working space, each one longer than the longest hand.
+    """
     for index in range(len(rows)):
-        line[0] = states[rows[index]]
+        copy_game(line[0], states[rows[index]])
         results[index] = _search(rules[0], line, levels, budget)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from cross_env.engine.jit import compiled
+from cross_env.engine.lanes import BYTE_LANES
 
 Array = np.ndarray[Any, Any]
 Record = Any  # one element of a structured array, which compiled code reads by field name
@@ -17,10 +18,12 @@ SEATS = 8
 SUITS = 19
 TILES = SUITS * (SUITS + 1) // 2
 ENDS = 4 + 2 * (SUITS - 1)  # Chicken Foot, once every double has its foot
-UNROLLED = 4  # see `legal._offer`
+UNROLLED = 6  # see `legal._offer`
 NONE = -1
 
 HIGH, LOW = (half.astype(np.int64) for half in np.tril_indices(SUITS))
+# Dividing is slow. Multiplying by one of these and shifting is exact for any number below 2**15.
+_RECIPROCALS = 2**20 // np.maximum(np.arange(SUITS + 1), 1) + 1
 
 # A rule that is a word is stored as its place in one of these.
 WORDS = {
@@ -78,11 +81,11 @@ STATE = np.dtype(
         ("hands", np.int32, (SEATS, SUITS)),
         ("legal", np.int16, (TILES + UNROLLED,)),  # the mover's action ids
         ("stock", np.int16, (TILES,)),  # the shuffled set: the hands as dealt, then the boneyard
-        # Public knowledge, by seat and suit: see `knowledge`.
-        ("lacks_suit", np.int16, (SEATS, SUITS)),
-        ("lacks_double", np.int16, (SEATS, SUITS)),
-        ("left_open", np.int16, (SEATS, SUITS)),
-        ("passed_over", np.int16, (SEATS, SUITS)),
+        # Public knowledge, by seat and suit: see `knowledge`. The lanes past the last suit stay 0.
+        ("lacks_suit", np.uint8, (SEATS, BYTE_LANES)),
+        ("lacks_double", np.uint8, (SEATS, BYTE_LANES)),
+        ("left_open", np.uint8, (SEATS, BYTE_LANES)),
+        ("passed_over", np.uint8, (SEATS, BYTE_LANES)),
         ("leader", np.int64),
         ("lead_double", np.int64),  # the double that must open; only its holder may know it
         ("blocked", np.int64),
@@ -104,7 +107,7 @@ MOVE = np.dtype([("seat", np.int8), ("end", np.int8), ("action", np.int16), ("ti
 @compiled
 def tile_id(one: int, other: int) -> int:
     high, low = max(one, other), min(one, other)
-    return high * (high + 1) // 2 + low
+    return (high * (high + 1) >> 1) + low
 
 
 @compiled
@@ -116,8 +119,9 @@ def draw_action(rules: Record) -> int:
 @compiled
 def split_action(rules: Record, action: int) -> tuple[int, int, int]:
     """The plane of a tile's action, the half laid against the end and the half left open."""
-    row = action // rules.suits
-    plane = row // rules.suits
+    per_suit = _RECIPROCALS[rules.suits]
+    row = action * per_suit >> 20
+    plane = row * per_suit >> 20
     return plane, row - plane * rules.suits, action - row * rules.suits
 
 
@@ -129,6 +133,7 @@ def seat_after(rules: Record, seat: int, steps: int) -> int:
 
 @compiled
 def take_tile(state: Record, seat: int, tile: int) -> None:
-    state.hands[seat, HIGH[tile]] |= 1 << LOW[tile]
-    state.hands[seat, LOW[tile]] |= 1 << HIGH[tile]
+    hand, high, low = state.hands[seat], HIGH[tile], LOW[tile]
+    hand[high] |= 1 << low
+    hand[low] |= 1 << high
     state.hand_sizes[seat] += 1

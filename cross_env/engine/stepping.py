@@ -4,18 +4,16 @@ Each takes `rules` (1,), `states` (B,) and `logs` (B, max_moves), and works on t
 Inputs and outputs have one entry for each listed row.
 """
 
-import numpy as np
-
 from cross_env.engine.bits import wide
 from cross_env.engine.dealing import deal_hand, deal_next, deal_stock
-from cross_env.engine.jit import compiled, kernel
+from cross_env.engine.jit import compiled, kernel, subroutine
 from cross_env.engine.knowledge import note_no_fit, note_opening, note_tile
 from cross_env.engine.legal import is_legal
-from cross_env.engine.observation import SCRATCH, write_mask, write_observation
-from cross_env.engine.prefetch import prefetch_game, prefetch_log, prefetch_moves
+from cross_env.engine.memory import copy_game, on_stack, prefetch_game, prefetch_log, prefetch_moves
+from cross_env.engine.observation import write_mask, write_observation
 from cross_env.engine.rules import apply_move
 from cross_env.engine.scoring import points_reward, win_reward
-from cross_env.engine.state import NONE, Array, Record, draw_action, split_action, tile_id
+from cross_env.engine.state import NONE, STATE, Array, Record, draw_action, split_action, tile_id
 
 # Options of `step`, combined with `|`.
 SKIP_FORCED = 1
@@ -37,7 +35,7 @@ def _play(rules: Record, state: Record, log: Array, action: int) -> None:
     if action < draw_action(rules):
         _, against, leaving = split_action(rules, action)
         move.tile = tile_id(against, leaving)
-        move.slot = note_tile(rules, state, against, leaving)
+        move.slot = note_tile(state, against, leaving)
     else:
         note_no_fit(state)
         if action == draw_action(rules):
@@ -45,7 +43,7 @@ def _play(rules: Record, state: Record, log: Array, action: int) -> None:
     move.end = apply_move(rules, state, action)
 
 
-@compiled
+@subroutine
 def _play_on(rules: Record, state: Record, log: Array, action: int, options: int) -> None:
     while True:
         _play(rules, state, log, action)
@@ -56,14 +54,14 @@ def _play_on(rules: Record, state: Record, log: Array, action: int, options: int
         action = wide(state.legal[0])
 
 
-@compiled
-def _reach_first_choice(rules: Record, states: Array, logs: Array, row: int, options: int, spare: Array) -> None:
-    state = states[row]
+@subroutine
+def _reach_first_choice(rules: Record, state: Record, log: Array, options: int) -> None:
     if options & SKIP_FORCED and state.legal_count == 1:
-        spare[0] = state
-        _play_on(rules, state, logs[row], wide(state.legal[0]), options)
+        as_dealt = on_stack(STATE, 1)[0]
+        copy_game(as_dealt, state)
+        _play_on(rules, state, log, wide(state.legal[0]), options)
         if state.episode_over:  # nobody had a choice: show the first move, so that the episode is not lost
-            states[row] = spare[0]
+            copy_game(state, as_dealt)
 
 
 @kernel
@@ -94,7 +92,7 @@ def first_illegal(states: Array, rows: Array, actions: Array) -> int:
 @compiled
 def _step_rows(
     rules: Record, states: Array, logs: Array, rows: Array, actions: Array, options: int,
-    rewards: Array, done: Array, spare: Array, start: int, stop: int,
+    rewards: Array, done: Array, start: int, stop: int,
 ) -> None:  # fmt: skip
     for index in range(start, stop):
         prefetch_game(states, rows[min(index + _STEPS_AHEAD, len(rows) - 1)])
@@ -116,7 +114,7 @@ def _step_rows(
         if redealt:
             deal_next(rules, state)
         if redealt or actions[index] == NONE:
-            _reach_first_choice(rules, states, logs, row, options, spare)
+            _reach_first_choice(rules, state, logs[row], options)
 
 
 @kernel
@@ -125,19 +123,19 @@ def step(
     rewards: Array, done: Array,
 ) -> None:  # fmt: skip
     """Make one legal move in each unfinished game. The action NONE only brings a new deal to its first choice."""
-    _step_rows(rules[0], states, logs, rows, actions, options, rewards, done, np.empty(1, states.dtype), 0, len(rows))
+    _step_rows(rules[0], states, logs, rows, actions, options, rewards, done, 0, len(rows))
 
 
 @compiled
 def _observe_rows(
     rules: Record, layout: Record, states: Array, logs: Array, rows: Array, seats: Array,
-    observations: Array, masks: Array, scratch: Array,
+    observations: Array, masks: Array,
 ) -> None:  # fmt: skip
     for index in range(len(rows)):
         state = states[rows[index]]
         if seats[index] == NONE:
             seats[index] = state.turn
-        write_observation(rules, layout, state, logs[rows[index]], seats[index], observations[index], scratch[0])
+        write_observation(rules, layout, state, logs[rows[index]], seats[index], observations[index])
         write_mask(state, seats[index], masks[index])
 
 
@@ -147,7 +145,7 @@ def observe(
     observations: Array, masks: Array,
 ) -> None:  # fmt: skip
     """What `seats` see. An entry of NONE stands for the mover, and is replaced by that seat."""
-    _observe_rows(rules[0], layout[0], states, logs, rows, seats, observations, masks, np.empty(1, SCRATCH))
+    _observe_rows(rules[0], layout[0], states, logs, rows, seats, observations, masks)
 
 
 @kernel
@@ -156,13 +154,10 @@ def step_and_observe(
     observations: Array, masks: Array, seats: Array, rewards: Array, done: Array,
 ) -> None:  # fmt: skip
     """`step`, then `observe` for the movers, a few games at a time so that they are still in the CPU's cache."""
-    spare, scratch = np.empty(1, states.dtype), np.empty(1, SCRATCH)
     for index in range(len(rows)):
         seats[index] = NONE
     for start in range(0, len(rows), _CHUNK):
         stop = min(start + _CHUNK, len(rows))
         some = slice(start, stop)
-        _step_rows(rules[0], states, logs, rows, actions, options, rewards, done, spare, start, stop)
-        _observe_rows(
-            rules[0], layout[0], states, logs, rows[some], seats[some], observations[some], masks[some], scratch
-        )  # fmt: skip
+        _step_rows(rules[0], states, logs, rows, actions, options, rewards, done, start, stop)
+        _observe_rows(rules[0], layout[0], states, logs, rows[some], seats[some], observations[some], masks[some])
