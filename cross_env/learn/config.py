@@ -17,7 +17,7 @@ from cross_env.importing import OBJECT_NAME
 from cross_env.variants import HOUSE_RULES, Rules, rules_from_dict
 
 VERSION = 1
-DEFAULT_STEPS = 2_500_000
+DEFAULT_STEPS = 1_250_000  # few enough for five minutes on two slow cores
 
 
 def _whole(low: int, high: int) -> BeforeValidator:
