@@ -53,11 +53,11 @@ def threads() -> None:
 
 def scaling() -> None:
     rows = []
-    for work, function, usual in (
-        ("400 steps of {:,} games", "batch_of", 1024),
-        ("{:,} hands", "evaluation_of", 10**5),
+    for work, function, sizes in (
+        ("400 steps of {:,} games", "batch_of", (1024, 10_240, 102_400)),
+        ("{:,} hands", "evaluation_of", (10**5, 10**6)),
     ):
-        for size in (usual, 10 * usual):
+        for size in sizes:
             seconds, memory = zip(*(in_new_process("scaling", function, size) for _ in range(3)), strict=True)
             rows.append([work.format(size), spread(seconds, ".2f"), f"{max(memory):.1f}"])
     print_table(["work", "seconds", "added memory, MB"], rows)

@@ -12,6 +12,7 @@ from cross_env.checks import quote
 from cross_env.deals import read_deal
 from cross_env.encodings import Encoding
 from cross_env.engine import sampling, stepping
+from cross_env.engine.memory import new_states
 from cross_env.engine.observation import LAYOUT
 from cross_env.engine.state import MOVE, NONE, RULES, STATE, WORDS, Array
 from cross_env.engine.stepping import NEXT_EPISODE, NEXT_HAND, POINTS_REWARD, SKIP_FORCED
@@ -56,7 +57,7 @@ class Tables:
     """`size` games under the same rules. They hold no hand until one is dealt."""
 
     def __init__(self, rules: Rules, size: int = 1) -> None:
-        self._hold(rules, np.zeros(size, STATE), np.zeros((size, rules.max_moves), MOVE))
+        self._hold(rules, new_states(size), np.zeros((size, rules.max_moves), MOVE))
 
     def _hold(self, rules: Rules, states: Array, logs: Array) -> None:
         # Numba is quick to recognise only the very dtype objects that it has met before.

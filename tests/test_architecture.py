@@ -5,6 +5,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 import cross_env
+from cross_env.engine.state import STATE
 
 PACKAGE = Path(cross_env.__file__).parent
 
@@ -60,6 +61,10 @@ def test_the_engine_never_names_a_variant():
         nodes = list(ast.walk(ast.parse(path.read_text())))
         assert not any(isinstance(node, ast.Constant) and node.value in names for node in nodes)
         assert not any(isinstance(node, ast.Attribute) and node.attr == "variant" for node in nodes)
+
+
+def test_a_state_is_whole_cache_lines():
+    assert STATE.itemsize % 64 == 0, "pad it, or large batches lose their alignment and slow down"
 
 
 def test_the_public_names_are_the_promised_ones():

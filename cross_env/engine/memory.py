@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -13,13 +14,19 @@ from cross_env.engine.state import STATE, Array
 _LINE = 64
 _OFFSETS = {name: field[1] for name, field in (STATE.fields or {}).items()}
 _BY_SEAT = ("lacks_suit", "lacks_double", "left_open", "passed_over")
-# What a move touches with few seats and a small set: all up to the second hand, and the start of each later field.
+# What most moves touch, with few seats and a small set.
 _BUSY = (
-    *range(0, _OFFSETS["hands"] + 2 * _LINE, _LINE),
-    *(_OFFSETS[name] for name in (*_BY_SEAT, "legal", "leader", "points")),
-    *(_OFFSETS[name] + 3 * _LINE // 4 for name in (*_BY_SEAT, "stock")),
+    *(_OFFSETS[name] for name in (*_BY_SEAT, "legal")),
+    *range(_OFFSETS["turn"], _OFFSETS["hands"] + 2 * _LINE, _LINE),
+    _OFFSETS["stock"] + 3 * _LINE // 4,
 )
-_CHECKED = tuple(_OFFSETS[name] for name in ("over", "legal_count", "legal"))
+_LEGAL = _OFFSETS["legal"]
+
+
+def new_states(count: int) -> Array:
+    """Zeroed states that each start on a cache line, so that they span as few as they can."""
+    memory = np.zeros(count * STATE.itemsize + _LINE, np.uint8)
+    return np.frombuffer(memory, STATE, count, -memory.ctypes.data % _LINE)
 
 
 @intrinsic
@@ -80,5 +87,11 @@ def prefetch_log(states: Array, logs: Array, row: int) -> None:
 @compiled
 def prefetch_moves(states: Array, row: int) -> None:
     """What checking an action reads."""
-    for offset in _CHECKED:
-        _fetch(states.ctypes.data + row * states.strides[0] + offset)
+    _fetch(states.ctypes.data + row * states.strides[0] + _LEGAL)
+
+
+@compiled
+def prefetch_row(array: Array, row: int) -> None:
+    """A row past the end does no harm: fetching never faults."""
+    for offset in range(0, array.strides[0], _LINE):
+        _fetch(array.ctypes.data + row * array.strides[0] + offset)

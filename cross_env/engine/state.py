@@ -52,8 +52,14 @@ RULES = np.dtype(
     )
 )
 
+# A whole number of cache lines long, with what most moves touch in few of them: see `memory`.
 STATE = np.dtype(
     [
+        # Public knowledge, by seat and suit: see `knowledge`. The lanes past the last suit stay 0.
+        ("lacks_suit", np.uint8, (SEATS, BYTE_LANES)),
+        ("lacks_double", np.uint8, (SEATS, BYTE_LANES)),
+        ("left_open", np.uint8, (SEATS, BYTE_LANES)),
+        ("passed_over", np.uint8, (SEATS, BYTE_LANES)),
         ("turn", np.int64),
         ("moves", np.int64),  # made so far in this hand
         ("opened", np.int64),  # a tile is on the table
@@ -71,28 +77,23 @@ STATE = np.dtype(
         ("crosswise", np.int64),  # showing a double
         ("bare", np.int64),  # the spinner's unused tips
         ("spinner_sides", np.int64),  # where the spinner is still the end of the line
-        # What `legal.list_moves` found for the mover: two sets of suits, and the length of `legal`.
-        ("fitting_mixed", np.int64),
-        ("fitting_doubles", np.int64),
-        ("legal_count", np.int64),
+        ("points", np.int32, (SEATS,)),
         ("hand_sizes", np.int16, (SEATS,)),
         ("end_suits", np.int8, (ENDS,)),
         ("table", np.int32, (SUITS,)),
         ("hands", np.int32, (SEATS, SUITS)),
-        ("legal", np.int16, (TILES + UNROLLED,)),  # the mover's action ids
         ("stock", np.int16, (TILES,)),  # the shuffled set: the hands as dealt, then the boneyard
-        # Public knowledge, by seat and suit: see `knowledge`. The lanes past the last suit stay 0.
-        ("lacks_suit", np.uint8, (SEATS, BYTE_LANES)),
-        ("lacks_double", np.uint8, (SEATS, BYTE_LANES)),
-        ("left_open", np.uint8, (SEATS, BYTE_LANES)),
-        ("passed_over", np.uint8, (SEATS, BYTE_LANES)),
+        # What `legal.list_moves` found for the mover: two sets of suits, and action ids.
+        ("fitting_mixed", np.int64),
+        ("fitting_doubles", np.int64),
+        ("legal_count", np.int64),
+        ("legal", np.int16, (TILES + UNROLLED,)),
         ("leader", np.int64),
         ("lead_double", np.int64),  # the double that must open; only its holder may know it
         ("blocked", np.int64),
         ("winners", np.int64),  # set of seats
         ("episode_winners", np.int64),
         ("hand_number", np.int64),
-        ("points", np.int32, (SEATS,)),
         ("totals", np.int32, (SEATS,)),  # of the finished hands
         ("deal_seed", np.uint64),  # `stream` as it was before this hand was dealt
         ("stream", np.uint64, (1,)),

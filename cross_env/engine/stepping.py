@@ -9,7 +9,7 @@ from cross_env.engine.dealing import deal_hand, deal_next, deal_stock
 from cross_env.engine.jit import compiled, kernel, subroutine
 from cross_env.engine.knowledge import note_no_fit, note_opening, note_tile
 from cross_env.engine.legal import is_legal
-from cross_env.engine.memory import copy_game, on_stack, prefetch_game, prefetch_log, prefetch_moves
+from cross_env.engine.memory import copy_game, on_stack, prefetch_game, prefetch_log, prefetch_moves, prefetch_row
 from cross_env.engine.observation import write_mask, write_observation
 from cross_env.engine.rules import apply_move
 from cross_env.engine.scoring import points_reward, win_reward
@@ -22,7 +22,8 @@ NEXT_EPISODE = 4
 POINTS_REWARD = 8
 
 _CHUNK = 16
-_STEPS_AHEAD, _CHECKS_AHEAD = 3, 12  # games between fetching and use
+# Games between fetching and use. A log can be fetched only once its game has arrived.
+_AHEAD, _LOGS_AHEAD, _CHECKS_AHEAD = 8, 4, 48
 
 
 @compiled
@@ -84,7 +85,7 @@ def first_illegal(states: Array, rows: Array, actions: Array) -> int:
     for index in range(len(rows)):
         prefetch_moves(states, rows[min(index + _CHECKS_AHEAD, len(rows) - 1)])
         state = states[rows[index]]
-        if not state.over and not is_legal(state, actions[index]):
+        if not is_legal(state, actions[index]) and not state.over:
             return index
     return NONE
 
@@ -95,8 +96,8 @@ def _step_rows(
     rewards: Array, done: Array, start: int, stop: int,
 ) -> None:  # fmt: skip
     for index in range(start, stop):
-        prefetch_game(states, rows[min(index + _STEPS_AHEAD, len(rows) - 1)])
-        prefetch_log(states, logs, rows[min(index + 1, len(rows) - 1)])
+        prefetch_game(states, rows[min(index + _AHEAD, len(rows) - 1)])
+        prefetch_log(states, logs, rows[min(index + _LOGS_AHEAD, len(rows) - 1)])
         row = rows[index]
         state = states[row]
         playing = not state.over and actions[index] != NONE
@@ -132,6 +133,8 @@ def _observe_rows(
     observations: Array, masks: Array,
 ) -> None:  # fmt: skip
     for index in range(len(rows)):
+        prefetch_row(observations, index + _AHEAD)
+        prefetch_row(masks, index + _AHEAD)
         state = states[rows[index]]
         if seats[index] == NONE:
             seats[index] = state.turn
