@@ -106,6 +106,17 @@ def test_threads_and_reused_arrays_change_no_result(options):
     assert same_steps(stepped(plain, plain.reset(), 30), stepped(other, other.reset(), 30))
 
 
+def test_threads_share_out_a_large_batch_whole_and_name_its_first_wrong_row():
+    plain, other = BatchEnv(num_envs=5003, seed=0), BatchEnv(num_envs=5003, seed=0, threads=2)
+    steps = stepped(other, other.reset(), 5)
+    assert same_steps(stepped(plain, plain.reset(), 5), steps)
+    actions = steps[-1].action_mask.argmax(axis=1)
+    actions[[2400, 2600, 5002]] = -1
+    with pytest.raises(ValueError, match=r"^row 2400: "):
+        other.step(actions)
+    assert (other.state() == plain.state()).all()
+
+
 @pytest.mark.parametrize("fresh", [True, False])
 def test_arrays_are_fresh_unless_copy_is_off(fresh):
     batch = BatchEnv(num_envs=4, copy=fresh)

@@ -17,6 +17,8 @@ from cross_env.envs.snapshots import restore_snapshot, take_snapshot
 from cross_env.tables import MAX_GAMES, NEXT_EPISODE, NONE, Array, Tables, integer_array, layout_fields, streams
 from cross_env.variants import Rules, make_rules
 
+_GAMES_A_SHARE = 1024
+
 
 class Step(NamedTuple):
     """Where `done` is set, `rewards` are the finished episode's and the rest belongs to the new one."""
@@ -66,8 +68,9 @@ class BatchEnv:
         self._encoding = encoding_for(self._rules, observation)
         self._options = step_options(reward, skip_forced) | NEXT_EPISODE * flag("autoreset", autoreset)
         self._seed = seed_or_random(seed)
-        bounds = np.linspace(0, self._size, whole_number("threads", threads, 1, 256) + 1).astype(int)
-        self._shares = [slice(start, stop) for start, stop in pairwise(bounds.tolist()) if stop > start]
+        self._threads = min(whole_number("threads", threads, 1, 256), self._size)
+        pieces = 1 if self._threads == 1 else max(self._threads, self._size // _GAMES_A_SHARE)
+        self._shares = [slice(*bounds) for bounds in pairwise(self._size * i // pieces for i in range(pieces + 1))]
         self._tables: Tables | None = None
         self._reused = None if flag("copy", copy) else self._new_step()
 
@@ -109,7 +112,9 @@ class BatchEnv:
         """Make one move in each game. A wrong action raises ValueError with its row, and no game changes."""
         tables = self._dealt()
         checked = integer_array(actions, self._size)
-        self._share_out(lambda share: tables.check_actions(tables.rows[share], checked[share]))
+        wrong = self._share_out(lambda share: stepping.first_illegal(tables.states, tables.rows[share], checked[share]))
+        if max(wrong) != NONE:
+            tables.check_actions(tables.rows, checked)  # raises for the first such row
         return self._advance(tables, checked, self._options)
 
     def state(self) -> Array:
@@ -161,14 +166,18 @@ class BatchEnv:
         self._share_out(advance)
         return step
 
-    def _share_out(self, work: Callable[[slice], object]) -> None:
-        if len(self._shares) == 1:
-            work(self._shares[0])
-            return
-        others = [_helpers(os.getpid()).submit(work, share) for share in self._shares[1:]]
+    def _share_out(self, work: Callable[[slice], Any]) -> list[Any]:
+        """The results, in no order. Each thread takes the next share when it is free, so a slow core does fewer."""
+        pending = iter(self._shares)
+
+        def take_shares() -> list[Any]:
+            return [work(share) for share in pending]
+
+        if self._threads == 1:
+            return take_shares()
+        others = [_helpers(os.getpid()).submit(take_shares) for _ in range(self._threads - 1)]
         try:
-            work(self._shares[0])
+            results = take_shares()
         finally:
             wait(others)
-        for other in others:
-            other.result()
+        return results + [result for other in others for result in other.result()]
