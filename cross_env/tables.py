@@ -12,8 +12,8 @@ from cross_env.checks import quote
 from cross_env.deals import read_deal
 from cross_env.encodings import Encoding
 from cross_env.engine import sampling, stepping
-from cross_env.engine.memory import new_states
 from cross_env.engine.observation import LAYOUT
+from cross_env.engine.prefetch import new_states
 from cross_env.engine.state import MOVE, NONE, RULES, STATE, WORDS, Array
 from cross_env.engine.stepping import NEXT_EPISODE, NEXT_HAND, POINTS_REWARD, SKIP_FORCED
 from cross_env.notation import read_move

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
 
 from cross_env.engine.pipeline import Compiler
 
@@ -31,6 +32,11 @@ def compiled(function: Function) -> Function:
 def subroutine(function: Function) -> Function:
     """As `compiled`, but too large to copy: that would only lengthen the compilation."""
     return cast(Function, numba.njit(**_INNER_OPTIONS)(function))
+
+
+def operation(typer: Callable[..., Any]) -> Any:
+    """A function written in LLVM's own code. Numba supplies its first argument, which a type checker cannot know."""
+    return intrinsic(prefer_literal=True)(typer)
 
 
 def kernel(function: Function) -> Function:

@@ -11,7 +11,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from cross_env.engine.jit import operation
 
 BYTE_LANES, FLOAT_LANES = 32, 8
 
@@ -32,11 +34,6 @@ _BYTES, _FLOATS = _Lanes(types.uint8, BYTE_LANES), _Lanes(types.float32, FLOAT_L
 _FLAGS = _Lanes(types.float32, BYTE_LANES)
 
 
-def _operation(typer: Callable[..., Any]) -> Any:
-    """An intrinsic. Numba supplies its first argument, which a type checker cannot know."""
-    return intrinsic(typer)
-
-
 def _spread(context: Any, builder: Any, value: Any, given: Any, kind: _Lanes) -> Any:
     if given == kind:
         return value
@@ -54,7 +51,7 @@ def _address(context: Any, builder: Any, array: Any, given: Any, start: Any, wid
     return builder.bitcast(first, ir.VectorType(context.get_data_type(given.dtype), width).as_pointer())
 
 
-@_operation
+@operation
 def bytes_at(_typing: Any, array: Any, start: Any) -> Any:
     """The lanes from `start` on in an array of uint8, which must have that many."""
 
@@ -64,7 +61,7 @@ def bytes_at(_typing: Any, array: Any, start: Any) -> Any:
     return (_BYTES(array, types.int64), generate) if array.dtype == types.uint8 else None
 
 
-@_operation
+@operation
 def floats_at(_typing: Any, array: Any, start: Any) -> Any:
     """As `bytes_at`, turned into floats."""
 
@@ -75,7 +72,7 @@ def floats_at(_typing: Any, array: Any, start: Any) -> Any:
     return (_FLOATS(array, types.int64), generate) if array.dtype == types.uint8 else None
 
 
-@_operation
+@operation
 def ones_at(_typing: Any, bits: Any) -> Any:
     """32 floats that are 1 in the given lanes and 0 in the others."""
 
@@ -86,7 +83,7 @@ def ones_at(_typing: Any, bits: Any) -> Any:
     return _FLAGS(types.int64), generate
 
 
-@_operation
+@operation
 def put_bytes(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     """The reverse of `bytes_at`."""
 
@@ -96,7 +93,7 @@ def put_bytes(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     return (types.void(array, types.int64, _BYTES), generate) if array.dtype == types.uint8 else None
 
 
-@_operation
+@operation
 def put_floats(_typing: Any, array: Any, start: Any, lanes: Any, most: Any) -> Any:
     """Write the lanes from `start` on, or only the first `most` of them."""
 
@@ -112,7 +109,7 @@ def put_floats(_typing: Any, array: Any, start: Any, lanes: Any, most: Any) -> A
     return (types.void(array, types.int64, lanes, types.int64), generate) if array.dtype == lanes.item else None
 
 
-@_operation
+@operation
 def where(_typing: Any, bits: Any, inside: Any, outside: Any) -> Any:
     """Bytes: `inside` in the given lanes, and `outside` in the others."""
 

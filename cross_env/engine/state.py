@@ -52,7 +52,7 @@ RULES = np.dtype(
     )
 )
 
-# A whole number of cache lines long, with what most moves touch in few of them: see `memory`.
+# A whole number of cache lines long, with what most moves touch in few of them: see `prefetch`.
 STATE = np.dtype(
     [
         # Public knowledge, by seat and suit: see `knowledge`. The lanes past the last suit stay 0.

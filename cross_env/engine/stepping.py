@@ -9,8 +9,9 @@ from cross_env.engine.dealing import deal_hand, deal_next, deal_stock
 from cross_env.engine.jit import compiled, kernel, subroutine
 from cross_env.engine.knowledge import note_no_fit, note_opening, note_tile
 from cross_env.engine.legal import is_legal
-from cross_env.engine.memory import copy_game, on_stack, prefetch_game, prefetch_log, prefetch_moves, prefetch_row
+from cross_env.engine.memory import copy_game, on_stack
 from cross_env.engine.observation import write_mask, write_observation
+from cross_env.engine.prefetch import prefetch_game, prefetch_log, prefetch_moves, prefetch_row
 from cross_env.engine.rules import apply_move
 from cross_env.engine.scoring import points_reward, win_reward
 from cross_env.engine.state import NONE, STATE, Array, Record, draw_action, split_action, tile_id
