@@ -15,12 +15,14 @@ ROUNDS = 5
 _TURNS_A_ROUND = 5
 
 
-def rates(workloads: Mapping[str, Callable[[], int]], seconds: float = 1.0) -> dict[str, list[float]]:
+def rates(
+    workloads: Mapping[str, Callable[[], int]], seconds: float = 1.0, rounds: int = ROUNDS
+) -> dict[str, list[float]]:
     """Steps a second in each round. The workloads take turns, so that a slow spell of the machine hits them alike."""
     for play in workloads.values():
         play()
     measured: dict[str, list[float]] = {name: [] for name in workloads}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         steps, spent = dict.fromkeys(workloads, 0), dict.fromkeys(workloads, 0.0)
         for name, play in [*workloads.items()] * _TURNS_A_ROUND:
             start = time.perf_counter()
