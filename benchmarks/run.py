@@ -1,4 +1,4 @@
-"""Measure the package beside its peers, and print Markdown tables. Run nothing else meanwhile."""
+"""Measure the package beside its peers, and print Markdown games. Run nothing else meanwhile."""
 
 import argparse
 import statistics

@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from cross_env import Game
-from cross_env.agents.protocol import Agent, choose_actions
+from cross_env.agents.player import Player
+from cross_env.api.loading import expert_or, resolve_player
 from cross_env.cli.options import AGENT_HELP, count
-from cross_env.evaluating import usual_judge
+from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.evaluation.intervals import Tally, bounded_interval
 from cross_env.evaluation.playouts import finish_hands
-from cross_env.evaluation.workers import forked
-from cross_env.loading import resolve_agent
-from cross_env.tables import SKIP_FORCED, Array, Tables, streams
-from cross_env.variants import make_rules
+from cross_env.rules.variants import make_rules
+from cross_env.util.arrays import Array
+from cross_env.util.seeds import derive_seeds
 
 RULES = make_rules("cross", players=2)
 DOUBLES = np.arange(RULES.suits) * (RULES.suits + 1)  # their action ids
@@ -26,34 +26,33 @@ DEALS_AT_ONCE = 2000
 
 # An experiment takes fresh deals. For each of its rows it yields the gain in every deal that the row applies to.
 Gains = Iterator[tuple[str, Array]]
-Experiment = Callable[[Tables, Agent, np.random.Generator], Gains]
+Experiment = Callable[[GameArray, Player, np.random.Generator], Gains]
 
 
-def legal_masks(tables: Tables, rows: Array) -> Array:
+def legal_masks(games: GameArray, rows: Array) -> Array:
     masks = np.zeros((len(rows), RULES.num_actions), bool)
     for mask, row in zip(masks, rows.tolist(), strict=True):
-        mask[tables.legal(row)] = True
+        mask[games.legal(row)] = True
     return masks
 
 
-def choose_among(agent: Agent, tables: Tables, rows: Array, allowed: Array) -> Array:
+def choose_among(agent: Player, games: GameArray, rows: Array, allowed: Array) -> Array:
     """The agent's move in copies of the games whose legal moves are cut down to `allowed`."""
-    narrowed, most = tables.take(rows), allowed.sum(axis=1).max(initial=0)
-    narrowed.states["legal"][:, :most] = np.argsort(~allowed, axis=1, kind="stable")[:, :most]
-    narrowed.states["legal_count"] = allowed.sum(axis=1)
-    return choose_actions(agent, narrowed, narrowed.rows)
+    narrowed = games.with_moves(rows, allowed)
+    return agent.choose(narrowed, narrowed.rows)
 
 
-def share_after(tables: Tables, rows: Array, actions: Array, agent: Agent) -> Array:
+def share_after(games: GameArray, rows: Array, actions: Array, agent: Player) -> Array:
     """The mover's share of the win after each action."""
-    trials = tables.take(rows)
+    trials = games.take(rows)
     trials.step(trials.rows, actions, SKIP_FORCED)
-    return finish_hands(trials, agent, tables.seats(rows))
+    return finish_hands(trials, agent, games.turn[rows])
 
 
-def longest_suit(deals: Tables, agent: Agent, random: np.random.Generator) -> Gains:
+def longest_suit(deals: GameArray, agent: Player, random: np.random.Generator) -> Gains:
     held = legal_masks(deals, deals.rows)[:, DOUBLES]
-    lengths = np.bitwise_count(deals.states["hands"][deals.rows, deals.seats(deals.rows), : RULES.suits]) * held
+    hands = (deals.hand(row, seat) for row, seat in enumerate(deals.turn.tolist()))
+    lengths = np.array([[sum(suit in tile for tile in hand) for suit in range(RULES.suits)] for hand in hands]) * held
     longest = lengths == lengths.max(axis=1, keepdims=True)
     rows = np.flatnonzero((held.sum(axis=1) > 1) & (longest.sum(axis=1) == 1))
     advised, others = longest[rows].argmax(axis=1), (held & ~longest)[rows]
@@ -66,19 +65,19 @@ def longest_suit(deals: Tables, agent: Agent, random: np.random.Generator) -> Ga
     yield "... where the other double is heavier", gains[rivals > advised]
 
 
-def has_the_choice(tables: Tables, rows: Array) -> tuple[Array, Array]:
+def has_the_choice(games: GameArray, rows: Array) -> tuple[Array, Array]:
     """The legal moves, and whether they include both a double and another tile."""
-    masks = legal_masks(tables, rows)
+    masks = legal_masks(games, rows)
     return masks, np.logical_and(masks[:, IS_DOUBLE].any(axis=1), masks[:, ~IS_DOUBLE].any(axis=1))
 
 
-def shed_doubles(deals: Tables, agent: Agent, random: np.random.Generator) -> Gains:
+def shed_doubles(deals: GameArray, agent: Player, random: np.random.Generator) -> Gains:
     seats = random.integers(RULES.players, size=len(deals))
     reached = np.zeros(len(deals), bool)
     while len(rows := np.setdiff1d(deals.unfinished(), np.flatnonzero(reached))):
-        reached[rows] = has_the_choice(deals, rows)[1] & (deals.seats(rows) == seats[rows])
+        reached[rows] = has_the_choice(deals, rows)[1] & (deals.turn[rows] == seats[rows])
         rows = rows[~reached[rows]]
-        deals.step(rows, choose_actions(agent, deals, rows), SKIP_FORCED)
+        deals.step(rows, agent.choose(deals, rows), SKIP_FORCED)
 
     rows = np.flatnonzero(reached)
     masks = legal_masks(deals, rows)
@@ -91,21 +90,21 @@ def shed_doubles(deals: Tables, agent: Agent, random: np.random.Generator) -> Ga
     yield "Shed at every chance, not when the agent sees fit", always_shedding(deals.take(rows), agent) - free
 
 
-def always_shedding(tables: Tables, agent: Agent) -> Array:
+def always_shedding(games: GameArray, agent: Player) -> Array:
     """The share of the win of the seat now to move, if it lays a double whenever it can."""
-    seats = tables.seats(tables.rows)
-    while len(rows := tables.unfinished()):
-        masks, has_choice = has_the_choice(tables, rows)
-        masks[has_choice & (tables.seats(rows) == seats[rows])] &= IS_DOUBLE
-        tables.step(rows, choose_among(agent, tables, rows, masks), SKIP_FORCED)
-    return finish_hands(tables, agent, seats)
+    seats = games.turn[games.rows]
+    while len(rows := games.unfinished()):
+        masks, has_choice = has_the_choice(games, rows)
+        masks[has_choice & (games.turn[rows] == seats[rows])] &= IS_DOUBLE
+        games.step(rows, choose_among(agent, games, rows, masks), SKIP_FORCED)
+    return finish_hands(games, agent, seats)
 
 
-def the_lead(deals: Tables, agent: Agent, random: np.random.Generator) -> Gains:
-    leaders, swapped = deals.seats(deals.rows), deals.take(deals.rows)
+def the_lead(deals: GameArray, agent: Player, random: np.random.Generator) -> Gains:
+    leaders, swapped = deals.turn[deals.rows], deals.take(deals.rows)
     for row in deals.rows.tolist():
-        swapped.stack(row, Game._of(deals.take([row])).deal | {"leader": 1 - int(leaders[row])})
-    holds_double = [legal_masks(tables, tables.rows)[:, DOUBLES].any(axis=1) for tables in (deals, swapped)]
+        swapped.set_deal(row, Game._of(deals.take([row])).deal | {"leader": 1 - int(leaders[row])})
+    holds_double = [legal_masks(games, games.rows)[:, DOUBLES].any(axis=1) for games in (deals, swapped)]
     gains = finish_hands(deals, agent, leaders) - finish_hands(swapped, agent, leaders)
     yield "Have the lead, not the reply", gains
     yield "... where both players hold a double", gains[holds_double[0] & holds_double[1]]
@@ -114,15 +113,15 @@ def the_lead(deals: Tables, agent: Agent, random: np.random.Generator) -> Gains:
 EXPERIMENTS: tuple[Experiment, ...] = (longest_suit, shed_doubles, the_lead)
 
 
-def measure(agent: Agent, deals: int, seed: int) -> dict[str, Tally]:
-    seeds, tallies = streams("evaluation", seed, deals), dict[str, Tally]()
+def measure(agent: Player, deals: int, seed: int) -> dict[str, Tally]:
+    seeds, tallies = derive_seeds("evaluation", seed, deals), dict[str, Tally]()
     for start in range(0, deals, DEALS_AT_ONCE):
         some = seeds[start : start + DEALS_AT_ONCE]
         for experiment in EXPERIMENTS:
-            tables = Tables(RULES, len(some))
-            tables.start(tables.rows, some)
-            random = np.random.default_rng(streams("seats", int(some[0]), 2))
-            for title, gains in experiment(tables, forked(agent, int(some[0])), random):
+            games = GameArray(RULES, len(some))
+            games.start(games.rows, some)
+            random = np.random.default_rng(derive_seeds("seats", int(some[0]), 2))
+            for title, gains in experiment(games, agent.fork(int(some[0])), random):
                 tallies[title] = tallies.get(title, Tally()) + Tally.of(gains)
     return tallies
 
@@ -142,9 +141,9 @@ def main() -> None:
     parser.add_argument("--deals", type=count, default=40_000, help="for each experiment (default: 40000)")
     parser.add_argument("--seed", type=count, default=0)
     arguments = parser.parse_args()
-    name = arguments.agent or usual_judge(RULES)
+    name = arguments.agent or expert_or("heuristic", RULES)
     try:
-        tallies = measure(resolve_agent(name, RULES, arguments.seed), arguments.deals, arguments.seed)
+        tallies = measure(resolve_player(name, RULES, arguments.seed), arguments.deals, arguments.seed)
     except ValueError as error:
         parser.error(str(error))
     print(f"Played by `{name}`: {arguments.deals:,} deals from seed {arguments.seed}.\n\n{markdown(tallies)}")

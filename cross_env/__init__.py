@@ -10,38 +10,32 @@ from cross_env._version import __version__
 from cross_env.registration import register_environments
 
 if TYPE_CHECKING:
-    from cross_env.agents.protocol import Agent
-    from cross_env.encodings import observation_slices
+    from cross_env.agents.agent import Agent
+    from cross_env.api.evaluating import analyse, compare, evaluate, evaluate_checkpoints, tournament
+    from cross_env.api.loading import load_agent
+    from cross_env.api.pictures import save_picture
+    from cross_env.api.training import exploit, export, train
     from cross_env.envs.aec import env
     from cross_env.envs.batch import BatchEnv
-    from cross_env.evaluating import analyse, compare, evaluate, evaluate_checkpoints, tournament
-    from cross_env.game import Game, View
-    from cross_env.loading import load_agent
-    from cross_env.match import Match
-    from cross_env.pictures import save_picture
-    from cross_env.records import load_record
-    from cross_env.training import exploit, export, train
+    from cross_env.game.game import Game, View
+    from cross_env.game.match import Match
+    from cross_env.game.records import load_record
+    from cross_env.rules.encodings import observation_slices
 
 _HOMES = {
-    "Agent": "agents.protocol",
-    "BatchEnv": "envs.batch",
-    "Game": "game",
-    "Match": "match",
-    "View": "game",
-    "analyse": "evaluating",
-    "compare": "evaluating",
-    "env": "envs.aec",
-    "evaluate": "evaluating",
-    "evaluate_checkpoints": "evaluating",
-    "exploit": "training",
-    "export": "training",
-    "train": "training",
-    "load_agent": "loading",
-    "load_record": "records",
-    "observation_slices": "encodings",
-    "save_picture": "pictures",
-    "tournament": "evaluating",
+    "agents.agent": "Agent",
+    "api.evaluating": "analyse compare evaluate evaluate_checkpoints tournament",
+    "api.loading": "load_agent",
+    "api.pictures": "save_picture",
+    "api.training": "exploit export train",
+    "envs.aec": "env",
+    "envs.batch": "BatchEnv",
+    "game.game": "Game View",
+    "game.match": "Match",
+    "game.records": "load_record",
+    "rules.encodings": "observation_slices",
 }
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 __all__ = [
     "Agent",
@@ -69,9 +63,9 @@ register_environments()
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _HOME_OF:
         raise AttributeError(f"module 'cross_env' has no attribute {name!r}")
-    globals()[name] = value = getattr(import_module(f"cross_env.{_HOMES[name]}"), name)
+    globals()[name] = value = getattr(import_module(f"cross_env.{_HOME_OF[name]}"), name)
     return value
 
 

@@ -1,35 +1,26 @@
 """Imports run one way, and the public surface stays what was promised."""
 
 import ast
+import importlib
+import inspect
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import gymnasium
+import numpy as np
+
 import cross_env
+import cross_env.engine
 from cross_env.engine.state import STATE
 
 PACKAGE = Path(cross_env.__file__).parent
-
-# Lowest first. A module may import its own layer and those below.
-LAYERS = [
-    "_version checks files importing registration",
-    "engine variants",
-    "notation deals encodings scene record_format",
-    "tables render",
-    "position game match records pictures",
-    "agents envs",
-    "evaluation",
-    "learn",
-    "integrations",
-    "loading evaluating training single_seat",
-    "table",
-    "cli __main__ __init__",
-]
-LAYER_OF = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
+ROOT = Path(__file__).parents[1]
 
 
-def imports():
-    """Every module of the package, with all that it imports, inside functions too."""
-    for path in PACKAGE.rglob("*.py"):
+def imports(folder=PACKAGE):
+    """Every module in a folder, with all that it imports, inside functions too."""
+    for path in folder.rglob("*.py"):
         found = set()
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import):
@@ -37,27 +28,99 @@ def imports():
             elif isinstance(node, ast.ImportFrom):
                 assert node.level == 0, f"{path} has a relative import"
                 found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        yield ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts), found
+        yield ".".join(path.relative_to(folder.parent).with_suffix("").parts), found
 
 
-def test_imports_run_one_way():
+def folder_of(module):
+    name = module.split(".")[1]
+    return name if (PACKAGE / name).is_dir() else None
+
+
+def test_only_the_entry_points_lie_loose():
+    assert {path.stem for path in PACKAGE.glob("*.py")} == {"__init__", "__main__", "_version", "registration"}
+
+
+def test_the_folders_are_layers_in_the_manuals_order():
+    listed = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read_text(), re.MULTILINE)
+    assert sorted(listed) == sorted(path.parent.name for path in PACKAGE.glob("*/__init__.py"))
     graph = dict(imports())
     for module, found in graph.items():
-        for target in found & graph.keys():
-            assert LAYER_OF[target.split(".")[1]] <= LAYER_OF[module.split(".")[1]], f"{module} imports {target}"
+        for target in (name for name in found if name.startswith("cross_env.")):
+            if folder_of(module) and folder_of(target):
+                assert listed.index(folder_of(module)) <= listed.index(folder_of(target)), f"{module} imports {target}"
     TopologicalSorter({module: found & graph.keys() for module, found in graph.items()}).prepare()
 
 
-def test_heavy_libraries_stay_in_their_layers():
-    homes = {"torch": {"learn", "integrations"}, "numba": {"engine"}, "fastapi": {"table"}}
+def test_the_tests_mirror_the_folders():
+    folders = {path.parent.name for path in ROOT.glob("tests/*/test_*.py")}
+    assert all((PACKAGE / name).is_dir() or (ROOT / name).is_dir() for name in folders), folders
+
+
+def test_heavy_libraries_stay_in_their_folders():
+    compiler = "cross_env.engine.compiler."
+    homes = {
+        "torch": ("cross_env.learn.", "cross_env.integrations."),
+        "numba": compiler,
+        "llvmlite": compiler,
+        "fastapi": "cross_env.play.",
+    }
     for module, found in imports():
         for library in homes.keys() & {name.split(".")[0] for name in found}:
-            assert module.split(".")[1] in homes[library], f"{module} imports {library}"
+            assert module.startswith(homes[library]), f"{module} imports {library}"
+
+
+def test_game_array_is_the_only_way_into_the_engine():
+    door = {f"cross_env.engine.{name}" for name in cross_env.engine.__all__}
+    for module, found in (*imports(), *imports(ROOT / "benchmarks")):
+        if not module.startswith("cross_env.engine."):
+            assert {name for name in found if name.startswith("cross_env.engine.")} <= door, module
+
+    games = cross_env.engine.GameArray(cross_env.Game().rules)
+    raw = {name for name, value in vars(games).items() if name.startswith("_") and hasattr(value, "dtype")}
+    assert raw >= {"_states", "_logs"}
+    for path in (*PACKAGE.rglob("*.py"), *ROOT.glob("benchmarks/*.py")):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Attribute) and node.attr in raw and path.name != "game_array.py":
+                assert ast.unparse(node.value) == "self", f"{path} reads {ast.unparse(node)}"
+
+
+def test_what_the_engine_shows_of_its_state_cannot_be_written():
+    games = cross_env.Game(seed=0)._games
+    shown = [getattr(games, name) for name, member in vars(type(games)).items() if isinstance(member, property)]
+    assert len(shown) > 10
+    assert not any(array.flags.writeable and np.shares_memory(array, games._states) for array in shown)
+
+
+def test_the_scripts_use_public_names_only():
+    for module, found in imports(ROOT / "training"):
+        for name in found:
+            home, _, last = name.rpartition(".")
+            if home.startswith("cross_env") and home != "cross_env.integrations":
+                assert home == "cross_env" or home.startswith("cross_env.integrations."), f"{module} imports {name}"
+                listed = re.search(r"__all__ = \[[^]]*", Path(importlib.util.find_spec(home).origin).read_text())
+                assert f'"{last}"' in listed[0], f"{module} imports {name}"
+        source = (ROOT / module.replace(".", "/")).with_suffix(".py").read_text()
+        assert not re.search(r"(?<!self)\._[a-z]", source), f"{module} reads a private attribute"
+
+
+def test_everything_public_has_a_docstring():
+    modules = [cross_env, *(importlib.import_module(f"cross_env.integrations.{name}") for name in ("sb3", "networks"))]
+    public = [getattr(module, name) for module in modules for name in module.__all__ if name != "__version__"]
+    vector = gymnasium.make_vec("CrossDominoes-v0", 1)
+    public += map(type, [cross_env.load_agent("expert"), gymnasium.make("CrossDominoes-v0"), vector])
+    public += map(type, [cross_env.BatchEnv(num_envs=1).reset(), *cross_env.evaluate("random", "random", 2)])
+    missing = [thing.__name__ for thing in public if not thing.__doc__]
+    for owner in {base for thing in public if inspect.isclass(thing) for base in thing.__mro__}:
+        for name, member in vars(owner).items() if owner.__module__.startswith("cross_env") else ():
+            documentable = inspect.isfunction(member) or isinstance(member, property | classmethod)
+            if documentable and not name.startswith("_") and not member.__doc__:
+                missing.append(f"{owner.__name__}.{name}")
+    assert not missing, " ".join(sorted(missing))
 
 
 def test_the_engine_never_names_a_variant():
     names = {"cross", "sebastopol", "double_cross", "maltese_cross", "chicken_foot", "mexican_train", "all_fives"}
-    for path in (PACKAGE / "engine").glob("*.py"):
+    for path in (PACKAGE / "engine").rglob("*.py"):
         nodes = list(ast.walk(ast.parse(path.read_text())))
         assert not any(isinstance(node, ast.Constant) and node.value in names for node in nodes)
         assert not any(isinstance(node, ast.Attribute) and node.attr == "variant" for node in nodes)

@@ -66,21 +66,21 @@ def engine_copy(tmp_path):
     ignored = shutil.ignore_patterns("__pycache__", "models")
     shutil.copytree(Path(cross_env.__file__).parent, package, ignore=ignored)
     engine = package / "engine"
-    (engine / "callee.py").write_text(CALLEE)
+    (engine / "compiler" / "callee.py").write_text(CALLEE)
     (engine / "caller.py").write_text(CALLER)
     return engine
 
 
 CALLEE = """
-from cross_env.engine.jit import compiled
+from cross_env.engine.compiler.jit import compiled
 
 @compiled
 def number():
     return 1
 """
 CALLER = """
-from cross_env.engine.callee import number
-from cross_env.engine.jit import kernel
+from cross_env.engine.compiler.callee import number
+from cross_env.engine.compiler.jit import kernel
 
 @kernel
 def answer():
@@ -96,7 +96,7 @@ def test_the_cache_is_used_until_any_engine_file_changes(engine_copy, tmp_path):
 
     assert ask() == ("1", True)
     assert ask() == ("1", False)
-    (engine_copy / "callee.py").write_text(CALLEE.replace("return 1", "return 2"))
+    (engine_copy / "compiler" / "callee.py").write_text(CALLEE.replace("return 1", "return 2"))
     assert ask() == ("2", True)
 
 
@@ -106,7 +106,7 @@ def test_the_engine_runs_where_no_cache_can_be_written(engine_copy, tmp_path):
     for place in engine_copy / "__pycache__", tmp_path / "home":
         place.touch()
     home = str(tmp_path / "home")
-    script = f"import cross_env.tables; {ASK}"
+    script = f"import cross_env.engine; {ASK}"
     result = run_python("-c", script, folder=tmp_path, HOME=home, XDG_CACHE_HOME=home)
     assert result.stdout.strip() == "1"
     assert list(tmp_path.rglob("*.nb[ic]")) == []

@@ -2,10 +2,9 @@
 
 import argparse
 
-from recipe import mistakes_in_one_line, report
+from recipe import AGENT_HELP, count, mistakes_in_one_line, parse_with_rules, report
 
 import cross_env
-from cross_env.cli.options import AGENT_HELP, add_rule_flags, count, rule_options
 from cross_env.integrations.openspiel import IsmctsAgent
 
 
@@ -16,11 +15,10 @@ def main() -> None:
     parser.add_argument("--uct-c", type=float, default=2.0, help="the search's exploration constant (default: 2)")
     parser.add_argument("--hands", type=count, default=200, help="(default: 200)")
     parser.add_argument("--seed", type=count, default=0)
-    add_rule_flags(parser)
-    arguments = parser.parse_args()
+    arguments, rules = parse_with_rules(parser)
     with mistakes_in_one_line():
         search = IsmctsAgent(arguments.simulations, arguments.seed, arguments.uct_c)
-        rules = {"players": 2, **rule_options(arguments)}
+        rules = {"players": 2, **rules}
         results = cross_env.evaluate(arguments.agent, search, arguments.hands, arguments.seed, progress=True, **rules)
         report(arguments.agent, results)
 

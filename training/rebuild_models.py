@@ -4,11 +4,11 @@ A new cross-expert also needs training/write_reference_vectors.py.
 """
 
 import argparse
+import hashlib
 import os
 from pathlib import Path
 
 import cross_env
-from cross_env.learn.config import make_config, read_toml
 
 ROOT = Path(__file__).resolve().parents[1]
 RECIPES = {path.stem: path for level in ("easy", "medium", "expert") for path in ROOT.glob(f"configs/*-{level}.toml")}
@@ -25,10 +25,9 @@ def main() -> None:
 
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would reach other weights
     for name in arguments.names or sorted(RECIPES):
-        run = arguments.runs / name
+        # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
+        run = arguments.runs / f"{name}-{hashlib.sha256(RECIPES[name].read_bytes()).hexdigest()[:8]}"
         begun = (run / "config.toml").exists()
-        if begun and make_config(read_toml(run / "config.toml")) != make_config(read_toml(RECIPES[name])):
-            parser.error(f"{run} was trained on another recipe than {RECIPES[name]}; remove it first")
         agent = cross_env.train(None if begun else RECIPES[name], run, resume=begun)
         print(f"wrote {cross_env.export(agent, arguments.out / f'{name}.onnx')}")
 

@@ -1,6 +1,7 @@
 """What the frameworks' scripts share: their command line, and exporting and measuring what they trained."""
 
 import argparse
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,9 +9,28 @@ from pathlib import Path
 from typing import Any
 
 import cross_env
-from cross_env.cli.options import AGENT_HELP, add_rule_flags, count, rule_options
 
 REPORT_HANDS = 20_000
+AGENT_HELP = "any name or path that cross_env.load_agent takes"
+
+
+def count(text: str) -> int:
+    """An argparse type that also reads 1e6."""
+    number = int(text) if text.isdecimal() else float(text)
+    if number < 0 or number % 1:
+        raise ValueError(text)
+    return int(number)
+
+
+def parse_with_rules(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, dict[str, Any]]:
+    """The script's own arguments, and the rule flags as keywords, which cross_env checks when it is given them."""
+    parser.epilog = "It also takes the rule flags of `cross-dominoes train`, such as --variant draw --reserve 2."
+    own = set(re.findall(r"--[\w-]+", parser.format_usage())) | {"--help"}
+    flags = {word.partition("=")[0] for word in sys.argv[1:] if word.startswith("--")} - own
+    for flag in flags:
+        parser.add_argument(flag, action="store_true" if flag in ("--teams", "--match") else "store")
+    arguments = parser.parse_args()
+    return arguments, {name: getattr(arguments, name) for name in sorted(flag[2:].replace("-", "_") for flag in flags)}
 
 
 @contextmanager
@@ -41,9 +61,7 @@ def run(train: Callable[[dict[str, Any], str, int, int], Any], framework: str, s
     parser.add_argument("--steps", type=count, default=steps, help=f"the learner's decisions (default: {steps:,})")
     parser.add_argument("--seed", type=count, default=0)
     parser.add_argument("--out", type=Path, default=Path("runs", framework), help="the folder for agent.onnx")
-    add_rule_flags(parser)
-    arguments = parser.parse_args()
-    rules = rule_options(arguments)
+    arguments, rules = parse_with_rules(parser)
     with mistakes_in_one_line():
         arguments.out.mkdir(parents=True, exist_ok=True)
         network = train(rules, arguments.opponent, max(arguments.steps, 1), arguments.seed)

@@ -1,1 +1,1 @@
-"""Players. Each one is given a view, or a batch of games of which it reads only the mover's view."""
+"""Whatever chooses moves: `Agent` as users see it, and `Player` as the package drives it."""

@@ -1,14 +1,13 @@
 """`master`: a network with search on top."""
 
-from typing import Protocol
-
 import numpy as np
 
-from cross_env.agents.lookahead import after_moves, hands_are_known, play_ahead, solve
-from cross_env.agents.network import NetworkAgent
-from cross_env.agents.protocol import BuiltinAgent
-from cross_env.tables import Array, Tables
-from cross_env.variants import Rules
+from cross_env.agents.lookahead import after_moves, hands_are_known, play_ahead
+from cross_env.agents.network import Network, NetworkPlayer
+from cross_env.agents.player import Player
+from cross_env.engine import GameArray
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
 
 # The budget is counted in work, not time, so that a seed gives the same moves on any machine.
 CANDIDATES = 4  # the network's best moves
@@ -21,43 +20,34 @@ SOLVER_MOVES = 500_000  # for each move, once both hands are known
 _CLEARLY_BEHIND = 1.25  # standard errors
 
 
-class HasNetwork(Protocol):
-    def _check(self, rules: Rules) -> None: ...
+class Master(Player):
+    batched = False
 
-    def _network(self, rules: Rules) -> NetworkAgent: ...
-
-
-class Master(BuiltinAgent):
-    def __init__(self, name: str, base: HasNetwork, seed: int | None) -> None:
+    def __init__(self, name: str, base: NetworkPlayer, seed: int | None) -> None:
         super().__init__(name, seed)
-        self._base = base
+        self._base, self.rules = base, base.rules
 
-    @property
-    def rules(self) -> Rules | None:
-        return getattr(self._base, "rules", None)
+    def check(self, rules: Rules) -> None:
+        self._base.check(rules)
 
-    def _check(self, rules: Rules) -> None:
-        self._base._check(rules)
-
-    def _choose(self, tables: Tables, rows: Array) -> Array:
-        network = self._base._network(tables.rules)
-        logits = network._judge(*tables.observe(network._encoding, rows))[0]
-        seats = tables.seats(rows).tolist()
-        views = (tables.seen_by(row, seat) for row, seat in zip(rows.tolist(), seats, strict=True))
+    def choose(self, games: GameArray, rows: Array) -> Array:
+        network = self._base.network(games.rules)
+        logits, seats = network.evaluate_games(games, rows)[0], games.turn[rows].tolist()
+        views = (games.seen_by(row, seat) for row, seat in zip(rows.tolist(), seats, strict=True))
         return np.array([self._search(network, *turn) for turn in zip(views, seats, logits, strict=True)], np.int64)
 
-    def _search(self, network: NetworkAgent, view: Tables, seat: int, logits: Array) -> int:
+    def _search(self, network: Network, view: GameArray, seat: int, logits: Array) -> int:
         moves = np.argsort(-logits, kind="stable")[: len(view.legal(0))]
         if len(moves) > 1 and hands_are_known(view, view.rows)[0]:
             endings = after_moves(self._sample(view, seat, 1), moves)
-            results = solve(endings, endings.rows, seat, SOLVER_MOVES)
+            results = endings.solve(endings.rows, seat, SOLVER_MOVES)
             # Among equal results the network's choice stands: in a lost ending it sets the best traps.
             return int(moves[np.nan_to_num(results).argmax()])
         moves = moves[logits[moves] >= logits[moves[0]] - LOGIT_GAP][:CANDIDATES]
-        return self._race(network, view, seat, moves, PRIOR_WEIGHT * logits[moves])
+        return self._eliminate(network, view, seat, moves, PRIOR_WEIGHT * logits[moves])
 
-    def _race(self, network: NetworkAgent, view: Tables, seat: int, moves: Array, priors: Array) -> int:
-        """Value all moves on the same deals, round by round, and drop those that fall clearly behind."""
+    def _eliminate(self, network: Network, view: GameArray, seat: int, moves: Array, priors: Array) -> int:
+        """Successive elimination: value the moves on the same deals, in rounds, and drop those clearly behind."""
         scores = np.empty((len(moves), 0))
         for _ in range(ROUNDS):
             if len(moves) == 1:
@@ -71,5 +61,5 @@ class Master(BuiltinAgent):
             moves, priors, scores = moves[alive], priors[alive], scores[alive]
         return int(moves[0])
 
-    def _sample(self, view: Tables, seat: int, count: int) -> Tables:
-        return view.sample(seat, int(self._random.integers(2**63)), count)
+    def _sample(self, view: GameArray, seat: int, count: int) -> GameArray:
+        return view.sample(seat, int(self._rng.integers(2**63)), count)

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from cross_env import encodings
 from cross_env._version import __version__
-from cross_env.checks import whole_number
-from cross_env.encodings import Encoding, encoding_for
-from cross_env.files import check_version, parse_json
-from cross_env.variants import rules_from_dict
+from cross_env.rules import encodings
+from cross_env.rules.encodings import Encoding, encoding_for
+from cross_env.rules.variants import rules_from_dict
+from cross_env.util.checks import whole_number
+from cross_env.util.files import check_version, parse_json
 
 AGENT_FORMAT = "cross-dominoes-agent"
 CHECKPOINT_FORMAT = "cross-dominoes-checkpoint"

@@ -1,89 +1,83 @@
-"""Playing from a policy network, whatever runs it."""
+"""A policy network, whatever runs it, and playing from one."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from cross_env.agents.protocol import BuiltinAgent, refuse_open_hands
-from cross_env.encodings import Encoding
-from cross_env.tables import Array, Tables
-from cross_env.variants import Rules
+from cross_env.agents.player import Player
+from cross_env.engine import GameArray
+from cross_env.rules.encodings import Encoding
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
 
 _ROWS_AT_ONCE = 512  # larger batches fall out of the CPU's cache
 
 
-def can_play(trained: Rules, rules: Rules) -> bool:
-    """An agent plays the rules that it was trained on. One trained on single hands can also play their match."""
-    return rules == trained or (not trained.match and replace(rules, match=False, target=trained.target) == trained)
+class Network(ABC):
+    """A function from observations to move logits and values. It has no state, so threads can share it."""
 
-
-class NetworkAgent(BuiltinAgent):
-    """Plays its best move or, given a `temperature`, samples from its policy."""
-
-    _training: dict[str, Any]  # how it was trained
-
-    def __init__(self, name: str, encoding: Encoding, seed: int | None = None, temperature: float = 0.0) -> None:
-        super().__init__(name, seed)
-        self._encoding, self._temperature = encoding, temperature
+    def __init__(self, name: str, encoding: Encoding, training: Mapping[str, Any]) -> None:
+        self.name, self.encoding, self.rules, self.training = name, encoding, encoding.rules, dict(training)
 
     @property
-    def rules(self) -> Rules:
-        return self._encoding.rules
-
-    @property
-    def observation(self) -> str:
-        return self._encoding.name
-
-    @property
-    def _values_wins(self) -> bool:
+    def values_wins(self) -> bool:
         """Whether its values are known to estimate one hand's `win` reward."""
-        config = self._training.get("config")
-        trained_here = self._training.get("algorithm") == "ppo" and isinstance(config, dict)
-        return trained_here and not self.rules.match and self._training["config"].get("reward") == "win"
+        config = self.training.get("config") if self.training.get("algorithm") == "ppo" else None
+        return isinstance(config, dict) and config.get("reward") == "win" and not self.rules.match
 
-    def act_batch(self, observations: Array, masks: Array) -> Array:
-        """One action id for each row. A row whose mask is all zero gets 0."""
-        observations, masks = np.asarray(observations, np.float32), np.asarray(masks, np.int8)
-        sizes = self._encoding.size, self.rules.num_actions
-        if (observations.shape, masks.shape) != tuple((*observations.shape[:1], size) for size in sizes):
-            raise ValueError(
-                f"{self.name} takes {self.observation!r} observations of {self.rules}, shaped (batch, {sizes[0]}) "
-                f"with masks (batch, {sizes[1]}), not {observations.shape} and {masks.shape}"
-            )
-        if not np.isfinite(observations).all():
-            raise ValueError("the observations hold a NaN or an infinite number")
-        return self._pick(self._judge(observations, masks)[0])
+    def plays(self, rules: Rules) -> bool:
+        """It plays the rules that it was trained on. One trained on single hands can also play their match."""
+        return self.rules in (rules, replace(rules, match=False, target=self.rules.target))
 
     @abstractmethod
-    def _predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
-        """Logits (n, actions) and, if the network has them, values (n,)."""
+    def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
+        """Raw logits (n, actions) and, if the network has them, values (n,)."""
 
-    def _judge(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+    def evaluate(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         """Logits that are -inf for illegal moves, and values that are NaN if the network has none."""
         logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
         for start in range(0, len(masks), _ROWS_AT_ONCE):
             some = slice(start, start + _ROWS_AT_ONCE)
-            logits[some], value = self._predict(observations[some], masks[some])
+            logits[some], value = self.predict(observations[some], masks[some])
             values[some] = np.nan if value is None else value.reshape(-1)
         if not np.isfinite(logits[masks != 0]).all():
             raise ValueError(f"{self.name} is damaged: it scores a legal move as NaN or infinite")
         return np.where(masks != 0, logits, -np.inf), values
 
-    def _pick(self, logits: Array) -> Array:
-        if self._temperature:
-            logits = logits + self._temperature * self._random.gumbel(size=logits.shape)
+    def evaluate_games(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
+        """`evaluate` for the mover of each listed game."""
+        return self.evaluate(*games.observe(self.encoding, rows))
+
+
+class NetworkPlayer(Player):
+    """Plays its best move or, given a `temperature`, samples from its policy."""
+
+    def __init__(self, network: Network, seed: int | None = None, temperature: float = 0.0) -> None:
+        super().__init__(network.name, seed)
+        self._network, self.rules, self.temperature = network, network.rules, temperature
+
+    def network(self, rules: Rules | None = None) -> Network:
+        """The network that plays under `rules`, or under its usual ones."""
+        return self._network
+
+    def check(self, rules: Rules) -> None:
+        network = self.network(rules)
+        refuse_open_hands(self.name, network.encoding)
+        if not network.plays(rules):
+            raise ValueError(f"{self.name} was trained on {network.rules}, so it cannot play {rules}")
+
+    def choose(self, games: GameArray, rows: Array) -> Array:
+        return self.pick(self.network(games.rules).evaluate_games(games, rows)[0])
+
+    def pick(self, logits: Array) -> Array:
+        if self.temperature:
+            logits = logits + self.temperature * self._rng.gumbel(size=logits.shape)
         return logits.argmax(axis=1)
 
-    def _network(self, rules: Rules) -> "NetworkAgent":
-        """The network that plays under `rules`."""
-        return self
 
-    def _check(self, rules: Rules) -> None:
-        refuse_open_hands(self.name, self.observation)
-        if not can_play(self.rules, rules):
-            raise ValueError(f"{self.name} was trained on {self.rules}, so it cannot play {rules}")
-
-    def _choose(self, tables: Tables, rows: Array) -> Array:
-        return self._pick(self._judge(*tables.observe(self._encoding, rows))[0])
+def refuse_open_hands(name: str, encoding: Encoding) -> None:
+    if encoding.name == "full":
+        raise ValueError(f"{name} uses the 'full' encoding, which shows every hand, so it cannot play as an agent")

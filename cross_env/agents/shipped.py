@@ -3,11 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from cross_env.agents.network import NetworkAgent, can_play
-from cross_env.agents.onnx_agent import OnnxAgent
-from cross_env.agents.protocol import BuiltinAgent
-from cross_env.tables import Array, Tables
-from cross_env.variants import Rules, make_rules
+from cross_env.agents.network import Network, NetworkPlayer
+from cross_env.agents.onnx_network import OnnxNetwork
+from cross_env.rules.variants import Rules, make_rules
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the models inside the package, and a checkout beside it.
@@ -23,37 +21,24 @@ def training_command(rules: Rules) -> str:
 
 
 @cache
-def _model(level: str, variant: str) -> OnnxAgent | None:
+def _model(level: str, variant: str) -> OnnxNetwork | None:
     path = MODELS / f"{variant}-{level}.onnx"
-    return OnnxAgent.load(path) if path.is_file() else None
+    return OnnxNetwork.load(path) if path.is_file() else None
 
 
-def shipped_network(level: str, rules: Rules) -> OnnxAgent:
+def shipped_network(level: str, rules: Rules) -> OnnxNetwork:
     model = _model(level, rules.variant)
-    if model is None or not can_play(model.rules, rules):
+    if model is None or not model.plays(rules):
         raise ValueError(f"no shipped {level} agent plays {rules}; train one with: {training_command(rules)}")
     return model
 
 
-class ShippedAgent(BuiltinAgent):
-    """Plays each game with the shipped network of its level. `act_batch` is for the rules given here."""
+class ShippedPlayer(NetworkPlayer):
+    """Plays each game with the shipped network of its level. `usual` are the rules that `act_batch` is for."""
 
-    observation = "belief"
+    def __init__(self, level: str, usual: Rules | None, seed: int | None, temperature: float) -> None:
+        super().__init__(shipped_network(level, usual or make_rules()), seed, temperature)
+        self.name, self._level, self.rules = level, level, None
 
-    def __init__(self, level: str, rules: Rules | None, seed: int | None, temperature: float) -> None:
-        super().__init__(level, seed)
-        self._rules, self._temperature = rules or make_rules(), temperature
-
-    def _network(self, rules: Rules) -> NetworkAgent:
-        network = shipped_network(self.name, rules).__copy__()
-        network.name, network._random, network._temperature = self.name, self._random, self._temperature
-        return network
-
-    def act_batch(self, observations: Array, masks: Array) -> Array:
-        return self._network(self._rules).act_batch(observations, masks)
-
-    def _check(self, rules: Rules) -> None:
-        shipped_network(self.name, rules)
-
-    def _choose(self, tables: Tables, rows: Array) -> Array:
-        return self._network(tables.rules)._choose(tables, rows)
+    def network(self, rules: Rules | None = None) -> Network:
+        return self._network if rules is None else shipped_network(self._level, rules)

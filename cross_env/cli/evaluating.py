@@ -62,7 +62,7 @@ def _show(arguments: argparse.Namespace, data: object, text: str) -> None:
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
-    from cross_env.evaluating import evaluate, evaluate_checkpoints
+    from cross_env.api.evaluating import evaluate, evaluate_checkpoints
     from cross_env.evaluation import output
 
     options = _given(arguments, "against", "hands") | rule_options(arguments)
@@ -79,7 +79,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 
 
 def _tournament(arguments: argparse.Namespace) -> None:
-    from cross_env.evaluating import tournament
+    from cross_env.api.evaluating import tournament
     from cross_env.evaluation import output
 
     played = tournament(arguments.agents, **_given(arguments, "hands", "html"), **rule_options(arguments))
@@ -89,7 +89,7 @@ def _tournament(arguments: argparse.Namespace) -> None:
 
 
 def _compare(arguments: argparse.Namespace) -> None:
-    from cross_env.evaluating import compare
+    from cross_env.api.evaluating import compare
     from cross_env.evaluation import output
 
     options = _given(arguments, "margin", "error", "max_hands") | rule_options(arguments)
@@ -98,7 +98,7 @@ def _compare(arguments: argparse.Namespace) -> None:
 
 
 def _analyse(arguments: argparse.Namespace) -> None:
-    from cross_env.evaluating import analyse
+    from cross_env.api.evaluating import analyse
     from cross_env.evaluation import output
 
     analysis = analyse(arguments.record, **_given(arguments, "agent", "deals", "seat"))

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
-from cross_env.checks import MAX_SEED, whole_number
-from cross_env.variants import VARIANTS
+from cross_env.rules.variants import VARIANTS
+from cross_env.util.checks import MAX_SEED, whole_number
 
 Commands = Any  # argparse's class for subcommands is private
 

@@ -9,13 +9,13 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cross_env.checks import real_number, seed_or_random, whole_number
 from cross_env.cli.options import AGENT_HELP, Commands, add_rule_flags, count, rule_options
-from cross_env.variants import make_rules
+from cross_env.rules.variants import make_rules
+from cross_env.util.checks import real_number, seed_or_random, whole_number
 
 if TYPE_CHECKING:
-    from cross_env.game import Game
-    from cross_env.match import Match
+    from cross_env.game.game import Game
+    from cross_env.game.match import Match
 
 
 def add_commands(commands: Commands) -> None:
@@ -38,27 +38,25 @@ def add_commands(commands: Commands) -> None:
 
 
 def _play(arguments: argparse.Namespace) -> None:
-    from cross_env.agents.protocol import agent_name
-    from cross_env.game import Game
-    from cross_env.loading import own_rules, resolve_agent
-    from cross_env.match import Match
-    from cross_env.table.advice import expert_or
-    from cross_env.table.limits import SEARCH_DEALS
-    from cross_env.table.roster import title_of
-    from cross_env.table.terminal import play_at_prompt
-    from cross_env.tables import streams
+    from cross_env.api.loading import expert_or, resolve_player
+    from cross_env.game.game import Game
+    from cross_env.game.match import Match
+    from cross_env.play.limits import SEARCH_DEALS
+    from cross_env.play.roster import title_of
+    from cross_env.play.terminal import play_at_prompt
+    from cross_env.util.seeds import derive_seeds
 
     seed, name, options = seed_or_random(arguments.seed), arguments.against, rule_options(arguments)
-    if name is not None and "variant" not in options and (trained := own_rules(resolve_agent(name, None))):
+    if name is not None and "variant" not in options and (trained := resolve_player(name, None).rules):
         options = {**trained.to_dict(), **options}
     rules = make_rules(**options)
     seat = whole_number("--seat", arguments.seat, 0, rules.players - 1)
     if name is None:
-        name = agent_name(expert_or(f"search:{SEARCH_DEALS}", rules))
+        name = expert_or(f"search:{SEARCH_DEALS}", rules)
         if name != "expert":
             print(f"No shipped expert plays {rules}, so you play against {name}.")
-    seeds = streams("seats", seed, rules.players).tolist()
-    agents = [None if other == seat else resolve_agent(name, rules, seeds[other]) for other in range(rules.players)]
+    seeds = derive_seeds("seats", seed, rules.players).tolist()
+    agents = [None if other == seat else resolve_player(name, rules, seeds[other]) for other in range(rules.players)]
 
     played = (Match if rules.match else Game)(**rules.to_dict(), seed=seed)
     try:
@@ -87,13 +85,13 @@ def _serve(arguments: argparse.Namespace) -> None:
     if not arguments.host.strip():
         raise ValueError("--host needs an address, such as 0.0.0.0 for every network")
     try:
-        from cross_env.table import server
+        from cross_env.play import server
     except ModuleNotFoundError as error:
         raise ValueError(
             f"serve needs {error.name}: install the 'serve' extra, or pip install fastapi uvicorn"
         ) from None
-    from cross_env.table.lobby import Lobby
-    from cross_env.table.roster import Roster
+    from cross_env.play.lobby import Lobby
+    from cross_env.play.roster import Roster
 
     lobby = Lobby(Roster(arguments.agent), pace)
     with server.listen(arguments.host, port) as listener:

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from cross_env.checks import quote
 from cross_env.cli.options import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
+from cross_env.util.checks import quote
 
 
 def add_commands(commands: Commands) -> None:
@@ -77,7 +77,7 @@ def _train(arguments: argparse.Namespace) -> None:
     if not arguments.resume:  # a mistake is reported before torch takes seconds to load
         config = make_config(read_toml(config) if config else {}, settings).to_dict()
 
-    from cross_env.training import train
+    from cross_env.api.training import train
 
     if arguments.resume and out and not (config or settings) and Path(out, "agent.onnx").exists():
         print(f"{out} is already finished; to train it further, start a new run with --init", file=sys.stderr)
@@ -87,7 +87,7 @@ def _train(arguments: argparse.Namespace) -> None:
 
 
 def _report(agent: Path) -> None:
-    from cross_env.evaluating import evaluate
+    from cross_env.api.evaluating import evaluate
     from cross_env.evaluation.output import results_text
     from cross_env.learn.config import make_config, read_toml
 
@@ -99,14 +99,14 @@ def _report(agent: Path) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from cross_env.training import export
+    from cross_env.api.training import export
 
     print(f"wrote {export(arguments.source, arguments.out, **rule_options(arguments))}")
 
 
 def _exploit(arguments: argparse.Namespace) -> None:
+    from cross_env.api.training import exploit
     from cross_env.evaluation import output
-    from cross_env.training import exploit
 
     options = {"hands": arguments.hands, "settings": _settings(arguments)} | rule_options(arguments)
     result = exploit(arguments.agent, arguments.config, arguments.out, **options)

@@ -1,10 +1,10 @@
 """Starting a hand."""
 
-from cross_env.engine.bits import has
-from cross_env.engine.chance import random_below, shuffle
-from cross_env.engine.jit import compiled, subroutine
+from cross_env.engine.compiler.bits import has
+from cross_env.engine.compiler.jit import compiled, subroutine
 from cross_env.engine.legal import list_moves
-from cross_env.engine.rules import add_ends
+from cross_env.engine.moves import add_ends
+from cross_env.engine.rng import random_below, shuffle
 from cross_env.engine.state import (
     DRAW_NONE,
     HIGHEST_DOUBLE,
@@ -20,8 +20,7 @@ from cross_env.engine.state import (
 
 @compiled
 def _hub(rules: Record, state: Record) -> int:
-    counting_down = rules.match and rules.target == NONE and rules.hub != NONE
-    return rules.hub - state.hand_number if counting_down else rules.hub
+    return rules.hubs[min(state.hand_number, rules.suits - 1)]
 
 
 @compiled
@@ -49,10 +48,11 @@ def _clear(rules: Record, state: Record) -> None:
     state.moves = state.opened = state.drew = state.owing_doubles = state.end_count = 0
     state.owed = state.locked = state.marked = state.crosswise = state.bare = state.spinner_sides = 0
     state.over = state.blocked = state.winners = state.episode_over = state.episode_winners = 0
+    state.lightest = state.bonus = 0
     for suit in range(rules.suits):
         state.table[suit] = 0
     for seat in range(rules.players):
-        state.hand_sizes[seat] = state.points[seat] = 0
+        state.hand_sizes[seat] = state.points[seat] = state.pips[seat] = 0
         for suit in range(rules.suits):
             state.hands[seat, suit] = 0
             state.lacks_suit[seat, suit] = state.lacks_double[seat, suit] = 0
@@ -83,9 +83,9 @@ def deal_stock(rules: Record, state: Record) -> bool:
 @subroutine
 def deal_hand(rules: Record, state: Record) -> None:
     """Shuffle and deal hand `state.hand_number`. Chance picks the leader of the first hand only."""
-    state.deal_seed = state.stream[0]
+    state.deal_seed = state.rng[0]
     if state.hand_number == 0:
-        state.leader = random_below(state.stream, rules.players)
+        state.leader = random_below(state.rng, rules.players)
     set_aside = 1 if rules.opening == HUB_SET_ASIDE else 0
     while True:
         for tile in range(rules.tiles):
@@ -93,7 +93,7 @@ def deal_hand(rules: Record, state: Record) -> None:
         if set_aside:
             hub_tile = tile_id(_hub(rules, state), _hub(rules, state))
             state.stock[0], state.stock[hub_tile] = hub_tile, 0
-        shuffle(state.stream, state.stock, set_aside, rules.tiles)
+        shuffle(state.rng, state.stock, set_aside, rules.tiles)
         if deal_stock(rules, state):
             return
 

@@ -1,16 +1,18 @@
 """What everyone at the table can prove about each hand.
 
-A draw or pass shows that the mover held nothing that fitted, but only of the tiles held then. So a hand is a
-row of slots, oldest first, and all that is known fits in two counts for each suit: `lacks_suit` oldest slots
-hold no mixed tile of it, and `lacks_double` oldest slots are not its double.
+A draw or pass proves that the mover held nothing that fitted. It says nothing of tiles drawn later. So the
+places in a hand (slots) are ordered by when their tiles arrived, and what is known of one slot is also known of every
+older one. Two counts for each suit then hold it all: the oldest `lacks_suit` slots hold no mixed tile of that suit,
+and the oldest `lacks_double` slots are not its double.
 """
 
 from typing import Any
 
-from cross_env.engine.bits import first, has, wide
-from cross_env.engine.jit import compiled
-from cross_env.engine.lanes import bytes_at, put_bytes, where
-from cross_env.engine.state import DRAW_NONE, HIGHEST_DOUBLE, HUB, NONE, Array, Record
+from cross_env.engine.compiler.bits import has, low_bits, wide
+from cross_env.engine.compiler.jit import compiled
+from cross_env.engine.compiler.lanes import bytes_at, put_bytes, where
+from cross_env.engine.state import DRAW_NONE, HIGHEST_DOUBLE, HUB, NONE, Record
+from cross_env.util.arrays import Array
 
 
 @compiled
@@ -45,8 +47,8 @@ def undealt_doubles(rules: Record, state: Record) -> int:
     if state.lead_double == state.hub:
         if has(state.hands[state.turn, state.hub], state.hub):
             return 0
-        return first(rules.suits) if rules.draw == DRAW_NONE else 1 << state.hub
-    higher = first(rules.suits) & ~first(state.lead_double + 1)
+        return low_bits(rules.suits) if rules.draw == DRAW_NONE else 1 << state.hub
+    higher = low_bits(rules.suits) & ~low_bits(state.lead_double + 1)
     return higher if state.hub == NONE else higher | 1 << state.hub
 
 

@@ -1,7 +1,7 @@
 """Which moves are open to the mover."""
 
-from cross_env.engine.bits import count, first, has, lowest
-from cross_env.engine.jit import compiled
+from cross_env.engine.compiler.bits import count, has, low_bits, lowest
+from cross_env.engine.compiler.jit import compiled
 from cross_env.engine.state import (
     ANY_DOUBLE,
     ANY_TILE,
@@ -29,7 +29,7 @@ def open_ends(rules: Record, state: Record) -> int:
         return state.owed
     if rules.trains:
         return state.marked | 1 << state.turn | 1 << rules.players
-    return first(state.end_count)
+    return low_bits(state.end_count)
 
 
 @compiled
@@ -37,8 +37,8 @@ def demand(rules: Record, state: Record, ends: int) -> tuple[int, int]:
     """What fits on `ends`: the suits whose mixed tiles do, and the suits whose double does."""
     if not state.opened:
         if rules.opening == ANY_TILE:
-            return first(rules.suits), first(rules.suits)
-        return 0, first(rules.suits) if rules.opening == ANY_DOUBLE else 1 << state.lead_double
+            return low_bits(rules.suits), low_bits(rules.suits)
+        return 0, low_bits(rules.suits) if rules.opening == ANY_DOUBLE else 1 << state.lead_double
     mixed = doubles = 0
     while ends:
         end = lowest(ends)
@@ -61,7 +61,7 @@ def _fitting(state: Record, seat: int, suit: int, mixed: int) -> int:
 def is_blocked(rules: Record, state: Record) -> bool:
     if drawable(rules, state):
         return False
-    mixed, suits = demand(rules, state, state.owed if state.owed else first(state.end_count))
+    mixed, suits = demand(rules, state, state.owed if state.owed else low_bits(state.end_count))
     while suits:
         for seat in range(rules.players):
             if _fitting(state, seat, lowest(suits), mixed):
@@ -116,7 +116,7 @@ def _offer_suits(rules: Record, state: Record) -> None:
             first_action, actions = suit * rules.suits, 0
         tiles = _fitting(state, state.turn, suit, state.fitting_mixed)
         # The first tile of a hand is written high-low.
-        actions |= (tiles if state.opened else tiles & first(suit + 1)) << suit * rules.suits - first_action
+        actions |= (tiles if state.opened else tiles & low_bits(suit + 1)) << suit * rules.suits - first_action
     _offer(state, first_action, actions)
 
 

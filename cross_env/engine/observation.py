@@ -1,14 +1,27 @@
-"""Writing a seat's observation. `cross_env.encodings` says what each field means and where it starts."""
+"""Writing a seat's observation. `cross_env.rules.encodings` says what each field means and where it starts."""
+
+from functools import lru_cache
 
 import numpy as np
 
-from cross_env.engine.bits import count, first, has, wide
-from cross_env.engine.jit import compiled
+from cross_env.engine.compiler.bits import count, has, low_bits, wide
+from cross_env.engine.compiler.jit import compiled
+from cross_env.engine.compiler.lanes import (
+    BYTE_LANES,
+    FLOAT_LANES,
+    bytes_at,
+    floats_at,
+    ones_at,
+    put_bytes,
+    put_floats,
+    where,
+)
+from cross_env.engine.compiler.memory import on_stack
 from cross_env.engine.knowledge import oldest_slots
-from cross_env.engine.lanes import BYTE_LANES, FLOAT_LANES, bytes_at, floats_at, ones_at, put_bytes, put_floats, where
 from cross_env.engine.legal import drawable
-from cross_env.engine.memory import on_stack
-from cross_env.engine.state import NONE, TILES, Array, Record, draw_action, integers, seat_after
+from cross_env.engine.state import NONE, TILES, Record, draw_action, integers, seat_after
+from cross_env.rules.encodings import Encoding
+from cross_env.util.arrays import Array
 
 # Where each field starts in an observation, or NONE if the encoding leaves it out.
 LAYOUT = np.dtype(
@@ -22,6 +35,14 @@ LAYOUT = np.dtype(
 _ONE, _QUARTER = np.float32(1), np.float32(0.25)
 _BY_TILE = TILES + BYTE_LANES  # room to write whole lanes from any tile on
 _UNSEEN, _IN_HAND, _ON_TABLE = range(3)
+
+
+@lru_cache(maxsize=256)
+def layout_record(encoding: Encoding) -> Array:
+    record = np.full(1, NONE, LAYOUT)
+    for name, place in encoding.slices.items():
+        record[name] = place.start
+    return record
 
 
 @compiled
@@ -92,7 +113,7 @@ def _write_held(rules: Record, state: Record, seat: int, places: Array, out: Arr
         tile += high + 1
     # A tile that is seen or ruled out has its oldest slot past the last.
     for tile in range(0, rules.tiles, BYTE_LANES):
-        unseen = (bytes_at(places, tile) == _UNSEEN) & first(min(rules.tiles - tile, BYTE_LANES))
+        unseen = (bytes_at(places, tile) == _UNSEEN) & low_bits(min(rules.tiles - tile, BYTE_LANES))
         put_bytes(oldest, tile, where(unseen, bytes_at(oldest, tile), size))
 
     chances, escapes = on_stack(np.float32, TILES), 1.0  # by slot: of holding a tile whose oldest slot it is

@@ -1,17 +1,18 @@
 """Hiding what a seat cannot see, and dealing it out again in a way that fits what it has seen.
 
-A sample is an order of the unseen tiles: one for each slot of the other hands, then the boneyard.
+A sample is a bipartite matching of the other hands' slots to the unseen tiles, held as an order of those tiles: one for
+each slot, then the boneyard.
 """
 
 import numpy as np
 
-from cross_env.engine.bits import has
-from cross_env.engine.chance import random_below, random_bits, shuffle
+from cross_env.engine.compiler.bits import has
+from cross_env.engine.compiler.jit import compiled, kernel
+from cross_env.engine.compiler.memory import copy_game, on_stack
 from cross_env.engine.dealing import find_opener
-from cross_env.engine.jit import compiled, kernel
 from cross_env.engine.knowledge import oldest_slot, undealt_doubles
 from cross_env.engine.legal import is_blocked, list_moves
-from cross_env.engine.memory import copy_game, on_stack
+from cross_env.engine.rng import random_below, random_bits, shuffle
 from cross_env.engine.state import (
     HIGH,
     HIGHEST_DOUBLE,
@@ -19,13 +20,13 @@ from cross_env.engine.state import (
     NONE,
     SEATS,
     TILES,
-    Array,
     Record,
     draw_action,
     take_tile,
 )
+from cross_env.util.arrays import Array
 
-PUZZLE = np.dtype(
+MATCHING = np.dtype(
     [
         ("unseen", np.int64),
         ("slots", np.int64),
@@ -43,7 +44,7 @@ PUZZLE = np.dtype(
 @compiled
 def hide_from(rules: Record, state: Record, seat: int) -> None:
     """Erase all that `seat` cannot see. The hands of a finished game lie face up, to be scored."""
-    state.deal_seed = state.stream[0] = 0
+    state.deal_seed = state.rng[0] = 0
     if seat != state.turn:
         state.legal_count = state.fitting_mixed = state.fitting_doubles = 0
         if state.moves == 0:
@@ -59,86 +60,86 @@ def hide_from(rules: Record, state: Record, seat: int) -> None:
 
 
 @compiled
-def pose_puzzle(rules: Record, view: Record, seat: int, puzzle: Record) -> None:
+def set_up_matching(rules: Record, view: Record, seat: int, matching: Record) -> None:
     undealt = undealt_doubles(rules, view) if view.moves == 0 and seat == view.turn else 0
-    puzzle.unseen = puzzle.slots = 0
+    matching.unseen = matching.slots = 0
     for tile in range(rules.tiles):
         high, low = HIGH[tile], LOW[tile]
         seen = view.table[high]
         for other in range(rules.players):
             seen |= view.hands[other, high]
             barred = high == low and has(undealt, high)
-            puzzle.oldest[other, tile] = TILES if barred else oldest_slot(view, other, high, low)
+            matching.oldest[other, tile] = TILES if barred else oldest_slot(view, other, high, low)
         if not has(seen, low):
-            puzzle.order[puzzle.unseen] = tile
-            puzzle.unseen += 1
+            matching.order[matching.unseen] = tile
+            matching.unseen += 1
     for other in range(rules.players):
         if other != seat and not view.over:
             for age in range(view.hand_sizes[other]):
-                puzzle.owner[puzzle.slots], puzzle.age[puzzle.slots] = other, age
-                puzzle.slots += 1
+                matching.owner[matching.slots], matching.age[matching.slots] = other, age
+                matching.slots += 1
 
 
 @compiled
-def _admits(puzzle: Record, slot: int, place: int) -> bool:
+def _admits(matching: Record, slot: int, place: int) -> bool:
     """Whether `slot` could hold the tile now at `place`. The boneyard can hold any."""
-    return slot >= puzzle.slots or puzzle.age[slot] >= puzzle.oldest[puzzle.owner[slot], puzzle.order[place]]
+    return slot >= matching.slots or matching.age[slot] >= matching.oldest[matching.owner[slot], matching.order[place]]
 
 
 @compiled
-def _swap(puzzle: Record, one: int, other: int) -> None:
-    puzzle.order[one], puzzle.order[other] = puzzle.order[other], puzzle.order[one]
+def _swap(matching: Record, one: int, other: int) -> None:
+    matching.order[one], matching.order[other] = matching.order[other], matching.order[one]
 
 
 @compiled
-def _pick_free_tile(puzzle: Record, slot: int, start: int, stream: Array) -> int:
+def _pick_free_tile(matching: Record, slot: int, start: int, rng: Array) -> int:
     """The place of a random tile from `start` on that `slot` admits, or NONE."""
     choices = 0
-    for place in range(start, puzzle.unseen):
-        choices += _admits(puzzle, slot, place)
-    wanted = random_below(stream, choices)
-    for place in range(start, puzzle.unseen):
-        wanted -= _admits(puzzle, slot, place)
+    for place in range(start, matching.unseen):
+        choices += _admits(matching, slot, place)
+    wanted = random_below(rng, choices)
+    for place in range(start, matching.unseen):
+        wanted -= _admits(matching, slot, place)
         if wanted < 0:
             return place
     return NONE
 
 
 @compiled
-def _fill_slot(puzzle: Record, empty: int, stream: Array) -> None:
+def _fill_slot(matching: Record, empty: int, rng: Array) -> None:
     """Give a slot a free tile or, if other hands took all that it admits, find a chain of trades.
 
     The true deal fits, so such a chain (an augmenting path) always exists.
     """
     for filled in range(empty):
-        puzzle.wanted_by[filled] = NONE
+        matching.wanted_by[filled] = NONE
     slot, head, tail = empty, 0, 0
-    place = _pick_free_tile(puzzle, slot, empty, stream)
+    place = _pick_free_tile(matching, slot, empty, rng)
     while place == NONE:
         for filled in range(empty):
-            if puzzle.wanted_by[filled] == NONE and _admits(puzzle, slot, filled):
-                puzzle.wanted_by[filled], puzzle.queue[tail] = slot, filled
+            if matching.wanted_by[filled] == NONE and _admits(matching, slot, filled):
+                matching.wanted_by[filled], matching.queue[tail] = slot, filled
                 tail += 1
-        slot = puzzle.queue[head]
+        slot = matching.queue[head]
         head += 1
-        place = _pick_free_tile(puzzle, slot, empty, stream)
-    _swap(puzzle, empty, place)
+        place = _pick_free_tile(matching, slot, empty, rng)
+    _swap(matching, empty, place)
     while slot != empty:
-        _swap(puzzle, empty, slot)
-        slot = puzzle.wanted_by[slot]
+        _swap(matching, empty, slot)
+        slot = matching.wanted_by[slot]
 
 
 @compiled
-def _solve(rules: Record, puzzle: Record, stream: Array) -> None:
-    for slot in range(puzzle.slots):
-        _fill_slot(puzzle, slot, stream)
-    if rules.players > 2 and puzzle.slots:
+def _match_slots(rules: Record, matching: Record, rng: Array) -> None:
+    for slot in range(matching.slots):
+        _fill_slot(matching, slot, rng)
+    if rules.players > 2 and matching.slots:
         # Filling hands in turn favours the first. Random exchanges lead toward all fitting deals being alike.
-        for _ in range(4 * puzzle.unseen):
-            one, other = random_below(stream, puzzle.slots), random_below(stream, puzzle.unseen)
-            if _admits(puzzle, one, other) and _admits(puzzle, other, one):
-                _swap(puzzle, one, other)
-    shuffle(stream, puzzle.order, puzzle.slots, puzzle.unseen)
+        for _ in range(4 * matching.unseen):
+            one, other = random_below(rng, matching.slots), random_below(rng, matching.unseen)
+            if _admits(matching, one, other) and _admits(matching, other, one):
+                _swap(matching, one, other)
+    shuffle(rng, matching.order, matching.slots, matching.unseen)
 
 
 @compiled
@@ -151,16 +152,16 @@ def _still_in_play(rules: Record, state: Record, view: Record) -> bool:
 
 
 @compiled
-def sample_into(rules: Record, view: Record, puzzle: Record, stream: Array, state: Record) -> None:
+def sample_into(rules: Record, view: Record, matching: Record, rng: Array, state: Record) -> None:
     while True:
-        _solve(rules, puzzle, stream)
+        _match_slots(rules, matching, rng)
         copy_game(state, view)
-        state.stream[0] = random_bits(stream)
-        for slot in range(puzzle.slots):
-            take_tile(state, puzzle.owner[slot], puzzle.order[slot])
-            state.hand_sizes[puzzle.owner[slot]] -= 1  # the view had counted it
-        for place in range(puzzle.slots, puzzle.unseen):
-            state.stock[state.next_draw + place - puzzle.slots] = puzzle.order[place]
+        state.rng[0] = random_bits(rng)
+        for slot in range(matching.slots):
+            take_tile(state, matching.owner[slot], matching.order[slot])
+            state.hand_sizes[matching.owner[slot]] -= 1  # the view had counted it
+        for place in range(matching.slots, matching.unseen):
+            state.stock[state.next_draw + place - matching.slots] = matching.order[place]
         if view.over:
             return
         if _still_in_play(rules, state, view):
@@ -169,12 +170,12 @@ def sample_into(rules: Record, view: Record, puzzle: Record, stream: Array, stat
 
 
 @compiled
-def _name_draws(rules: Record, state: Record, log: Array, seat: int, puzzle: Record) -> None:
+def _name_draws(rules: Record, state: Record, log: Array, seat: int, matching: Record) -> None:
     """Undo the seat's moves from its sampled hand, to learn which tile each of its draws would have been."""
-    hand, size = puzzle.queue, 0
-    for slot in range(puzzle.slots):
-        if puzzle.owner[slot] == seat:
-            hand[size] = puzzle.order[slot]
+    hand, size = matching.queue, 0
+    for slot in range(matching.slots):
+        if matching.owner[slot] == seat:
+            hand[size] = matching.order[slot]
             size += 1
     for index in range(state.moves - 1, -1, -1):
         move = log[index]
@@ -202,14 +203,14 @@ def hide(rules: Array, states: Array, logs: Array, seat: int) -> None:
 
 
 @kernel
-def sample(rules: Array, views: Array, view_logs: Array, seat: int, stream: Array, states: Array, logs: Array) -> None:
+def sample(rules: Array, views: Array, view_logs: Array, seat: int, rng: Array, states: Array, logs: Array) -> None:
     """Fill `states` and `logs` with whole games that fit the first view."""
-    view, puzzles = views[0], on_stack(PUZZLE, 1)
-    pose_puzzle(rules[0], view, seat, puzzles[0])
+    view, matchings = views[0], on_stack(MATCHING, 1)
+    set_up_matching(rules[0], view, seat, matchings[0])
     for row in range(len(states)):
-        sample_into(rules[0], view, puzzles[0], stream, states[row])
+        sample_into(rules[0], view, matchings[0], rng, states[row])
         for index in range(view.moves):
             logs[row, index] = view_logs[0, index]
         for other in range(rules[0].players):
             if other != seat and not view.over:
-                _name_draws(rules[0], view, logs[row], other, puzzles[0])
+                _name_draws(rules[0], view, logs[row], other, matchings[0])

@@ -1,8 +1,9 @@
 """Points, winners and rewards. Seat `s` plays for side `s % rules.sides`."""
 
-from cross_env.engine.bits import count, has, lowest
-from cross_env.engine.jit import compiled, subroutine
-from cross_env.engine.state import DIFFERENCE, FIVES, NONE, PENALTY, Array, Record
+from cross_env.engine.compiler.bits import count, has, lowest
+from cross_env.engine.compiler.jit import compiled, subroutine
+from cross_env.engine.state import DIFFERENCE, FIVES, NONE, PENALTY, Record
+from cross_env.util.arrays import Array
 
 
 @compiled
@@ -18,14 +19,18 @@ def points_for_laying(rules: Record, state: Record, end: int, against: int, leav
 
 
 @compiled
-def _side_pips(rules: Record, state: Record, side: int) -> int:
-    pips = 0
-    for seat in range(side, rules.players, rules.sides):
-        pips += rules.blank_penalty * (state.hands[seat, 0] & 1)
+def _count_pips(rules: Record, state: Record) -> None:
+    for seat in range(rules.players):
+        pips = rules.blank_penalty * (state.hands[seat, 0] & 1)
         for suit in range(1, rules.suits):
             row = state.hands[seat, suit]
             pips += suit * (count(row) + has(row, suit))
-    return pips
+        state.pips[seat] = pips
+
+
+@compiled
+def _side_pips(rules: Record, state: Record, side: int) -> int:
+    return state.pips[side] + (state.pips[side + 2] if rules.teams else 0)
 
 
 @compiled
@@ -46,7 +51,6 @@ def _is_one_side(rules: Record, seats: int) -> bool:
 
 @compiled
 def _lightest_seats(rules: Record, state: Record) -> int:
-    """The side that went out, or in a blocked hand all those level on the fewest pips."""
     fewest, seats = 1 << 30, 0
     for seat in range(rules.players):
         side = seat % rules.sides
@@ -59,7 +63,6 @@ def _lightest_seats(rules: Record, state: Record) -> int:
 
 @compiled
 def _bonus(rules: Record, state: Record, side: int) -> int:
-    """What a side that is alone lightest takes from the other hands."""
     own, others = _side_pips(rules, state, side), 0
     for other in range(rules.sides):
         others += _side_pips(rules, state, other) if other != side else 0
@@ -70,18 +73,19 @@ def _bonus(rules: Record, state: Record, side: int) -> int:
 
 @compiled
 def _score_hand(rules: Record, state: Record) -> None:
-    state.winners = lightest = _lightest_seats(rules, state)
+    _count_pips(rules, state)
+    state.winners = state.lightest = lightest = _lightest_seats(rules, state)
     if rules.scoring == PENALTY:
         for seat in range(rules.players):
-            state.points[seat] = _side_pips(rules, state, seat)
+            state.points[seat] = state.pips[seat]
         return
     if rules.teams:
         for side in range(2):
             state.points[side] = state.points[side + 2] = state.points[side] + state.points[side + 2]
     if _is_one_side(rules, lightest):
-        bonus = _bonus(rules, state, lowest(lightest))
+        state.bonus = _bonus(rules, state, lowest(lightest))
         for seat in range(rules.players):
-            state.points[seat] += bonus * has(lightest, seat)
+            state.points[seat] += state.bonus * has(lightest, seat)
     if rules.scoring == FIVES:
         state.winners = _best_seats(rules, state.points, 1)
 

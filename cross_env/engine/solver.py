@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from cross_env.engine.bits import has, wide
-from cross_env.engine.jit import compiled, kernel
-from cross_env.engine.memory import copy_game
-from cross_env.engine.rules import apply_move
-from cross_env.engine.state import Array, Record
+from cross_env.engine.compiler.bits import has, wide
+from cross_env.engine.compiler.jit import compiled, kernel
+from cross_env.engine.compiler.memory import copy_game
+from cross_env.engine.moves import apply_move
+from cross_env.engine.state import Record
+from cross_env.util.arrays import Array
 
 UNSOLVED = 2
 

@@ -4,14 +4,16 @@ Tile `high-low` has the id `high * (high + 1) / 2 + low` in every set. A group o
 each suit: row `a` has bit `b` when it holds `a-b`.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from cross_env.engine.jit import compiled
-from cross_env.engine.lanes import BYTE_LANES
+from cross_env.engine.compiler.jit import compiled
+from cross_env.engine.compiler.lanes import BYTE_LANES
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
 
-Array = np.ndarray[Any, Any]
 Record = Any  # one element of a structured array, which compiled code reads by field name
 
 SEATS = 8
@@ -20,6 +22,7 @@ TILES = SUITS * (SUITS + 1) // 2
 ENDS = 4 + 2 * (SUITS - 1)  # Chicken Foot, once every double has its foot
 UNROLLED = 6  # see `legal._offer`
 NONE = -1
+CACHE_LINE = 64
 
 HIGH, LOW = (half.astype(np.int64) for half in np.tril_indices(SUITS))
 # Dividing is slow. Multiplying by one of these and shifting is exact for any number below 2**15.
@@ -44,62 +47,74 @@ def integers(names: str) -> list[tuple[str, type]]:
     return [(name, np.int64) for name in names.split()]
 
 
-# Each field copies the attribute of `variants.Rules` that has its name.
-RULES = np.dtype(
-    integers(
-        "players sides suits tiles hand_size draw reserve opening hub teams unlock dead_double blank_penalty "
-        "match target scoring hub_sides double_sides owing_doubles trains spinner named_ends num_actions"
-    )
+# Each field copies the attribute of `variants.Rules` that has its name. `hubs` has the hub of each hand of a match.
+_RULE_FIELDS = integers(
+    "players sides suits tiles hand_size draw reserve opening teams unlock dead_double blank_penalty "
+    "match target scoring hub_sides double_sides owing_doubles trains spinner named_ends num_actions"
 )
+RULES = np.dtype([*_RULE_FIELDS, ("hubs", np.int64, (SUITS,))])
 
-# A whole number of cache lines long, with what most moves touch in few of them: see `prefetch`.
-STATE = np.dtype(
-    [
-        # Public knowledge, by seat and suit: see `knowledge`. The lanes past the last suit stay 0.
-        ("lacks_suit", np.uint8, (SEATS, BYTE_LANES)),
-        ("lacks_double", np.uint8, (SEATS, BYTE_LANES)),
-        ("left_open", np.uint8, (SEATS, BYTE_LANES)),
-        ("passed_over", np.uint8, (SEATS, BYTE_LANES)),
-        ("turn", np.int64),
-        ("moves", np.int64),  # made so far in this hand
-        ("opened", np.int64),  # a tile is on the table
-        ("drew", np.int64),  # the mover has drawn in this turn
-        ("over", np.int64),
-        ("episode_over", np.int64),  # the hand, or in a match the last hand
-        ("next_draw", np.int64),  # place in `stock`
-        ("hub", np.int64),  # suit of the hub or spinner, laid or awaited
-        ("owing_doubles", np.int64),  # later doubles that have owed sides so far
-        ("end_count", np.int64),
-        # Sets of ends.
-        ("owed", np.int64),
-        ("locked", np.int64),  # waiting for their own double
-        ("marked", np.int64),  # trains open to all
-        ("crosswise", np.int64),  # showing a double
-        ("bare", np.int64),  # the spinner's unused tips
-        ("spinner_sides", np.int64),  # where the spinner is still the end of the line
-        ("points", np.int32, (SEATS,)),
-        ("hand_sizes", np.int16, (SEATS,)),
-        ("end_suits", np.int8, (ENDS,)),
-        ("table", np.int32, (SUITS,)),
-        ("hands", np.int32, (SEATS, SUITS)),
-        ("stock", np.int16, (TILES,)),  # the shuffled set: the hands as dealt, then the boneyard
-        # What `legal.list_moves` found for the mover: two sets of suits, and action ids.
-        ("fitting_mixed", np.int64),
-        ("fitting_doubles", np.int64),
-        ("legal_count", np.int64),
-        ("legal", np.int16, (TILES + UNROLLED,)),
-        ("leader", np.int64),
-        ("lead_double", np.int64),  # the double that must open; only its holder may know it
-        ("blocked", np.int64),
-        ("winners", np.int64),  # set of seats
-        ("episode_winners", np.int64),
-        ("hand_number", np.int64),
-        ("totals", np.int32, (SEATS,)),  # of the finished hands
-        ("deal_seed", np.uint64),  # `stream` as it was before this hand was dealt
-        ("stream", np.uint64, (1,)),
-    ],
-    align=True,
-)
+
+@lru_cache(maxsize=256)
+def rules_record(rules: Rules) -> Array:
+    record = np.zeros(1, RULES)
+    for name, _ in _RULE_FIELDS:
+        value = getattr(rules, name)
+        record[name] = WORDS[name].index(value) if name in WORDS else NONE if value is None else value
+    record["hubs"] = [NONE if (hub := rules.of_hand(number).hub) is None else hub for number in range(SUITS)]
+    return record
+
+
+# What most moves touch lies in few cache lines: see `prefetch`.
+_FIELDS: list[Any] = [
+    # Public knowledge, by seat and suit: see `knowledge`. The lanes past the last suit stay 0.
+    ("lacks_suit", np.uint8, (SEATS, BYTE_LANES)),
+    ("lacks_double", np.uint8, (SEATS, BYTE_LANES)),
+    ("left_open", np.uint8, (SEATS, BYTE_LANES)),
+    ("passed_over", np.uint8, (SEATS, BYTE_LANES)),
+    ("turn", np.int64),
+    ("moves", np.int64),  # made so far in this hand
+    ("opened", np.int64),  # a tile is on the table
+    ("drew", np.int64),  # the mover has drawn in this turn
+    ("over", np.int64),
+    ("episode_over", np.int64),  # the hand, or in a match the last hand
+    ("next_draw", np.int64),  # place in `stock`
+    ("hub", np.int64),  # suit of the hub or spinner, laid or awaited
+    ("owing_doubles", np.int64),  # later doubles that have owed sides so far
+    ("end_count", np.int64),
+    # Sets of ends.
+    ("owed", np.int64),
+    ("locked", np.int64),  # waiting for their own double
+    ("marked", np.int64),  # trains open to all
+    ("crosswise", np.int64),  # showing a double
+    ("bare", np.int64),  # the spinner's unused tips
+    ("spinner_sides", np.int64),  # where the spinner is still the end of the line
+    ("points", np.int32, (SEATS,)),
+    ("hand_sizes", np.int16, (SEATS,)),
+    ("end_suits", np.int8, (ENDS,)),
+    ("table", np.int32, (SUITS,)),
+    ("hands", np.int32, (SEATS, SUITS)),
+    ("stock", np.int16, (TILES,)),  # the shuffled set: the hands as dealt, then the boneyard
+    # What `legal.list_moves` found for the mover: two sets of suits, and action ids.
+    ("fitting_mixed", np.int64),
+    ("fitting_doubles", np.int64),
+    ("legal_count", np.int64),
+    ("legal", np.int16, (TILES + UNROLLED,)),
+    ("leader", np.int64),
+    ("lead_double", np.int64),  # the double that must open; only its holder may know it
+    ("blocked", np.int64),
+    ("winners", np.int64),  # set of seats
+    ("pips", np.int32, (SEATS,)),  # left in each hand, once it is over
+    ("lightest", np.int64),  # the seats of the side that went out, or of those level on the fewest pips
+    ("bonus", np.int64),  # what a side that is alone lightest takes from the other hands
+    ("episode_winners", np.int64),
+    ("hand_number", np.int64),
+    ("totals", np.int32, (SEATS,)),  # of the finished hands
+    ("deal_seed", np.uint64),  # `rng` as it was before this hand was dealt
+    ("rng", np.uint64, (1,)),
+]
+_PADDING = -np.dtype(_FIELDS, align=True).itemsize % CACHE_LINE or CACHE_LINE
+STATE = np.dtype([*_FIELDS, ("padding", np.uint8, (_PADDING,))], align=True)
 
 # One move of a hand. `tile` is the one laid or drawn; `end` and `slot` say where a laid tile went and came from.
 MOVE = np.dtype([("seat", np.int8), ("end", np.int8), ("action", np.int16), ("tile", np.int16), ("slot", np.int16)])

@@ -4,17 +4,18 @@ Each takes `rules` (1,), `states` (B,) and `logs` (B, max_moves), and works on t
 Inputs and outputs have one entry for each listed row.
 """
 
-from cross_env.engine.bits import wide
+from cross_env.engine.compiler.bits import wide
+from cross_env.engine.compiler.jit import compiled, kernel, subroutine
+from cross_env.engine.compiler.memory import copy_game, on_stack
 from cross_env.engine.dealing import deal_hand, deal_next, deal_stock
-from cross_env.engine.jit import compiled, kernel, subroutine
 from cross_env.engine.knowledge import note_no_fit, note_opening, note_tile
 from cross_env.engine.legal import is_legal
-from cross_env.engine.memory import copy_game, on_stack
+from cross_env.engine.moves import apply_move
 from cross_env.engine.observation import write_mask, write_observation
 from cross_env.engine.prefetch import prefetch_game, prefetch_log, prefetch_moves, prefetch_row
-from cross_env.engine.rules import apply_move
 from cross_env.engine.scoring import points_reward, win_reward
-from cross_env.engine.state import NONE, STATE, Array, Record, draw_action, split_action, tile_id
+from cross_env.engine.state import NONE, STATE, Record, draw_action, split_action, tile_id
+from cross_env.util.arrays import Array
 
 # Options of `step`, combined with `|`.
 SKIP_FORCED = 1
@@ -68,7 +69,7 @@ def _reach_first_choice(rules: Record, state: Record, log: Array, options: int) 
 
 @kernel
 def deal(rules: Array, states: Array, rows: Array, same_hand: bool) -> None:
-    """Deal from each game's stream: its next hand, or the hand that its match fields describe."""
+    """Deal from each game's rng: its next hand, or the hand that its match fields describe."""
     for row in rows:
         if same_hand:
             deal_hand(rules[0], states[row])
@@ -89,6 +90,12 @@ def first_illegal(states: Array, rows: Array, actions: Array) -> int:
         if not is_legal(state, actions[index]) and not state.over:
             return index
     return NONE
+
+
+@kernel
+def hand_rewards(rules: Array, states: Array, seat: int, rewards: Array) -> None:
+    for row in range(len(states)):
+        rewards[row] = win_reward(rules[0], states[row].winners, seat) if states[row].over else 0
 
 
 @compiled

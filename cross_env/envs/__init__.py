@@ -1,1 +1,1 @@
-"""The environments: thin shells over `cross_env.tables`."""
+"""The environments: thin shells over the engine's `GameArray`."""

@@ -6,17 +6,17 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from cross_env.checks import one_of, seed_or_random
-from cross_env.encodings import encoding_for, state_encoding
-from cross_env.engine import stepping
+from cross_env.engine import NONE, GameArray
 from cross_env.envs.options import ILLEGAL_MOVES, forfeit_rewards, observation_box, set_deal, step_options
 from cross_env.envs.spaces import labelled_actions
-from cross_env.game import Game
-from cross_env.notation import read_move
+from cross_env.game.game import Game
 from cross_env.render.picture import draw_scene
 from cross_env.render.window import Window
-from cross_env.tables import NONE, Array, Tables, layout_fields
-from cross_env.variants import make_rules
+from cross_env.rules.encodings import encoding_for, state_encoding
+from cross_env.rules.notation import read_move
+from cross_env.rules.variants import make_rules
+from cross_env.util.arrays import Array
+from cross_env.util.checks import one_of, seed_or_random
 
 
 class CrossDominoesEnv(AECEnv):
@@ -59,26 +59,28 @@ class CrossDominoesEnv(AECEnv):
         self.agents: list[str] = []
 
         self._window: Window | None = None
-        self._tables: Tables | None = None
+        self._games: GameArray | None = None
         self._forfeited = False
         # Kept between calls: making a small array costs as much as the move itself.
         self._seats = {agent: np.array([seat]) for seat, agent in enumerate(self.possible_agents)}
         self._num_actions = rules.num_actions
         self._action = np.zeros(1, np.int64)
-        self._outcome = np.zeros((1, rules.players), np.float32), np.zeros(1, np.bool_)
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self.rules.num_actions,), np.int8)
         return spaces.Dict({"observation": observation_box(self._encoding), "action_mask": mask})
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
+        """A Dict of `observation` and `action_mask`: see `observe`."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
+        """Discrete, the same for every agent."""
         return self.action_spaces[agent]
 
     @property
     def observation_slices(self) -> dict[str, slice]:
+        """Where each named field lies in an observation."""
         return dict(self._encoding.slices)
 
     @property
@@ -86,22 +88,22 @@ class CrossDominoesEnv(AECEnv):
         """The present hand. Read it freely, but move with `step`."""
         return Game._of(self._dealt())
 
-    def _dealt(self) -> Tables:
-        if self._tables is None:
+    def _dealt(self) -> GameArray:
+        if self._games is None:
             raise RuntimeError("call reset() before using the environment")
-        return self._tables
+        return self._games
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal from `seed`, or go on from the last one. `options["deal"]` sets the deal."""
-        if seed is None and self._tables is not None:
-            seed = int(self._tables.states["stream"][0, 0])
-        tables = Tables(self.rules)
-        tables.start(tables.rows, seed_or_random(seed))
+        if seed is None and self._games is not None:
+            seed = int(self._games.next_seed[0])
+        games = GameArray(self.rules)
+        games.start(games.rows, seed_or_random(seed))
         if (deal := set_deal(options)) is not None:
-            tables.stack(0, deal)
-        tables.reach_first_choice(tables.rows, self._options)
+            games.set_deal(0, deal)
+        games.reach_first_choice(games.rows, self._options)
 
-        self._tables, self._forfeited = tables, False
+        self._games, self._forfeited = games, False
         self.agents = agents = self.possible_agents[:]
         self.rewards = dict.fromkeys(agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(agents, 0.0)
@@ -109,54 +111,50 @@ class CrossDominoesEnv(AECEnv):
         self.truncations = dict.fromkeys(agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
         self._skip_agent_selection = None
-        self.agent_selection = agents[tables.states["turn"][0]]
+        self.agent_selection = agents[games.turn[0]]
 
     def observe(self, agent: str) -> dict[str, Array]:
-        tables = self._dealt()
+        """`observation`, (size,) float32, and `action_mask`, (actions,) int8 and all zero off turn."""
+        games = self._dealt()
         seat = self._seats.get(agent)
         if seat is None:
             seat = self._seats[one_of("agent", agent, self._seats)]
-        observation = np.empty((1, self._encoding.size), np.float32)
-        mask = np.empty((1, self._num_actions), np.int8)
-        layout = layout_fields(self._encoding)
-        stepping.observe(tables.fields, layout, tables.states, tables.logs, tables.rows, seat, observation, mask)
+        observation, mask = games.observe(self._encoding, games.rows, seat)
         if self._forfeited:
             mask[:] = 0
         return {"observation": observation[0], "action_mask": mask[0]}
 
     def state(self) -> Array:
-        """Everything, hidden tiles too, from the side of the seat to move."""
-        tables = self._dealt()
-        return tables.observe(state_encoding(self.rules), tables.rows)[0][0]
+        """(size,) float32: everything, hidden tiles too, from the side of the seat to move."""
+        games = self._dealt()
+        return games.observe(state_encoding(self.rules), games.rows)[0][0]
 
     def step(self, action: Any) -> None:
-        tables = self._dealt()
+        """Move for the selected agent, by action id or name. An agent that is done steps with None."""
+        games = self._dealt()
         if not self.agents:
             raise RuntimeError("the episode is over; call reset()")
         if self.terminations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        if not self._accept(tables, action):
+        if not self._accept(games, action):
             self._forfeited = True
             self._finish(forfeit_rewards(self.rules, self.game.turn, self._options))
             return
-        rewards, done = self._outcome
-        stepping.step(
-            tables.fields, tables.states, tables.logs, tables.rows, self._action, self._options, rewards, done
-        )
+        rewards, done = games.step_unchecked(games.rows, self._action, self._options)
         if done[0]:
             self._finish(rewards[0].tolist())
         else:
-            self.agent_selection = self.possible_agents[tables.states["turn"][0]]
+            self.agent_selection = self.possible_agents[games.turn[0]]
 
-    def _accept(self, tables: Tables, action: Any) -> bool:
+    def _accept(self, games: GameArray, action: Any) -> bool:
         """Put a legal action in `_action`. An illegal one raises, unless it is to lose the episode."""
         if type(action) in (int, np.int64, np.int32) and 0 <= action < self._num_actions:
             self._action[0] = action
-            if stepping.first_illegal(tables.states, tables.rows, self._action) == NONE:
+            if games.first_illegal(games.rows, self._action) == NONE:
                 return True
         try:
-            self._action[0] = read_move(self.rules, self.game.turn, tables.legal(0), action)
+            self._action[0] = read_move(self.rules, self.game.turn, games.legal(0), action)
         except ValueError:
             if self._forfeits:
                 return False
@@ -180,6 +178,7 @@ class CrossDominoesEnv(AECEnv):
         return None
 
     def close(self) -> None:
+        """Close any window that `render` opened."""
         if self._window is not None:
             self._window.close()
             self._window = None

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cross_env.checks import MAX_SEED, flag, seed_or_random, whole_number
-from cross_env.encodings import encoding_for, state_encoding
-from cross_env.engine import stepping
+from cross_env.engine import MAX_GAMES, NEXT_EPISODE, NONE, GameArray
 from cross_env.envs.options import step_options
 from cross_env.envs.snapshots import restore_snapshot, take_snapshot
-from cross_env.tables import MAX_GAMES, NEXT_EPISODE, NONE, Array, Tables, integer_array, layout_fields, streams
-from cross_env.variants import Rules, make_rules
+from cross_env.rules.encodings import encoding_for, state_encoding
+from cross_env.rules.variants import Rules, make_rules
+from cross_env.util.arrays import Array, integer_array
+from cross_env.util.checks import MAX_SEED, flag, seed_or_random, whole_number
+from cross_env.util.seeds import derive_seeds
 
 _GAMES_A_SHARE = 1024
 
@@ -71,27 +72,32 @@ class BatchEnv:
         self._threads = min(whole_number("threads", threads, 1, 256), self._size)
         pieces = 1 if self._threads == 1 else max(self._threads, self._size // _GAMES_A_SHARE)
         self._shares = [slice(*bounds) for bounds in pairwise(self._size * i // pieces for i in range(pieces + 1))]
-        self._tables: Tables | None = None
+        self._games: GameArray | None = None
         self._reused = None if flag("copy", copy) else self._new_step()
 
     @property
     def rules(self) -> Rules:
+        """The rules of every game."""
         return self._rules
 
     @property
     def num_envs(self) -> int:
+        """The number of games, B."""
         return self._size
 
     @property
     def num_actions(self) -> int:
+        """The length of a row of `action_mask`."""
         return self._rules.num_actions
 
     @property
     def observation_size(self) -> int:
+        """The length of a row of `observation`."""
         return self._encoding.size
 
     @property
     def observation_slices(self) -> dict[str, slice]:
+        """Where each named field lies in a row of `observation`."""
         return dict(self._encoding.slices)
 
     def reset(self, seed: int | None = None, *, seeds: Sequence[int] | Array | None = None) -> Step:
@@ -100,27 +106,27 @@ class BatchEnv:
             raise ValueError("give seed or seeds, not both")
         if seeds is not None:
             starts = self._check_seeds(seeds)
-        elif seed is not None or self._tables is None:
-            starts = streams("deals", self._seed if seed is None else seed_or_random(seed), self._size)
+        elif seed is not None or self._games is None:
+            starts = derive_seeds("deals", self._seed if seed is None else seed_or_random(seed), self._size)
         else:
             starts = None
-        self._tables = tables = self._tables or Tables(self._rules, self._size)
-        tables.start(tables.rows, starts)
-        return self._advance(tables, np.full(self._size, NONE), self._options)
+        self._games = games = self._games or GameArray(self._rules, self._size)
+        games.start(games.rows, starts)
+        return self._advance(games, np.full(self._size, NONE), self._options)
 
     def step(self, actions: Sequence[int] | Array) -> Step:
         """Make one move in each game. A wrong action raises ValueError with its row, and no game changes."""
-        tables = self._dealt()
+        games = self._dealt()
         checked = integer_array(actions, self._size)
-        wrong = self._share_out(lambda share: stepping.first_illegal(tables.states, tables.rows[share], checked[share]))
+        wrong = self._share_out(lambda share: games.first_illegal(games.rows[share], checked[share]))
         if max(wrong) != NONE:
-            tables.check_actions(tables.rows, checked)  # raises for the first such row
-        return self._advance(tables, checked, self._options)
+            games.check_actions(games.rows, checked)  # raises for the first such row
+        return self._advance(games, checked, self._options)
 
     def state(self) -> Array:
         """(B, size): everything, hidden tiles too, from the side of each seat to move."""
-        tables = self._dealt()
-        return tables.observe(state_encoding(self._rules), tables.rows)[0]
+        games = self._dealt()
+        return games.observe(state_encoding(self._rules), games.rows)[0]
 
     def get_state(self) -> dict[str, Array]:
         """Plain integer arrays from which `set_state` goes on exactly, later deals included."""
@@ -128,16 +134,16 @@ class BatchEnv:
 
     def set_state(self, state: Mapping[str, Array]) -> Step:
         """Return to a saved position, and show it."""
-        tables = restore_snapshot(state, self._rules, self._size)
-        if self._options & NEXT_EPISODE and tables.states["over"].any():
-            raise ValueError(f"row {tables.states['over'].argmax()}: a finished game needs autoreset=False")
-        self._tables = tables
-        return self._advance(tables, np.full(self._size, NONE), 0)
+        games = restore_snapshot(state, self._rules, self._size)
+        if self._options & NEXT_EPISODE and games.over.any():
+            raise ValueError(f"row {games.over.argmax()}: a finished game needs autoreset=False")
+        self._games = games
+        return self._advance(games, np.full(self._size, NONE), 0)
 
-    def _dealt(self) -> Tables:
-        if self._tables is None:
+    def _dealt(self) -> GameArray:
+        if self._games is None:
             raise RuntimeError("call reset() before using the environment")
-        return self._tables
+        return self._games
 
     def _check_seeds(self, seeds: Any) -> Array:
         if not isinstance(seeds, Sequence | np.ndarray) or np.shape(seeds) != (self._size,):
@@ -154,14 +160,11 @@ class BatchEnv:
             np.empty(self._size, np.bool_),
         )
 
-    def _advance(self, tables: Tables, actions: Array, options: int) -> Step:
+    def _advance(self, games: GameArray, actions: Array, options: int) -> Step:
         step = self._reused or self._new_step()
-        layout = layout_fields(self._encoding)
 
         def advance(share: slice) -> None:
-            outputs = (array[share] for array in step)
-            games = tables.states, tables.logs, tables.rows[share]
-            stepping.step_and_observe(tables.fields, layout, *games, actions[share], options, *outputs)
+            games.step_into(self._encoding, games.rows[share], actions[share], options, *(part[share] for part in step))
 
         self._share_out(advance)
         return step

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from cross_env.checks import flag, one_of
-from cross_env.encodings import Encoding
-from cross_env.tables import NEXT_HAND, POINTS_REWARD, SKIP_FORCED
-from cross_env.variants import Rules
+from cross_env.engine import NEXT_HAND, POINTS_REWARD, SKIP_FORCED
+from cross_env.rules.encodings import Encoding
+from cross_env.rules.variants import Rules
+from cross_env.util.checks import flag, one_of
 
 REWARDS = ("win", "points")
 ILLEGAL_MOVES = ("raise", "lose")

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cross_env.agents.protocol import Agent, BuiltinAgent, choose_actions
-from cross_env.checks import seed_or_random
-from cross_env.encodings import Encoding
+from cross_env.agents.player import Player
+from cross_env.engine import NONE, GameArray
 from cross_env.envs.options import forfeit_rewards
-from cross_env.notation import read_move
-from cross_env.tables import Array, Tables, integer_array, streams
+from cross_env.rules.encodings import Encoding
+from cross_env.rules.notation import read_move
+from cross_env.util.arrays import Array, integer_array
+from cross_env.util.checks import seed_or_random
+from cross_env.util.seeds import derive_seeds
 
 
 class SeatedGames:
@@ -24,10 +26,10 @@ class SeatedGames:
         self._options, self._forfeits = options, forfeits
         self._pass = self.rules.num_actions - 1
         self._random = np.random.default_rng()
-        self._tables: Tables | None = None
+        self._games: GameArray | None = None
         self._playable = False  # false before the first deal, and after an opponent has failed in mid-turn
 
-        self._agents: dict[int, Agent] = {}  # the pool, and former members that are still in a game
+        self._agents: dict[int, Player] = {}  # the pool, and former members that are still in a game
         self._pool = range(0)  # keys of `_agents`
         self._opponents = np.full(size, -1)  # likewise
 
@@ -37,55 +39,55 @@ class SeatedGames:
         self._held = np.zeros(size, np.bool_)
 
     @property
-    def tables(self) -> Tables:
-        if self._tables is None or not self._playable:
+    def games(self) -> GameArray:
+        if self._games is None or not self._playable:
             raise RuntimeError("call reset() before using the environment")
-        return self._tables
+        return self._games
 
-    def set_pool(self, agents: Sequence[Agent]) -> None:
+    def set_pool(self, agents: Sequence[Player]) -> None:
         """The opponents of episodes that start from now on."""
         self._pool = range(self._pool.stop, self._pool.stop + len(agents))
         self._agents = {key: agent for key, agent in self._agents.items() if key in self._opponents}
-        self._agents.update(zip(self._pool, map(self._with_own_chance, agents), strict=True))
+        self._agents.update(zip(self._pool, map(self._forked, agents), strict=True))
 
-    def _with_own_chance(self, agent: Agent) -> Agent:
-        return agent._fork(int(self._random.integers(2**63))) if isinstance(agent, BuiltinAgent) else agent
+    def _forked(self, agent: Player) -> Player:
+        return agent.fork(int(self._random.integers(2**63))) if agent.thread_safe else agent
 
     def reset(self, seed: int | None, deal: object = None, seat: int | None = None) -> None:
         """Deal every game anew, from `seed` or else from where each stands. A lone game is `Game(seed=seed)`."""
-        if seed is None and self._tables is not None:
-            starts = self._tables.states["stream"][:, 0]
+        if seed is None and self._games is not None:
+            starts = self._games.next_seed
         else:
             seed = seed_or_random(seed)
-            starts = streams("deals", seed, self.size) if self.size > 1 else np.array([seed], np.uint64)
-        tables = Tables(self.rules, self.size)
-        tables.start(tables.rows, starts)
+            starts = derive_seeds("deals", seed, self.size) if self.size > 1 else np.array([seed], np.uint64)
+        games = GameArray(self.rules, self.size)
+        games.start(games.rows, starts)
         if deal is not None:
-            tables.stack(0, deal)
-        tables.reach_first_choice(tables.rows, self._options)
+            games.set_deal(0, deal)
+        games.reach_first_choice(games.rows, self._options)
 
         if seed is not None:
-            self._random = np.random.default_rng(streams("seats", seed, 2))
-            self._agents = {key: self._with_own_chance(self._agents[key]) for key in self._pool}
-        self._tables = tables
-        self._begin(tables, tables.rows, seat)
+            self._random = np.random.default_rng(derive_seeds("seats", seed, 2))
+            self._agents = {key: self._forked(self._agents[key]) for key in self._pool}
+        self._games = games
+        self._begin(games, games.rows, seat)
 
     def restart(self, rows: Array) -> None:
         """Begin the next episode in each listed game."""
-        self.tables.start(rows, None, self._options)
-        self._begin(self.tables, rows, None)
+        self.games.start(rows, None, self._options)
+        self._begin(self.games, rows, None)
 
-    def _begin(self, tables: Tables, rows: Array, seat: int | None) -> None:
+    def _begin(self, games: GameArray, rows: Array, seat: int | None) -> None:
         seats, members = self._random.random((2, len(rows)))
         self.seats[rows] = seats * self.rules.players if seat is None else seat
         self._opponents[rows] = self._pool.start + (members * len(self._pool)).astype(np.int64)
         self._rewards[rows], self._ended[rows] = 0, False
-        self._let_opponents_play(tables, rows)
+        self._let_opponents_play(games, rows)
         self._held[rows] = self._ended[rows]
 
     def observe(self, rows: Array) -> tuple[Array, Array]:
         """The learner's observations and masks. The mask is all zero once an episode has paid its reward."""
-        observations, masks = self.tables.observe(self.encoding, rows, self.seats[rows])
+        observations, masks = self.games.observe(self.encoding, rows, self.seats[rows])
         if (ended := self._ended[rows]).any():
             masks[ended] = 0
             masks[self._held[rows], self._pass] = 1
@@ -93,52 +95,50 @@ class SeatedGames:
 
     def step(self, actions: object) -> tuple[Array, Array]:
         """One move by the learner in each game, and the replies. Returns its rewards, and which episodes ended."""
-        tables = self.tables
+        games = self.games
         actions = integer_array(actions, self.size)
-        legal = self._is_legal(tables, actions)
-        if not legal.all():
-            self._punish(np.flatnonzero(~legal), actions)
+        for row in self._illegal_rows(actions):
+            self._punish(row, int(actions[row]))
         self._held[:] = False
         rows = np.flatnonzero(~self._ended)
-        self._play(tables, rows, actions[rows])
-        self._let_opponents_play(tables, rows)
+        self._play(games, rows, actions[rows])
+        self._let_opponents_play(games, rows)
         return self._rewards.copy(), self._ended.copy()
 
     def read_move(self, row: int, move: object) -> int:
         """The learner's legal action that a name or id stands for, or a ValueError that lists the legal moves."""
-        legal = [self._pass] if self._held[row] else self.tables.legal(row)
+        legal = [self._pass] if self._held[row] else self.games.legal(row)
         return read_move(self.rules, int(self.seats[row]), legal, move)
 
-    def _is_legal(self, tables: Tables, actions: Array) -> Array:
-        counts = tables.states["legal_count"]
-        listed = tables.states["legal"][:, : counts.max()]
-        matches = (listed == actions[:, None]) & (np.arange(listed.shape[1]) < counts[:, None])
-        return np.where(self._held, actions == self._pass, matches.any(axis=1))
+    def _illegal_rows(self, actions: Array) -> list[int]:
+        wrong, start = np.flatnonzero(self._held & (actions != self._pass)).tolist(), 0
+        while (place := self.games.first_illegal(self.games.rows[start:], actions[start:])) != NONE:
+            wrong.append(start + place)
+            start += place + 1
+        return sorted(wrong)
 
-    def _punish(self, rows: Array, actions: Array) -> None:
-        """Deal with the listed games, whose action is illegal."""
-        for row in rows.tolist():
-            if self._forfeits:
-                seat = int(self.seats[row])
-                self._rewards[row], self._ended[row] = forfeit_rewards(self.rules, seat, self._options)[seat], True
-                continue
-            try:
-                self.read_move(row, int(actions[row]))
-            except ValueError as error:
-                raise ValueError(f"row {row}: {error}") from None
+    def _punish(self, row: int, action: int) -> None:
+        if self._forfeits:
+            seat = int(self.seats[row])
+            self._rewards[row], self._ended[row] = forfeit_rewards(self.rules, seat, self._options)[seat], True
+            return
+        try:
+            self.read_move(row, action)
+        except ValueError as error:
+            raise ValueError(f"row {row}: {error}") from None
 
-    def _play(self, tables: Tables, rows: Array, actions: Array) -> None:
-        rewards, done = tables.step_unchecked(rows, actions, self._options)
+    def _play(self, games: GameArray, rows: Array, actions: Array) -> None:
+        rewards, done = games.step_unchecked(rows, actions, self._options)
         if done.any():
             ended = rows[done]
             self._rewards[ended], self._ended[ended] = rewards[done, self.seats[ended]], True
 
-    def _let_opponents_play(self, tables: Tables, rows: Array) -> None:
+    def _let_opponents_play(self, games: GameArray, rows: Array) -> None:
         self._playable = False
-        while len(rows := rows[(tables.seats(rows) != self.seats[rows]) & ~self._ended[rows]]):
+        while len(rows := rows[(games.turn[rows] != self.seats[rows]) & ~self._ended[rows]]):
             opponents, actions = self._opponents[rows], np.empty(len(rows), np.int64)
             for key, agent in self._agents.items():
                 theirs = opponents == key
-                actions[theirs] = choose_actions(agent, tables, rows[theirs])
-            self._play(tables, rows, actions)
+                actions[theirs] = agent.choose(games, rows[theirs])
+            self._play(games, rows, actions)
         self._playable = True

@@ -9,47 +9,40 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cross_env.deals import check_table
-from cross_env.files import check_version, decode, parse_json
-from cross_env.tables import NONE, Array, Tables
-from cross_env.variants import Rules, rules_from_dict
+from cross_env.engine import NONE, GameArray
+from cross_env.rules.deals import check_mapping
+from cross_env.rules.variants import Rules, rules_from_dict
+from cross_env.util.arrays import Array
+from cross_env.util.files import check_version, decode, parse_json
 
 VERSION = 1
 _MATCH_FIELDS = ("hand_number", "leader", "totals")
 _MAX_TOTAL = 10**8
 
 
-def take_snapshot(tables: Tables) -> dict[str, Array]:
-    states, players = tables.states, tables.rules.players
-    width = int(states["moves"].max())
-    played = np.arange(width) < states["moves"][:, None]
+def take_snapshot(games: GameArray) -> dict[str, Array]:
     return {
         "version": np.array([VERSION]),
-        "rules": np.frombuffer(json.dumps(tables.rules.to_dict()).encode(), np.uint8).copy(),
-        "seed": states["deal_seed"].view(np.int64).copy(),
-        "hand_number": states["hand_number"].copy(),
-        "leader": states["leader"].copy(),
-        "totals": (states["totals"] - states["points"] * states["over"][:, None])[:, :players].copy(),
-        "moves": np.where(played, tables.logs["action"][:, :width], NONE).astype(np.int16),
+        "rules": np.frombuffer(json.dumps(games.rules.to_dict()).encode(), np.uint8).copy(),
+        "seed": games.deal_seed.view(np.int64).copy(),
+        "hand_number": games.hand_number.copy(),
+        "leader": games.leader.copy(),
+        "totals": games.totals_before,
+        "moves": games.logged_actions().astype(np.int16),
     }
 
 
-def restore_snapshot(snapshot: Mapping[str, Array], rules: Rules, size: int) -> Tables:
+def restore_snapshot(snapshot: Mapping[str, Array], rules: Rules, size: int) -> GameArray:
     arrays = _check(snapshot, rules, size)
-    tables = Tables(rules, size)
-    tables.states["stream"][:, 0] = arrays["seed"].astype(np.uint64)
-    tables.states["hand_number"], tables.states["leader"] = arrays["hand_number"], arrays["leader"]
-    tables.states["totals"][:, : rules.players] = arrays["totals"]
-    tables.deal_again(tables.rows)
+    games = GameArray(rules, size)
+    games.start_in_match(arrays["seed"].astype(np.uint64), *(arrays[name] for name in _MATCH_FIELDS))
     for actions in arrays["moves"].T:
         rows = np.flatnonzero(actions != NONE)
-        tables.step(rows, actions[rows])
-    wrong = (tables.states["moves"] != (arrays["moves"] != NONE).sum(axis=1)) | (
-        tables.states["over"] != tables.states["episode_over"]
-    )
+        games.step(rows, actions[rows])
+    wrong = (games.move_count != (arrays["moves"] != NONE).sum(axis=1)) | (games.over != games.episode_over)
     if wrong.any():
         raise ValueError(f"row {wrong.argmax()}: the state's moves go past the end of the hand")
-    return tables
+    return games
 
 
 def _whole_numbers(name: str, value: object) -> Array:
@@ -63,8 +56,8 @@ def _whole_numbers(name: str, value: object) -> Array:
 
 
 def _check(snapshot: object, rules: Rules, size: int) -> dict[str, Array]:
-    table = check_table("the state", snapshot, ["version", "rules", "seed", *_MATCH_FIELDS, "moves"])
-    arrays = {name: _whole_numbers(name, value) for name, value in table.items()}
+    mapping = check_mapping("the state", snapshot, ["version", "rules", "seed", *_MATCH_FIELDS, "moves"])
+    arrays = {name: _whole_numbers(name, value) for name, value in mapping.items()}
     check_version("state", arrays["version"].item() if arrays["version"].size == 1 else None, VERSION)
     saved_rules = rules_from_dict(parse_json(decode(arrays["rules"].astype(np.uint8).tobytes(), "state"), "state"))
     if saved_rules != rules:

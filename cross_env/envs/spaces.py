@@ -4,8 +4,8 @@ import numpy as np
 from gymnasium import spaces
 
 from cross_env.agents.metadata import read_metadata, write_metadata
-from cross_env.encodings import Encoding
 from cross_env.envs.options import observation_box
+from cross_env.rules.encodings import Encoding
 
 _FORMAT = "cross-dominoes-space"
 # On the action space, which wrappers seldom rebuild; and as plain text, so that a pickle names no class of ours.

@@ -4,18 +4,20 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cross_env.agents.protocol import Agent
+from cross_env.agents.player import Player
 from cross_env.evaluation.chances import MoveChance, move_chances, play_moves_out
 from cross_env.evaluation.intervals import mean_and_error
-from cross_env.evaluation.workers import in_order, progress_bar, thread_count
-from cross_env.game import Game, View
-from cross_env.match import Match
-from cross_env.records import replay_positions
-from cross_env.tables import streams
+from cross_env.game.game import Game, View
+from cross_env.game.match import Match
+from cross_env.game.records import replay_positions
+from cross_env.util.seeds import derive_seeds
+from cross_env.util.workers import in_order, progress_bar, thread_count
 
 
 @dataclass(frozen=True)
 class Decision:
+    """One turn that had a choice, with what each move was worth."""
+
     hand: int  # counted from 1, as is `turn`
     turn: int
     seat: int
@@ -27,6 +29,8 @@ class Decision:
 
 @dataclass(frozen=True)
 class Analysis:
+    """Every decision of a record, valued by playing its moves out."""
+
     agent: str  # who played the moves out
     deals: int
     decisions: list[Decision]
@@ -45,15 +49,15 @@ class _Choice(NamedTuple):
     played: str
 
 
-def judge_decisions(
-    played: Game | Match, agent: Agent, seat: int | None, deals: int, seed: int, threads: int | None, progress: bool
+def analyse_decisions(
+    played: Game | Match, agent: Player, seat: int | None, deals: int, seed: int, threads: int | None, progress: bool
 ) -> list[Decision]:
     """Each turn of `seat`, or of any seat, that had more than one legal move."""
 
-    def judge(choice: _Choice) -> Decision:
-        # Seeded by its place, a decision is judged alike whichever others are asked for.
-        hand_seed = int(streams("analysis", seed, choice.hand)[-1])
-        first, second = streams("analysis", hand_seed, 2 * choice.turn)[-2:].tolist()
+    def analyse(choice: _Choice) -> Decision:
+        # Seeded by its place, a decision is valued alike whichever others are asked for.
+        hand_seed = int(derive_seeds("analysis", seed, choice.hand)[-1])
+        first, second = derive_seeds("analysis", hand_seed, 2 * choice.turn)[-2:].tolist()
         chances = move_chances(choice.view, agent, deals, first)
         chances.sort(key=lambda one: (-one.chance, one.move != choice.played))  # a tie goes to the move played
         loss = error = 0.0
@@ -71,10 +75,10 @@ def judge_decisions(
     ]
     decisions = []
     with (
-        closing(in_order(judge, choices, thread_count(threads, agent))) as judged,
+        closing(in_order(analyse, choices, thread_count(threads, agent.thread_safe))) as analysed,
         progress_bar(progress, "analysing", len(choices), "decisions") as bar,
     ):
-        for decision in judged:
+        for decision in analysed:
             decisions.append(decision)
             bar.update()
     return decisions

@@ -1,6 +1,6 @@
 """95% intervals for a mean over deals.
 
-The textbook interval collapses when few deals are played or nearly all end alike. Both of these add a few imagined
+The textbook interval collapses when few deals are played or nearly all end alike. Both of these add a pseudo-count of
 deals that ended otherwise, as Agresti and Coull did for proportions.
 """
 
@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
 
-from cross_env.tables import Array
+from cross_env.util.arrays import Array
 
 Interval = tuple[float, float]
 
 Z95 = NormalDist().inv_cdf(0.975)
-_IMAGINED = Z95**2
+_PSEUDO_COUNT = Z95**2
 
 
 @dataclass(frozen=True)
@@ -43,17 +43,17 @@ class Tally:
 
 
 def bounded_interval(deals: Tally, low: float = 0.0, high: float = 1.0) -> Interval:
-    """For values from `low` to `high`, such as shares of a win. Half the imagined deals lie at each bound."""
-    half = _IMAGINED / 2
-    padded = deals + Tally(_IMAGINED, half * (low + high), half * (low**2 + high**2))
+    """For values from `low` to `high`, such as shares of a win. Half the added deals lie at each bound."""
+    half = _PSEUDO_COUNT / 2
+    padded = deals + Tally(_PSEUDO_COUNT, half * (low + high), half * (low**2 + high**2))
     # Dividing the scatter by two fewer is what keeps coverage at 95% below ten deals.
     margin = Z95 * sqrt(padded.scatter / (padded.count - 2) / padded.count)
     return max(padded.mean - margin, low), min(padded.mean + margin, high)
 
 
 def points_interval(deals: Tally, hands: Tally) -> Interval:
-    """For points, which have no useful bounds. An imagined deal misses the mean by a typical hand's points."""
-    variance = (deals.scatter + _IMAGINED * hands.squares / hands.count) / (deals.count - 1 + _IMAGINED)
+    """For points, which have no useful bounds. An added deal misses the mean by a typical hand's points."""
+    variance = (deals.scatter + _PSEUDO_COUNT * hands.squares / hands.count) / (deals.count - 1 + _PSEUDO_COUNT)
     margin = Z95 * sqrt(variance / deals.count)
     return deals.mean - margin, deals.mean + margin
 

@@ -7,16 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cross_env.agents.protocol import Agent, agent_name, check_fit
-from cross_env.checks import seed_or_random, whole_number
+from cross_env.agents.player import Player
+from cross_env.engine import GameArray
 from cross_env.evaluation.intervals import Interval, Tally, bounded_interval, points_interval
-from cross_env.evaluation.playouts import finish_episodes, games_at_once
-from cross_env.evaluation.workers import forked, in_order, progress_bar, thread_count
-from cross_env.tables import Array, Tables, streams
-from cross_env.variants import Rules
+from cross_env.evaluation.playouts import finish_episodes
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
+from cross_env.util.checks import seed_or_random, whole_number
+from cross_env.util.seeds import derive_seeds
+from cross_env.util.workers import in_order, progress_bar, thread_count
 
 MAX_HANDS = 10**8
-_HANDS_IN_A_MATCH = 8  # roughly
+# The size of a piece of work depends on no clock and no core count, so results repeat anywhere.
+_GAMES_IF_BATCHED, _GAMES_OTHERWISE = 2048, 8
 
 
 @dataclass(frozen=True)
@@ -71,31 +74,32 @@ def episodes(rules: Rules) -> str:
 def deal_seeds(rules: Rules, hands: int, seed: int | None) -> Array:
     """Enough deals for `hands` hands, rounded up so that each is played from every side."""
     deals = -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.sides)
-    return streams("evaluation", seed_or_random(seed), deals)
+    return derive_seeds("evaluation", seed_or_random(seed), deals)
 
 
 def play_deals(
-    agent: Agent, opponent: Agent, rules: Rules, deals: Array, threads: int | None
+    agent: Player, opponent: Player, rules: Rules, deals: Array, threads: int | None
 ) -> Generator[Outcomes, None, None]:
     """The outcomes of `deals` in order, some at a time."""
-    check_fit(agent, rules)
-    check_fit(opponent, rules)
+    agent.check(rules)
+    opponent.check(rules)
 
     def play(some: Array) -> Outcomes:
-        tables = Tables(rules, len(some) * rules.sides)
-        tables.start(tables.rows, some.repeat(rules.sides))
-        players = forked(agent, int(some[0])), forked(opponent, int(some[0]) ^ 1)
-        shares, points = finish_episodes(tables, *players, np.tile(np.arange(rules.sides), len(some)))
+        games = GameArray(rules, len(some) * rules.sides)
+        games.start(games.rows, some.repeat(rules.sides))
+        players = agent.fork(int(some[0])), opponent.fork(int(some[0]) ^ 1)
+        shares, points = finish_episodes(games, *players, np.tile(np.arange(rules.sides), len(some)))
         return Outcomes(shares.reshape(len(some), -1), points.reshape(len(some), -1))
 
-    size = max(games_at_once(agent, opponent) // rules.sides // (_HANDS_IN_A_MATCH if rules.match else 1), 1)
+    at_once = _GAMES_IF_BATCHED if agent.batched and opponent.batched else _GAMES_OTHERWISE
+    size = max(at_once // rules.sides // rules.hands_an_episode, 1)
     pieces = (deals[start : start + size] for start in range(0, len(deals), size))
-    return in_order(play, pieces, thread_count(threads, agent, opponent))
+    return in_order(play, pieces, thread_count(threads, agent.thread_safe and opponent.thread_safe))
 
 
 def play_against(
-    agent: Agent,
-    opponent: Agent,
+    agent: Player,
+    opponent: Player,
     rules: Rules,
     hands: int,
     seed: int | None,
@@ -104,7 +108,7 @@ def play_against(
     progress: bool = False,
 ) -> Result:
     """`agent` plays one side and `opponent` all the others. The result does not depend on `threads`."""
-    deals, score, name = deal_seeds(rules, hands, seed), Score(), agent_name(opponent)
+    deals, score, name = deal_seeds(rules, hands, seed), Score(), opponent.name
     with (
         closing(play_deals(agent, opponent, rules, deals, threads)) as played,
         progress_bar(progress, f"against {name}", len(deals) * rules.sides, episodes(rules)) as bar,

@@ -9,7 +9,7 @@ from cross_env.evaluation.intervals import Interval
 from cross_env.evaluation.matches import Result, episodes
 from cross_env.evaluation.round_robin import Tournament
 from cross_env.evaluation.sequential import Comparison
-from cross_env.variants import Rules, make_rules
+from cross_env.rules.variants import Rules, make_rules
 
 _MISTAKES_SHOWN = 5
 _MOVES_IN_A_ROW = 4
@@ -39,7 +39,7 @@ def span(interval: Interval, style: str) -> str:
     return f"{interval[0]:{style}} to {interval[1]:{style}}"
 
 
-def _table(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> str:
+def _columns(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> str:
     """Columns are aligned to the right, except those in `left`."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -59,13 +59,13 @@ def _result_cells(result: Result) -> list[str]:
 
 def results_text(agent: str, results: Sequence[Result]) -> str:
     rules = make_rules(**results[0].rules)
-    return f"{printable(agent)} at {rules}\n\n" + _table([_result_headings(rules), *map(_result_cells, results)])
+    return f"{printable(agent)} at {rules}\n\n" + _columns([_result_headings(rules), *map(_result_cells, results)])
 
 
 def checkpoints_text(run: str, curve: Mapping[int, Sequence[Result]]) -> str:
     rules = make_rules(**curve[min(curve)][0].rules)
     rows = [[f"{steps:,}", *_result_cells(result)] for steps, results in curve.items() for result in results]
-    return f"{printable(run)} at {rules}\n\n" + _table([["steps", *_result_headings(rules)], *rows], left=[1])
+    return f"{printable(run)} at {rules}\n\n" + _columns([["steps", *_result_headings(rules)], *rows], left=[1])
 
 
 def tournament_title(tournament: Tournament) -> str:
@@ -85,7 +85,7 @@ def tournament_text(tournament: Tournament) -> str:
         rates = [f"{result.win_rate:.1%}" for result in standing.results]
         rates.insert(place, "-")
         rows.append([places[place], standing.agent, f"{standing.elo:+z.0f}", span(standing.ci95, "+z.0f"), *rates])
-    return "\n\n".join([tournament_title(tournament), _table(rows, left=[1]), cross_table_caption(tournament)])
+    return "\n\n".join([tournament_title(tournament), _columns(rows, left=[1]), cross_table_caption(tournament)])
 
 
 def comparison_text(comparison: Comparison) -> str:
@@ -127,4 +127,4 @@ def analysis_text(analysis: Analysis) -> str:
         for mistake in analysis.mistakes[:_MISTAKES_SHOWN]
     ]
     ending = "\n".join(["Worst mistakes:", *mistakes]) if mistakes else "No move was clearly a mistake."
-    return "\n\n".join([title, _table([headings, *rows], left=[3]), ending])
+    return "\n\n".join([title, _columns([headings, *rows], left=[3]), ending])

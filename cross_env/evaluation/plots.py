@@ -14,7 +14,7 @@ from cross_env.evaluation.matches import Result
 from cross_env.evaluation.output import printable
 from cross_env.evaluation.ratings import expected_win_rate
 from cross_env.evaluation.round_robin import Tournament
-from cross_env.variants import make_rules
+from cross_env.rules.variants import make_rules
 
 _INK, _GUIDE = "#1f5fa8", "#777777"
 _LONGEST_LABEL = 40

@@ -6,11 +6,12 @@ chance s / (s + (sides - 1) t). A rating is 400 log10(strength), and the ratings
 
 import numpy as np
 
-from cross_env.tables import Array, streams
+from cross_env.util.arrays import Array
+from cross_env.util.seeds import derive_seeds
 
 RESAMPLES = 2000
 _ELO = 400 / np.log(10)
-_IMAGINED = 0.5  # deals won outright, and as many lost, in each pairing: they keep a clean sweep's rating finite
+_PSEUDO_COUNT = 0.5  # deals won outright, and as many lost, in each pairing: they keep a clean sweep's rating finite
 _NEWTON_STEPS = 100
 
 
@@ -27,13 +28,13 @@ def rate(pairs: Array, shares: Array, sides: int, seed: int) -> tuple[Array, Arr
         shares: (pairings, deals), that agent's mean share of the win. Every pairing played the same deals.
     """
     pairings, deals = shares.shape
-    ratings = _fit(pairs, (shares.sum(axis=1) + _IMAGINED) / (deals + 2 * _IMAGINED), sides)
+    ratings = _fit(pairs, (shares.sum(axis=1) + _PSEUDO_COUNT) / (deals + 2 * _PSEUDO_COUNT), sides)
 
     # The Bayesian bootstrap: a deal gets one random weight for all pairings, since its luck is common to them.
-    random, resampled = np.random.default_rng(streams("sample", seed, 2)), []
+    random, resampled = np.random.default_rng(derive_seeds("sample", seed, 2)), []
     for _ in range(RESAMPLES):
         weights = random.standard_exponential(deals)
-        won, lost = random.standard_gamma(_IMAGINED, (2, pairings))
+        won, lost = random.standard_gamma(_PSEUDO_COUNT, (2, pairings))
         resampled.append((shares @ weights + won) / (weights.sum() + won + lost))
     low, high = np.quantile(_fit(pairs, np.array(resampled), sides), [0.025, 0.975], axis=0)
     return ratings, np.stack([low, high], axis=1)

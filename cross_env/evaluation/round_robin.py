@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.agents.protocol import Agent
+from cross_env.agents.player import Player
 from cross_env.evaluation.intervals import Interval
 from cross_env.evaluation.matches import Outcomes, Result, Score, deal_seeds, episodes, play_deals
 from cross_env.evaluation.ratings import rate
-from cross_env.evaluation.workers import progress_bar
-from cross_env.variants import Rules
+from cross_env.rules.variants import Rules
+from cross_env.util.workers import progress_bar
 
 
 @dataclass(frozen=True)
 class Standing:
+    """One agent's rating and results."""
+
     agent: str
     elo: float
     ci95: Interval
@@ -26,13 +28,15 @@ class Standing:
 
 @dataclass(frozen=True)
 class Tournament:
+    """The outcome of a round robin."""
+
     rules: dict[str, Any]
     seed: int
     standings: list[Standing]  # strongest first
 
 
 def play_round_robin(
-    agents: Mapping[str, Agent], rules: Rules, hands: int, seed: int, threads: int | None, progress: bool
+    agents: Mapping[str, Player], rules: Rules, hands: int, seed: int, threads: int | None, progress: bool
 ) -> Tournament:
     """With more than two sides a pair meets twice, so that each of the two is once alone against the other."""
     names, deals = list(agents), deal_seeds(rules, hands, seed)

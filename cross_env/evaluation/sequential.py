@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.agents.protocol import Agent
+from cross_env.agents.player import Player
 from cross_env.evaluation.matches import deal_seeds, episodes, play_deals
-from cross_env.evaluation.workers import progress_bar
-from cross_env.tables import Array
-from cross_env.variants import Rules
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
+from cross_env.util.workers import progress_bar
 
 _STAKES = 8
 
@@ -42,31 +42,31 @@ class EdgeTest:
         self.verdict, self.deals, self.total = "undecided", 0, 0.0
         # The four claims: edge <= 0, edge >= 0, edge <= -margin, edge >= margin.
         self._bounds = np.array([0, 0, -margin, margin])[:, None, None]
-        # The best stake depends on the unknown edge, so the purse is split. The boldest can lose 90% on a deal.
+        # The best stake depends on the unknown edge, so the wealth is split. The boldest can lose 90% on a deal.
         stakes = np.geomspace(2 * margin, 0.9 / (0.5 + margin), _STAKES)
         self._stakes = np.outer([1, -1, 1, -1], stakes)[:, :, None]
-        self._log_purses = np.full((4, _STAKES, 1), -np.log(_STAKES))
+        self._log_wealth = np.full((4, _STAKES, 1), -np.log(_STAKES))
         self._refuted = np.zeros((4, 1), bool)
         self._enough = np.log(2 / error)  # at any true edge, each wrong verdict needs one of two true claims refuted
 
     def add(self, edges: Array) -> bool:
         """Whether there is now a verdict. Deals after the deciding one are ignored."""
-        log_purses = self._log_purses + np.log1p(self._stakes * (edges - self._bounds)).cumsum(axis=2)
-        rich = np.logaddexp.reduce(log_purses, axis=1) >= self._enough
+        log_wealth = self._log_wealth + np.log1p(self._stakes * (edges - self._bounds)).cumsum(axis=2)
+        rich = np.logaddexp.reduce(log_wealth, axis=1) >= self._enough
         refuted = self._refuted | np.logical_or.accumulate(rich, axis=1)
         verdicts = {"stronger": refuted[0], "weaker": refuted[1], "level": refuted[2] & refuted[3]}
         known = np.flatnonzero(np.any(list(verdicts.values()), axis=0))
         if len(known):
             edges = edges[: known[0] + 1]
             self.verdict = next(verdict for verdict, reached in verdicts.items() if reached[known[0]])
-        self._log_purses, self._refuted = log_purses[..., -1:], refuted[:, -1:]
+        self._log_wealth, self._refuted = log_wealth[..., -1:], refuted[:, -1:]
         self.deals += len(edges)
         self.total += float(edges.sum())
         return bool(len(known))
 
 
 def compare_agents(
-    agents: dict[str, Agent],
+    agents: dict[str, Player],
     rules: Rules,
     margin: float,
     error: float,
@@ -94,7 +94,7 @@ def compare_agents(
 
 
 def _edges(
-    agent: Agent, opponent: Agent, rules: Rules, deals: Array, threads: int | None
+    agent: Player, opponent: Player, rules: Rules, deals: Array, threads: int | None
 ) -> Generator[Array, None, None]:
     """With more than two sides, each agent plays every deal alone against the other."""
     with (

@@ -4,10 +4,10 @@ from typing import Any
 
 from torch import nn
 
-from cross_env.checks import whole_number
-from cross_env.encodings import encoding_for
-from cross_env.learn.network import SuitNetwork
-from cross_env.variants import make_rules
+from cross_env.learn.suit_network import SuitNetwork
+from cross_env.rules.encodings import encoding_for
+from cross_env.rules.variants import make_rules
+from cross_env.util.checks import whole_number
 
 __all__ = ["suit_network"]
 

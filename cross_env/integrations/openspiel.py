@@ -8,12 +8,13 @@ import numpy as np
 import pyspiel
 from open_spiel.python.algorithms import ismcts, mcts
 
-from cross_env.agents.protocol import Agent, check_fit, choose_actions
-from cross_env.checks import real_number, seed_or_random, whole_number
-from cross_env.game import Game, View
-from cross_env.integrations.openspiel_game import GAME_TYPE, NAME, DominoGame, DominoState, boneyard_of, replay
-from cross_env.tables import SKIP_FORCED, streams
-from cross_env.variants import Rules
+from cross_env.agents.agent import Agent, as_player
+from cross_env.engine import SKIP_FORCED
+from cross_env.game.game import Game, View, check_turn
+from cross_env.integrations.openspiel_game import GAME_TYPE, NAME, DominoGame, DominoState, replay
+from cross_env.rules.variants import Rules
+from cross_env.util.checks import real_number, seed_or_random, whole_number
+from cross_env.util.seeds import derive_seeds
 
 __all__ = ["AgentBot", "IsmctsAgent", "to_state"]
 
@@ -32,7 +33,7 @@ def _game_for(rules: Rules) -> DominoGame:
 
 def to_state(game: Game) -> DominoState:
     """The OpenSpiel state that has this game's deal and moves. Later draws are left to chance."""
-    return replay(_game_for(game.rules), game._tables)
+    return replay(_game_for(game.rules), game._games)
 
 
 class AgentBot(pyspiel.Bot):
@@ -40,13 +41,14 @@ class AgentBot(pyspiel.Bot):
 
     def __init__(self, agent: Agent) -> None:
         super().__init__()
-        self._agent = agent
+        self._player = as_player(agent)
 
     def step(self, state: DominoState) -> int:
+        """The agent's action for the player to move."""
         if not state.is_player_node():
             raise ValueError("no player is to move")
-        check_fit(self._agent, state.tables.rules)
-        return int(choose_actions(self._agent, state.tables, state.tables.rows)[0])
+        self._player.check(state.games.rules)
+        return int(self._player.choose(state.games, state.games.rows)[0])
 
     def restart_at(self, state: DominoState) -> None:
         """Agents keep nothing from one move to the next."""
@@ -62,12 +64,11 @@ class RandomRollout(mcts.RandomRolloutEvaluator):
     def evaluate(self, state: DominoState) -> np.ndarray:
         if not state.is_player_node():
             return super().evaluate(state)
-        tables = state.tables.take([0])
-        boneyard = boneyard_of(tables)
-        boneyard[:] = sorted(boneyard.tolist(), key=lambda _: self._chance.random())
+        games = state.games.take([0])
+        games.reorder_boneyard(0, sorted(games.boneyard(0), key=lambda _: self._chance.random()))
         while True:
-            action = self._chance.choice(tables.legal(0))
-            rewards, done = tables.step_unchecked(tables.rows, np.array([action]), SKIP_FORCED)
+            action = self._chance.choice(games.legal(0))
+            rewards, done = games.step_unchecked(games.rows, np.array([action]), SKIP_FORCED)
             if done[0]:
                 return rewards[0].astype(float)
 
@@ -82,12 +83,12 @@ class IsmctsAgent:
         # The first simulation only creates the root.
         self._simulations = whole_number("simulations", simulations, 2, 10**9)
         self._uct_c = real_number("uct_c", uct_c, 0, 1e6)
-        self._chance = random.Random(int(streams("agent", seed_or_random(seed), 1)[0]))
+        self._chance = random.Random(int(derive_seeds("agent", seed_or_random(seed), 1)[0]))
         self.name = f"ismcts:{self._simulations}"
 
     def act(self, view: View) -> int:
-        if not view.legal_moves():
-            raise ValueError("the hand is over" if view.over else f"it is not the turn of seat {view.seat}")
+        """The action id that the search visited most."""
+        check_turn(view)
         game, samples = _game_for(view.rules), self._samples(view)
         evaluator, tree_chance = RandomRollout(self._chance), np.random.RandomState(self._chance.getrandbits(32))
         bot = ismcts.ISMCTSBot(game, evaluator, self._uct_c, self._simulations, random_state=tree_chance)
@@ -98,6 +99,6 @@ class IsmctsAgent:
         """What `resample_from_infostate` gives, without the history that the search never reads."""
         game = _game_for(view.rules)
         while True:
-            tables = view._tables.sample(view.seat, self._chance.getrandbits(64), _SAMPLES_AT_ONCE)
-            for row in range(len(tables)):
-                yield game.new_initial_state().jump_to(tables.take([row]))
+            games = view._games.sample(view.seat, self._chance.getrandbits(64), _SAMPLES_AT_ONCE)
+            for row in range(len(games)):
+                yield game.new_initial_state().jump_to(games.take([row]))

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from cross_env.encodings import encoding_for
-from cross_env.engine import stepping
-from cross_env.game import Game, View
-from cross_env.notation import move_names, read_move, tile_halves, tile_name, tile_number
-from cross_env.tables import NONE, Array, Tables
-from cross_env.variants import SETS, Rules, make_rules
+from cross_env.engine import NONE, GameArray
+from cross_env.game.game import View
+from cross_env.rules.encodings import encoding_for
+from cross_env.rules.notation import move_names, read_move, tile_halves, tile_name, tile_number
+from cross_env.rules.variants import SETS, Rules, make_rules
 
 __all__: list[str] = []
 
@@ -86,7 +85,7 @@ class DominoState(pyspiel.State):
         self._rules = game.rules
         self._draw = game.rules.num_actions - 2
         self._names = game.move_names
-        self._tables: Tables | None = None
+        self._games: GameArray | None = None
         self._mover = CHANCE
         self._leader = NONE
         self._dealt: list[int] = []
@@ -103,29 +102,29 @@ class DominoState(pyspiel.State):
         return self._returns[:]
 
     def _legal_actions(self, player: int) -> list[int]:
-        return self.tables.legal(0)
+        return self.games.legal(0)
 
     @property
-    def tables(self) -> Tables:
-        if self._tables is None:
+    def games(self) -> GameArray:
+        if self._games is None:
             raise ValueError("the tiles are still being dealt")
-        return self._tables
+        return self._games
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         if self._leader == NONE:
             return [(seat, 0.5) for seat in SEATS]
-        tiles = self._undealt() if self._tables is None else sorted(boneyard_of(self._tables).tolist())
-        if self._rules.opening == "highest_double" and self._tables is None and not any(map(_is_double, self._dealt)):
+        tiles = self._undealt() if self._games is None else sorted(self._games.boneyard(0))
+        if self._rules.opening == "highest_double" and self._games is None and not any(map(_is_double, self._dealt)):
             return _given_a_double(tiles, 2 * self._rules.hand_size - len(self._dealt))
         return [(tile, 1 / len(tiles)) for tile in tiles]
 
     def _undealt(self) -> list[int]:
-        return sorted(set(range(self._rules.tiles)).difference(self._dealt, _set_aside(self._rules)))
+        return sorted(set(range(self._rules.tiles)).difference(self._dealt, self._rules.set_aside))
 
     def _apply_action(self, action: int) -> None:
         if self._mover == CHANCE:
             self._apply_chance(action)
-        elif action not in (legal := self.tables.legal(0)):
+        elif action not in (legal := self.games.legal(0)):
             read_move(self._rules, self._mover % 2, legal, action)  # which raises, and names the legal moves
         elif action == self._draw:
             self._mover = CHANCE
@@ -133,11 +132,11 @@ class DominoState(pyspiel.State):
             self._move(action, NONE)
 
     def _apply_chance(self, outcome: int) -> None:
-        if self._tables is not None:
-            boneyard = boneyard_of(self._tables)
-            if outcome not in (tiles := boneyard.tolist()):
+        if self._games is not None:
+            if outcome not in (tiles := self._games.boneyard(0)):
                 raise ValueError(f"tile {outcome} is not in the boneyard")
-            boneyard[tiles.index(outcome)], boneyard[0] = tiles[0], outcome
+            tiles[tiles.index(outcome)], tiles[0] = tiles[0], outcome
+            self._games.reorder_boneyard(0, tiles)
             self._move(self._draw, outcome)
         elif self._leader != NONE:
             self._deal(outcome)
@@ -148,33 +147,31 @@ class DominoState(pyspiel.State):
 
     def _deal(self, tile: int) -> None:
         rules = self._rules
-        if not 0 <= tile < rules.tiles or tile in self._dealt or tile in _set_aside(rules):
+        if not 0 <= tile < rules.tiles or tile in self._dealt or tile in rules.set_aside:
             raise ValueError(f"tile {tile} is not among those left to deal")
         self._dealt.append(tile)
         if len(self._dealt) < 2 * rules.hand_size:
             return
-        tables = Tables(rules)
-        tables.states["stock"][0, : rules.tiles] = _set_aside(rules) + self._dealt + self._undealt()
-        tables.states["leader"] = self._leader
-        if not stepping.deal_as_stacked(tables.fields, tables.states, 0):
+        games = GameArray(rules)
+        if not games.deal_tiles(0, self._dealt + self._undealt(), self._leader):
             raise ValueError(f"the deal needs a double, and tile {self._dealt.pop()} is none")
-        self.jump_to(tables)
+        self.jump_to(games)
 
-    def jump_to(self, tables: Tables) -> "DominoState":
+    def jump_to(self, games: GameArray) -> "DominoState":
         """Take over an unfinished game. Much quicker than `replay`, but OpenSpiel's `history()` misses its past."""
-        self._tables, self._mover = tables, int(tables.states["turn"][0])
-        self._leader, moves = int(tables.states["leader"][0]), Game._of(tables)._log()
-        self._dealt = _dealt_tiles(tables)
+        self._games, self._mover = games, int(games.turn[0])
+        self._leader, moves = int(games.leader[0]), games.log(0)
+        self._dealt = _dealt_tiles(games)
         self._seen = [f"{self._opening(seat)} opener {moves[0][0] if moves else self._mover}:" for seat in SEATS]
         for seat, _, action, tile, _ in moves:
             self._note(seat, action, tile)
         return self
 
     def _move(self, action: int, drawn: int) -> None:
-        tables = self.tables
-        turns = tables.states["turn"]
+        games = self.games
+        turns = games.turn
         self._note(turns[0], action, drawn)
-        rewards, done = tables.step_unchecked(tables.rows, np.array([action]))
+        rewards, done = games.step_unchecked(games.rows, np.array([action]))
         if done[0]:
             self._mover, self._returns = TERMINAL, rewards[0].tolist()
         else:
@@ -196,56 +193,41 @@ class DominoState(pyspiel.State):
 
     def recollection(self, seat: int) -> str:
         """The information state: all that `seat` has seen, in order."""
-        if self._tables is None:
+        if self._games is None:
             return self._opening(seat)
         return self._seen[seat] + (" draw" if self._mover == CHANCE else "")
 
     def view(self, seat: int) -> View:
-        return View(self.tables, 0, seat)
+        return View(self.games, 0, seat)
 
     def resample_from_infostate(self, player_id: int, sampler: Callable[[], float]) -> "DominoState":
         """A state that `player_id` cannot tell from this one, with a history of its own."""
         if self._mover == CHANCE:
             raise ValueError("a state can be resampled where a player is to move, not at a chance node")
-        sample = self.tables.seen_by(0, player_id).sample(player_id, int(sampler() * 2**53), 1)
+        sample = self.games.seen_by(0, player_id).sample(player_id, int(sampler() * 2**53), 1)
         return replay(self.get_game(), sample)
 
     def __str__(self) -> str:
         return "\n".join(self.recollection(seat) for seat in SEATS)
 
 
-def replay(game: DominoGame, tables: Tables) -> DominoState:
-    """The state that has the deal and the moves of the first game of `tables`."""
+def replay(game: DominoGame, games: GameArray) -> DominoState:
+    """The state that has the deal and the moves of the first game of `games`."""
     state = game.new_initial_state()
-    for action in _history(tables):
+    for action in _history(games):
         state.apply_action(action)
     return state
 
 
-def _history(tables: Tables) -> Iterator[int]:
-    yield int(tables.states["leader"][0])
-    yield from _dealt_tiles(tables)
-    for _, _, action, tile, _ in Game._of(tables)._log():
-        yield from (action, tile) if action == tables.rules.num_actions - 2 else (action,)
+def _history(games: GameArray) -> Iterator[int]:
+    yield int(games.leader[0])
+    yield from _dealt_tiles(games)
+    for _, _, action, tile, _ in games.log(0):
+        yield from (action, tile) if action == games.rules.num_actions - 2 else (action,)
 
 
-def _dealt_tiles(tables: Tables) -> list[int]:
-    """The hands that a game began with, one after the other. A sampled game's stock does not list them."""
-    game, draw = Game._of(tables), tables.rules.num_actions - 2
-    hands = [{tile_number(*tile) for tile in game._tiles_of(seat)} for seat in SEATS]
-    for seat, _, action, tile, _ in reversed(game._log()):
-        if action <= draw:
-            hands[seat] ^= {tile}
-    return sorted(hands[0]) + sorted(hands[1])
-
-
-def boneyard_of(tables: Tables) -> Array:
-    """The tiles yet to be drawn, in place."""
-    return tables.states["stock"][0, tables.states["next_draw"][0] : tables.rules.tiles]
-
-
-def _set_aside(rules: Rules) -> list[int]:
-    return [tile_number(rules.hub, rules.hub)] if rules.opening == "hub_set_aside" and rules.hub is not None else []
+def _dealt_tiles(games: GameArray) -> list[int]:
+    return [tile for hand in games.as_dealt(0)[0] for tile in hand]
 
 
 def _is_double(tile: int) -> bool:
@@ -271,7 +253,7 @@ class _Observer:
         self.dict = {name: self.tensor[place] for name, place in self._encoding.slices.items()}
 
     def set_from(self, state: DominoState, player: int) -> None:
-        self.tensor[:] = 0 if state._tables is None else state.view(player).observation(self._encoding.name)
+        self.tensor[:] = 0 if state._games is None else state.view(player).observation(self._encoding.name)
 
     def string_from(self, state: DominoState, player: int) -> str:
-        return state.recollection(player) if self._perfect_recall or state._tables is None else str(state.view(player))
+        return state.recollection(player) if self._perfect_recall or state._games is None else str(state.view(player))

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 
 from cross_env.envs.aec import CrossDominoesEnv
-from cross_env.tables import Array
+from cross_env.util.arrays import Array
 
 __all__ = ["RllibEnv"]
 
@@ -39,4 +39,5 @@ class RllibEnv(PettingZooEnv):
         self.render_mode = self.env.render_mode
 
     def render(self) -> Any:
+        """As the PettingZoo environment renders."""
         return self.env.render()

@@ -13,12 +13,14 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from cross_env.checks import quote, whole_number
+from cross_env.agents.agent import NetworkAgent
+from cross_env.agents.network import NetworkPlayer
 from cross_env.envs.spaces import encoding_of
-from cross_env.files import read_bytes
 from cross_env.integrations.sb3_env import DominoVecEnv
 from cross_env.integrations.sb3_policy import SuitPolicy, network_of
-from cross_env.learn.torch_agent import TorchAgent
+from cross_env.learn.torch_network import TorchNetwork
+from cross_env.util.checks import quote, whole_number
+from cross_env.util.files import read_bytes
 
 __all__ = ["DominoVecEnv", "SelfPlay", "SuitPolicy", "to_agent"]
 
@@ -27,16 +29,16 @@ MAX_ZIP_BYTES = 2_000_000_000
 _SCHEDULES = dict.fromkeys(("learning_rate", "lr_schedule", "clip_range", "clip_range_vf"))
 
 
-def to_agent(model: MaskablePPO, seed: int | None = None, *, temperature: float = 0.0) -> TorchAgent:
+def to_agent(model: MaskablePPO, seed: int | None = None, *, temperature: float = 0.0) -> NetworkAgent:
     """A copy of the model's present policy as an agent, to play, evaluate or export."""
     try:
-        return _agent(model.policy, vars(model), "MaskablePPO", seed, temperature)
+        return NetworkAgent(NetworkPlayer(_network(model.policy, vars(model), "MaskablePPO"), seed, temperature))
     except ValueError as error:
         raise ValueError(f"the model cannot be used as an agent: {error}") from None
 
 
-def load_sb3_agent(path: Path, seed: int | None, temperature: float) -> TorchAgent:
-    """The agent in a file from `MaskablePPO.save`. That is a pickle, so reading it runs whatever code it holds."""
+def load_sb3_network(path: Path) -> TorchNetwork:
+    """The network in a file from `MaskablePPO.save`. That is a pickle, so reading it runs whatever code it holds."""
     content = io.BytesIO(read_bytes(path, "agent", MAX_ZIP_BYTES))
     try:
         # Not MaskablePPO.load, which would reseed the caller's random generators.
@@ -49,12 +51,12 @@ def load_sb3_agent(path: Path, seed: int | None, temperature: float) -> TorchAge
     except Exception as error:  # unpickling can raise anything
         raise ValueError(f"{path} is damaged or is not a Stable-Baselines3 model: {quote(error)}") from None
     try:
-        return _agent(policy, saved, str(path), seed, temperature)
+        return _network(policy, saved, str(path))
     except ValueError as error:
         raise ValueError(f"{path} cannot be used as an agent: {error}") from None
 
 
-def _agent(policy: Any, model: dict[str, Any], name: str, seed: int | None, temperature: float) -> TorchAgent:
+def _network(policy: Any, model: dict[str, Any], name: str) -> TorchNetwork:
     """`model` holds the attributes of the algorithm that trained `policy`."""
     network = copy.deepcopy(network_of(policy))
     encoding = encoding_of(policy.observation_space, policy.action_space)
@@ -62,7 +64,7 @@ def _agent(policy: Any, model: dict[str, Any], name: str, seed: int | None, temp
     if (last_seen := model.get("_last_obs")) is not None and np.min(last_seen) < 0:
         raise ValueError("a wrapper has rescaled its observations; give VecNormalize norm_obs=False")
     training = {"algorithm": "MaskablePPO", "policy": type(policy).__name__, "steps": int(model["num_timesteps"])}
-    return TorchAgent(network, encoding, name, seed, temperature, training)
+    return TorchNetwork(network, encoding, name, training)
 
 
 class SelfPlay(BaseCallback):
@@ -77,7 +79,7 @@ class SelfPlay(BaseCallback):
     def __init__(self, every: int = 4, snapshots: int = 3, others: Sequence[Any] = ()) -> None:
         super().__init__()
         self._every = whole_number("every", every, 1)
-        self._snapshots: deque[TorchAgent] = deque(maxlen=whole_number("snapshots", snapshots, 1, 1000))
+        self._snapshots: deque[NetworkAgent] = deque(maxlen=whole_number("snapshots", snapshots, 1, 1000))
         self._others = list(others) if isinstance(others, list | tuple) else [others]
         self._rollouts = 0
 

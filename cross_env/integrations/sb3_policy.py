@@ -43,7 +43,7 @@ class SuitPolicy(MaskableActorCriticPolicy):
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | self._shape
 
-    def _judge(self, obs: Any, action_masks: Any) -> tuple[MaskableDistribution, Tensor]:
+    def _distribution_and_values(self, obs: Any, action_masks: Any) -> tuple[MaskableDistribution, Tensor]:
         shape = obs.shape[0], self._num_actions
         masks = torch.ones(shape) if action_masks is None else torch.as_tensor(action_masks).reshape(shape)
         masks = masks.to(obs.device)
@@ -56,19 +56,23 @@ class SuitPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        distribution, values = self._judge(obs, action_masks)
+        """Actions (B,), values (B, 1) and log-probabilities (B,), for observations (B, size)."""
+        distribution, values = self._distribution_and_values(obs, action_masks)
         actions = distribution.get_actions(deterministic)
         return actions, values, distribution.log_prob(actions)
 
     def evaluate_actions(self, obs: Tensor, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Any]:
-        distribution, values = self._judge(obs, action_masks)
+        """Values (B, 1), and the log-probabilities of `actions` and the entropies, both (B,)."""
+        distribution, values = self._distribution_and_values(obs, action_masks)
         return values, distribution.log_prob(actions), distribution.entropy()
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        return self._judge(obs, action_masks)[0]
+        """The policy over the legal actions, for masks (B, actions)."""
+        return self._distribution_and_values(obs, action_masks)[0]
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self._judge(obs, torch.zeros(obs.shape[0], self._num_actions))[1]
+        """Values (B, 1)."""
+        return self._distribution_and_values(obs, torch.zeros(obs.shape[0], self._num_actions))[1]
 
 
 class _StockNetwork(nn.Module):

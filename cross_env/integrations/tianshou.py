@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from cross_env.registration import GYMNASIUM_ID
-from cross_env.tables import Array
+from cross_env.util.arrays import Array
 
 __all__ = ["TianshouEnv"]
 
@@ -22,4 +22,5 @@ class TianshouEnv(gymnasium.ObservationWrapper):
         self.observation_space = spaces.Dict({"obs": env.observation_space, "mask": mask})
 
     def observation(self, observation: Array) -> dict[str, Array]:
+        """`obs`, (size,) float32, and `mask`, (actions,) bool."""
         return {"obs": observation, "mask": self.get_wrapper_attr("action_masks")() != 0}

@@ -38,6 +38,7 @@ class TorchrlEnv(EnvBase):
         self.reward_spec = Unbounded((size, 1))
 
     def set_opponents(self, pool: Any) -> None:
+        """Play later episodes against this agent or name, or against one drawn from a list for each episode."""
         self._games.set_opponents(pool)
 
     def _set_seed(self, seed: int | None) -> None:

@@ -13,12 +13,12 @@ import torch
 from torch import Tensor, nn
 
 from cross_env.agents.metadata import CHECKPOINT_FORMAT, read_metadata, write_metadata
-from cross_env.checks import real_number, whole_number
-from cross_env.files import write_atomically
-from cross_env.importing import describe, import_object
 from cross_env.learn.config import Config, make_config
-from cross_env.learn.network import SuitNetwork
-from cross_env.learn.torch_agent import MaskedPolicy, TorchAgent, check_policy
+from cross_env.learn.suit_network import SuitNetwork
+from cross_env.learn.torch_network import MaskedPolicy, TorchNetwork, check_policy
+from cross_env.util.checks import real_number, whole_number
+from cross_env.util.files import write_atomically
+from cross_env.util.importing import describe, import_object
 
 
 @dataclass(frozen=True)
@@ -119,9 +119,9 @@ def read_checkpoint(path: Path) -> Checkpoint:
         raise ValueError(f"{path} cannot be used as a checkpoint: {error}") from None
 
 
-def load_checkpoint_agent(path: Path, seed: int | None = None, temperature: float = 0.0) -> TorchAgent:
+def load_checkpoint_network(path: Path) -> TorchNetwork:
     checkpoint = read_checkpoint(path)
     with torch.random.fork_rng(devices=[]):
         network = build_network(checkpoint.config)
     load_weights(network, checkpoint, path)
-    return TorchAgent(network, checkpoint.config.encoding, str(path), seed, temperature, checkpoint.provenance)
+    return TorchNetwork(network, checkpoint.config.encoding, str(path), checkpoint.provenance)

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 import tomli_w
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from cross_env.checks import one_of, plain_name, quote, whole_number
-from cross_env.encodings import ENCODINGS, Encoding, encoding_for
 from cross_env.envs.options import REWARDS
-from cross_env.files import PathLike, check_nesting, check_version, read_text
-from cross_env.importing import OBJECT_NAME
-from cross_env.variants import HOUSE_RULES, Rules, rules_from_dict
+from cross_env.rules.encodings import ENCODINGS, Encoding, encoding_for
+from cross_env.rules.variants import HOUSE_RULES, Rules, rules_from_dict
+from cross_env.util.checks import one_of, plain_name, quote, whole_number
+from cross_env.util.files import PathLike, check_nesting, check_version, read_text
+from cross_env.util.importing import OBJECT_NAME
 
 VERSION = 1
 DEFAULT_STEPS = 1_250_000  # few enough for five minutes on two slow cores
@@ -121,8 +121,7 @@ class Config(_Table):
 
     @property
     def evaluation_episodes(self) -> int:
-        """A match is about ten hands' work."""
-        return -(-self.run.evaluation_hands // (10 if self.rules.match else 1))
+        return -(-self.run.evaluation_hands // self.rules.hands_an_episode)
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)

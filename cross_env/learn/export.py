@@ -10,19 +10,20 @@ import numpy as np
 import onnx
 import torch
 
+from cross_env.agents.baselines import Baseline
 from cross_env.agents.metadata import AGENT_FORMAT, write_metadata
-from cross_env.agents.onnx_agent import OnnxAgent
-from cross_env.agents.yardsticks import Yardstick
-from cross_env.learn.torch_agent import TorchAgent, check_policy
-from cross_env.tables import NEXT_EPISODE, NEXT_HAND, Array, Tables
+from cross_env.agents.onnx_network import OnnxNetwork
+from cross_env.engine import NEXT_EPISODE, NEXT_HAND, GameArray
+from cross_env.learn.torch_network import TorchNetwork, check_policy
+from cross_env.util.arrays import Array
 
 _OPSET = 18
 
 
-def to_onnx(agent: TorchAgent) -> bytes:
-    policy = copy.deepcopy(agent._policy).cpu().eval()
-    check_policy(policy, agent._encoding, agent.name)
-    observations, masks = _some_positions(agent)
+def to_onnx(network: TorchNetwork) -> bytes:
+    policy = copy.deepcopy(network.policy).cpu().eval()
+    check_policy(policy, network.encoding, network.name)
+    observations, masks = _some_positions(network)
     example = torch.from_numpy(observations[:5]), torch.from_numpy(masks[:5])
     batch = torch.export.Dim("batch")
     try:
@@ -39,40 +40,40 @@ def to_onnx(agent: TorchAgent) -> bytes:
             )
     except torch.onnx.OnnxExporterError as error:
         cause = str(error.__cause__ or error).strip().splitlines()[0]
-        raise ValueError(f"{agent.name} cannot be exported to ONNX: {cause}") from None
+        raise ValueError(f"{network.name} cannot be exported to ONNX: {cause}") from None
     assert program is not None
     model = program.model_proto
     _drop_debug_notes(model)
-    onnx.helper.set_model_props(model, write_metadata(AGENT_FORMAT, agent._encoding, agent._training))
+    onnx.helper.set_model_props(model, write_metadata(AGENT_FORMAT, network.encoding, network.training))
     content = model.SerializeToString()
-    _verify(agent, content, observations, masks)
+    _verify(network, content, observations, masks)
     return content
 
 
-def _some_positions(agent: TorchAgent) -> tuple[Array, Array]:
-    tables, player = Tables(agent.rules, 8), Yardstick("random", 0)
-    tables.start(tables.rows, tables.rows)
+def _some_positions(network: TorchNetwork) -> tuple[Array, Array]:
+    games, player = GameArray(network.rules, 8), Baseline("random", 0)
+    games.start(games.rows, games.rows)
     seen = []
     for _ in range(24):
-        seen.append(tables.observe(agent._encoding, tables.rows))
-        tables.step(tables.rows, player._choose(tables, tables.rows), NEXT_HAND | NEXT_EPISODE)
+        seen.append(games.observe(network.encoding, games.rows))
+        games.step(games.rows, player.choose(games, games.rows), NEXT_HAND | NEXT_EPISODE)
     observations, masks = zip(*seen, strict=True)
     return np.concatenate(observations), np.concatenate(masks)
 
 
-def _verify(agent: TorchAgent, content: bytes, observations: Array, masks: Array) -> None:
+def _verify(network: TorchNetwork, content: bytes, observations: Array, masks: Array) -> None:
     """Tracing can go wrong silently, so the file must prove itself at other batch sizes than the example's."""
     advice = "if forward() uses len(x), write x.shape[0] instead"
     try:
-        exported = OnnxAgent(content, "the exported file")
+        exported = OnnxNetwork(content, "the exported file")
     except ValueError:
-        raise ValueError(f"{agent.name} does not export for every batch size; {advice}") from None
+        raise ValueError(f"{network.name} does not export for every batch size; {advice}") from None
     for size in (1, len(masks)):
         inputs = observations[:size], masks[:size]
-        expected = agent._judge(*inputs)[0]
+        expected = network.evaluate(*inputs)[0]
         scale = max(1.0, float(np.abs(expected[masks[:size] != 0]).max()))
-        if not np.allclose(exported._judge(*inputs)[0], expected, rtol=0, atol=1e-3 * scale):
-            raise ValueError(f"the export of {agent.name} scores moves differently from the torch policy")
+        if not np.allclose(exported.evaluate(*inputs)[0], expected, rtol=0, atol=1e-3 * scale):
+            raise ValueError(f"the export of {network.name} scores moves differently from the torch policy")
 
 
 def _drop_debug_notes(model: onnx.ModelProto) -> None:

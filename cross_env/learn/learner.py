@@ -6,19 +6,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from cross_env.agents.protocol import Agent, BuiltinAgent
+from cross_env.agents.player import Player
 from cross_env.learn import ppo
 from cross_env.learn.checkpoints import Checkpoint, build_network, load_weights, read_checkpoint
 from cross_env.learn.config import Config
 from cross_env.learn.optimizer import Optimizer
 from cross_env.learn.ranks import Ranks, choose_device
 from cross_env.learn.rollout import Rollouts
-from cross_env.learn.torch_agent import MaskedPolicy, TorchAgent
-from cross_env.tables import streams
+from cross_env.learn.torch_network import MaskedPolicy, TorchNetwork
+from cross_env.util.seeds import derive_seeds
 
 
 class Learner:
-    def __init__(self, config: Config, opponents: Sequence[Agent], ranks: Ranks) -> None:
+    def __init__(self, config: Config, opponents: Sequence[Player], ranks: Ranks) -> None:
         self.config, self._opponents, self._ranks = config, opponents, ranks
         self.steps, self.seconds = 0, 0.0
         device = choose_device(config.run.device)
@@ -32,7 +32,9 @@ class Learner:
 
     def _seeds(self, count: int) -> list[int]:
         """Random numbers follow from the seed, the rank and the step, so a checkpoint need not hold them."""
-        return streams("training", self.config.seed + (self._ranks.rank << 64) + (self.steps << 96), count).tolist()
+        return derive_seeds(
+            "training", self.config.seed + (self._ranks.rank << 64) + (self.steps << 96), count
+        ).tolist()
 
     @property
     def progress(self) -> float:
@@ -44,18 +46,15 @@ class Learner:
         settings = self.config.ppo
         _, torch_seed, *seeds = self._seeds(2 + len(self._opponents))
         torch.manual_seed(torch_seed)
-        opponents = [
-            opponent._fork(seed) if isinstance(opponent, BuiltinAgent) else opponent
-            for opponent, seed in zip(self._opponents, seeds, strict=True)
-        ]
+        opponents = [opponent.fork(seed) for opponent, seed in zip(self._opponents, seeds, strict=True)]
         samples = self._rollouts.collect(self._policy.eval(), opponents)
         statistics = ppo.update(self._policy.train(), self._optimizer, samples, settings, self.progress, self._ranks)
         self.steps += settings.games * settings.rollout_steps * self._ranks.size
         return statistics
 
-    def agent(self) -> TorchAgent:
+    def network(self) -> TorchNetwork:
         training = Checkpoint(self.config, self.steps, self.seconds, self._ranks.size, {}).provenance
-        return TorchAgent(self._network, self.config.encoding, "the trained network", 0, training=training)
+        return TorchNetwork(self._network, self.config.encoding, "the trained network", training)
 
     def checkpoint(self) -> Checkpoint:
         """Every rank must call this together."""

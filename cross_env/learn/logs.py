@@ -12,8 +12,8 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from cross_env.files import write_atomically
 from cross_env.learn.ppo import STATISTICS
+from cross_env.util.files import write_atomically
 
 BASELINES = ("heuristic", "random")
 COLUMNS = ("steps", "seconds", *(f"win_rate_{name}" for name in BASELINES), *STATISTICS)

@@ -7,7 +7,7 @@ from cross_env.learn.config import PpoConfig
 from cross_env.learn.optimizer import Optimizer
 from cross_env.learn.ranks import Ranks
 from cross_env.learn.rollout import Samples
-from cross_env.learn.torch_agent import MaskedPolicy
+from cross_env.learn.torch_network import MaskedPolicy
 
 STATISTICS = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction", "explained_variance")
 

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cross_env.agents.protocol import Agent, choose_actions
+from cross_env.agents.player import Player
 from cross_env.envs.batch import BatchEnv, Step
 from cross_env.learn.config import Config
-from cross_env.learn.torch_agent import MaskedPolicy, device_of
-from cross_env.tables import Array
+from cross_env.learn.torch_network import MaskedPolicy, device_of
+from cross_env.util.arrays import Array
 
 SELF_PLAY = -1
 
@@ -66,7 +66,7 @@ class Rollouts:
         self._reward_scale = 1 / self._rules.tiles if config.reward == "points" else 1.0
 
     @torch.no_grad()
-    def collect(self, policy: MaskedPolicy, opponents: Sequence[Agent]) -> Samples:
+    def collect(self, policy: MaskedPolicy, opponents: Sequence[Player]) -> Samples:
         ppo = self._config.ppo
         shape = ppo.rollout_steps + 1, ppo.games
         seats, values = np.empty(shape, np.int64), np.full(shape, np.nan, np.float32)
@@ -82,7 +82,7 @@ class Rollouts:
             if time < ppo.rollout_steps:  # the last pass only values the position
                 for index, opponent in enumerate(opponents):
                     rows = np.flatnonzero(~mine & (self._opponent == index))
-                    actions[rows] = choose_actions(opponent, self.env._dealt(), rows)
+                    actions[rows] = opponent.choose(self.env._dealt(), rows)
                 self.step = self.env.step(actions)
                 results.append((self.step.rewards * self._reward_scale, self.step.done))
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from cross_env.files import write_atomically
 from cross_env.learn.checkpoints import Checkpoint, checkpoint_path, checkpoints_in, save_checkpoint
 from cross_env.learn.config import Config, make_config, read_toml
+from cross_env.util.files import write_atomically
 
 _LOCK = ".lock"
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
-from cross_env.agents.protocol import Agent
-from cross_env.agents.yardsticks import Yardstick
+from cross_env.agents.baselines import Baseline
+from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.player import Player
 from cross_env.evaluation.matches import play_against
-from cross_env.files import write_atomically
 from cross_env.learn.checkpoints import checkpoints_in, read_checkpoint
 from cross_env.learn.config import Config
 from cross_env.learn.export import to_onnx
@@ -23,10 +23,11 @@ from cross_env.learn.learner import Learner
 from cross_env.learn.logs import BASELINES, Logs
 from cross_env.learn.ranks import Ranks, join_ranks
 from cross_env.learn.run_folder import RunFolder, fresh_folder
-from cross_env.tables import streams
-from cross_env.variants import Rules
+from cross_env.rules.variants import Rules
+from cross_env.util.files import write_atomically
+from cross_env.util.seeds import derive_seeds
 
-Resolver = Callable[[str, Rules, int], Agent]  # from a name, the rules and a seed
+Resolver = Callable[[str, Rules, int], Player]  # from a name, the rules and a seed
 
 _STEPS_A_SECOND = 20_000  # roughly, on one core
 _LONG_RUN_SECONDS = 30
@@ -64,7 +65,7 @@ def _begin(
     if config.init:
         learner.start_from(Path(config.init))
     if not config.network.is_suit and (config.seconds or 0) + (config.steps or 0) / _STEPS_A_SECOND > _LONG_RUN_SECONDS:
-        to_onnx(learner.agent())  # better to learn now than at the end that it cannot be exported
+        to_onnx(learner.network())  # better to learn now than at the end that it cannot be exported
     folder = RunFolder(out or ranks.on_writer(lambda: fresh_folder(config.rules.variant)))
 
     def create() -> None:
@@ -113,7 +114,7 @@ class _Loop:
         if learner.progress < 1:
             folder = shlex.quote(str(self._folder.path))
             raise KeyboardInterrupt(f"saved; go on with: cross-dominoes train --resume --out {folder}")
-        self._ranks.on_writer(lambda: write_atomically(self._folder.agent, to_onnx(learner.agent())))
+        self._ranks.on_writer(lambda: write_atomically(self._folder.agent, to_onnx(learner.network())))
 
     def _train(self, stop: threading.Event, bar: tqdm) -> None:
         learner, stopping = self._learner, False
@@ -150,10 +151,10 @@ class _Loop:
         config = self._config
         if not config.evaluation_episodes or config.observation == "full":  # open hands are no contest
             return {}
-        agent, seed = self._learner.agent(), int(streams("training", config.seed, 64)[-1])
+        agent, seed = NetworkPlayer(self._learner.network()), int(derive_seeds("training", config.seed, 64)[-1])
         rates = {
             name: play_against(
-                agent, Yardstick(name), config.rules, config.evaluation_episodes, seed, threads=1
+                agent, Baseline(name), config.rules, config.evaluation_episodes, seed, threads=1
             ).win_rate
             for name in BASELINES
         }

@@ -7,8 +7,8 @@ from PIL import GifImagePlugin, Image
 
 from cross_env.render.layout import Box, lay_out
 from cross_env.render.picture import HEIGHT, WIDTH, draw_scene
+from cross_env.render.scene import Scene
 from cross_env.render.shapes import Drawing
-from cross_env.scene import Scene
 
 _GLIDE = (0.3, 0.55, 0.75, 0.89, 0.97)  # of the way, slowing down
 _GLIDE_MS, _MOVE_MS, _RESULT_MS = 40, 600, 3000

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cross_env.render.geometry import CORNER, OFF_TIP, PAST_DOUBLE, STRAIGHT, Array, Joint, Pose, bend, overlaps, toe
-from cross_env.scene import Placement
-from cross_env.variants import Rules
+from cross_env.render.scene import Placement
+from cross_env.rules.variants import Rules
 
 
 def _both_ways(*joints: Joint) -> tuple[Joint, ...]:

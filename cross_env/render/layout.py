@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cross_env.render.arms import best_joint, grow
 from cross_env.render.geometry import CORNER, OFF_TIP, PAST_DOUBLE, STRAIGHT, Pose
-from cross_env.scene import Placement, Scene, Tile
+from cross_env.render.scene import Placement, Scene, Tile
 
 _STATION_WIDTH = 8
 _TRACK_GAP = 0.7

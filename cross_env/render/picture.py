@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from cross_env.render import style
 from cross_env.render.layout import Box, Layout, lay_out
+from cross_env.render.scene import Scene, Tile
 from cross_env.render.shapes import Disc, Drawing, Label, Shape, Slab
 from cross_env.render.words import heading, outcome, seat_names, standing
-from cross_env.scene import Scene, Tile
 
 WIDTH, HEIGHT = 880, 640
 

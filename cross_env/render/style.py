@@ -1,6 +1,6 @@
 """How tiles look, in pictures and in the browser alike."""
 
-from cross_env.variants import SETS, Rules
+from cross_env.rules.variants import SETS, Rules
 
 FELT, FELT_DARK, WOOD = "#17604a", "#0f4434", "#4a3120"
 IVORY, IVORY_EDGE, DIVIDER = "#fbf6e9", "#b9ac8b", "#c4b898"

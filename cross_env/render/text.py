@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable
 
 from cross_env.render import words
-from cross_env.scene import Scene, Tile
+from cross_env.render.scene import Scene, Tile
 
 _WIDTH = 80
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from cross_env.render.picture import HEIGHT, WIDTH, draw_scene
+from cross_env.render.scene import Scene
 from cross_env.render.text import scene_to_text
-from cross_env.scene import Scene
 
 _DOTS_PER_INCH = 100
 

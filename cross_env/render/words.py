@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from cross_env.scene import Scene
-from cross_env.variants import VARIANTS, Rules
+from cross_env.render.scene import Scene
+from cross_env.rules.variants import VARIANTS, Rules
 
 YOU = "You"
 
@@ -114,22 +114,15 @@ def outcome(scene: Scene, names: Names) -> str:
     return f"{_do(names, winners, 'tie' if _is_tie(scene, winners) else 'win')} the {what}"
 
 
-def pips_left(scene: Scene, seat: int) -> int:
-    return sum(sum(tile) or scene.rules.blank_penalty for tile in scene.hands[seat] or ())
-
-
 def explain_score(scene: Scene, names: Names) -> list[str]:
     """How the points of a finished hand come about."""
-    rules, seats = scene.rules, range(scene.rules.players)
-    pips = [sum(pips_left(scene, other) for other in seats[seat % rules.sides :: rules.sides]) for seat in seats]
+    rules, best = scene.rules, scene.lightest
+    own = sum(scene.pips[best[0] % rules.sides :: rules.sides])
     if scene.blocked:
-        best = [seat for seat in seats if pips[seat] == min(pips)]
-        lines = [f"Nobody can lay a tile. {_do(names, best, 'hold')} the fewest pips: {min(pips)}."]
+        lines = [f"Nobody can lay a tile. {_do(names, best, 'hold')} the fewest pips: {own}."]
     else:
-        best = list(seats[scene.turn % rules.sides :: rules.sides])
         lines = [f"{_do(names, [scene.turn], 'go')} out."]
-    own = pips[best[0]]
-    others = sum(pips[: rules.sides]) - own
+    others = sum(scene.pips) - own
     left = f"the {counted(others, 'pip')} left in the other {'hand' if rules.players == 2 else 'hands'}"
     if rules.scoring == "penalty":
         blank = f" The 0-0 counts {rules.blank_penalty}." if rules.blank_penalty else ""
@@ -137,10 +130,9 @@ def explain_score(scene: Scene, names: Names) -> list[str]:
     elif _is_tie(scene, best):
         lines.append("With the pips level, nobody scores for them.")
     elif rules.scoring == "fives":
-        bonus = 5 * round(others / 5)
-        in_play = scene.points[best[0]] - bonus
+        bonus, in_play = scene.bonus, scene.points[best[0]] - scene.bonus
         lines.append(f"{_do(names, best, 'add')} {bonus} for {left}, to the nearest five, to {in_play} from play.")
-    elif own and not rules.teams:
+    elif scene.bonus != others:
         lines.append(f"{_do(names, best, 'score')} {left}, less {own}: {counted(scene.points[best[0]], 'point')}.")
     else:
         lines.append(f"{_do(names, best, 'score')} {left}.")

@@ -1,0 +1,19 @@
+"""`random`, `greedy`, `heuristic` and `search:N`."""
+
+from cross_env.agents.player import Player
+from cross_env.engine import GameArray
+from cross_env.util.arrays import Array
+
+MAX_SEARCH_DEALS = 10**7
+
+
+class Baseline(Player):
+    """Plays in one of the engine's `STYLES` or, given `deals`, searches that many."""
+
+    def __init__(self, style: str, seed: int | None = None, deals: int = 0) -> None:
+        super().__init__(f"search:{deals}" if deals else style, seed)
+        self._style, self._deals, self.batched = style, deals, not deals
+
+    def choose(self, games: GameArray, rows: Array) -> Array:
+        seeds = self._rng.bit_generator.random_raw((len(rows), 1))
+        return games.baseline_actions(rows, seeds, self._style, self._deals)

@@ -1,0 +1,41 @@
+"""The interface through which environments, evaluation, training and search ask for moves."""
+
+import copy
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+
+from cross_env.engine import GameArray
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
+from cross_env.util.checks import seed_or_random
+from cross_env.util.seeds import derive_seeds
+
+
+class Player(ABC):
+    """Moves in many games at once, and reads only what each mover can see."""
+
+    rules: Rules | None = None  # that it was trained on, if it is tied to any
+    batched = True  # it moves in thousands of games for little more than the cost of one
+    thread_safe = True  # its forks can run side by side
+
+    def __init__(self, name: str, seed: int | None) -> None:
+        self.name, self._rng = name, _generator(seed)
+
+    def fork(self, seed: int | None) -> Self:
+        """The same player with random numbers of its own."""
+        twin = copy.copy(self)
+        twin._rng = _generator(seed)
+        return twin
+
+    def check(self, rules: Rules) -> None:  # noqa: B027
+        """Raise ValueError if it cannot play under `rules`. Most can play under any."""
+
+    @abstractmethod
+    def choose(self, games: GameArray, rows: Array) -> Array:
+        """(n,) int64: a legal action for the mover of each listed game, none of which is over. `check` first."""
+
+
+def _generator(seed: int | None) -> np.random.Generator:
+    return np.random.default_rng(derive_seeds("agent", seed_or_random(seed), 2))

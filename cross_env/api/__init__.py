@@ -1,0 +1,1 @@
+"""The public functions. Names and paths become agents here."""

@@ -1,0 +1,227 @@
+"""Measuring agents, given by name or as objects.
+
+Every function here takes:
+    seed: picks the deals and all chance in the package's own agents. None picks a seed at random.
+    threads: one for each core by default. It never changes a result. Users' own agents get one thread.
+    progress: show a bar on standard error.
+
+Those that take `**rules` (`variant`, `players`, `match` and house rules) start, unless `variant` is given, from the
+rules that the first trained agent among the players was trained on.
+"""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cross_env.agents.agent import Agent, OutsidePlayer
+from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.player import Player
+from cross_env.api.loading import AgentLike, expert_or, resolve_player
+from cross_env.evaluation.analysis import Analysis, analyse_decisions
+from cross_env.evaluation.chances import MAX_DEALS
+from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
+from cross_env.evaluation.round_robin import Tournament, play_round_robin
+from cross_env.evaluation.sequential import Comparison, compare_agents
+from cross_env.game.game import Game
+from cross_env.game.match import Match
+from cross_env.game.records import load_record
+from cross_env.rules.variants import Rules, make_rules
+from cross_env.util.checks import one_of, quote, real_number, seed_or_random, whole_number
+from cross_env.util.files import PathLike, write_atomically
+from cross_env.util.seeds import derive_seeds
+from cross_env.util.workers import progress_bar
+
+_BASELINES = ("random", "greedy", "heuristic")
+_MAX_ENTRANTS = 64
+
+
+def evaluate(
+    agent: AgentLike,
+    against: AgentLike | Sequence[AgentLike] = _BASELINES,
+    hands: int = 10_000,
+    seed: int | None = 0,
+    *,
+    threads: int | None = None,
+    progress: bool = False,
+    **rules: Any,
+) -> list[Result]:
+    """One result for each opponent, all on the same deals.
+
+    The agent plays one side and the opponent all the others. Each deal is played once from each side, so `hands` is
+    rounded up to a multiple of the sides. With `match=True` it counts matches.
+    """
+    lineup = line_up([agent, *_listed(against, "against")], rules, seed)
+    return _results(lineup, hands, threads, progress)
+
+
+def evaluate_checkpoints(
+    run: PathLike,
+    against: AgentLike | Sequence[AgentLike] = _BASELINES,
+    hands: int = 10_000,
+    seed: int | None = 0,
+    *,
+    plot: PathLike | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+    **rules: Any,
+) -> dict[int, list[Result]]:
+    """`evaluate` for every checkpoint of a run folder, by training steps. `plot` names a .png, .svg or .pdf to draw."""
+    checkpoints, opponents, seed = _checkpoints(run), _listed(against, "against"), seed_or_random(seed)
+    if plot is not None:
+        file_format = one_of("kind of picture", _writable(plot).suffix[1:], ("png", "svg", "pdf"))
+    curve = {}
+    with progress_bar(progress, "checkpoints", len(checkpoints), "checkpoints") as bar:
+        for steps, path in checkpoints.items():
+            curve[steps] = _results(line_up([path, *opponents], rules, seed), hands, threads, progress)
+            bar.update()
+    if plot is not None:
+        from cross_env.evaluation.plots import strength_plot
+
+        write_atomically(plot, strength_plot(os.fspath(run), curve, file_format))
+    return curve
+
+
+def tournament(
+    agents: Sequence[AgentLike],
+    hands: int = 10_000,
+    seed: int | None = 0,
+    *,
+    html: PathLike | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+    **rules: Any,
+) -> Tournament:
+    """A round robin of `hands` hands a pairing, with ratings. `html` names a file for the report."""
+    entrants = _listed(agents, "agents")
+    if not 2 <= len(entrants) <= _MAX_ENTRANTS:
+        raise ValueError(f"a tournament takes 2 to {_MAX_ENTRANTS} agents, not {len(entrants)}")
+    lineup = line_up(entrants, rules, seed)
+    if html is not None:
+        _writable(html)
+    played = play_round_robin(lineup.by_name(), lineup.rules, hands, lineup.seed, threads, progress)
+    if html is not None:
+        from cross_env.evaluation.report import tournament_report
+
+        write_atomically(html, tournament_report(played))
+    return played
+
+
+def compare(
+    agent: AgentLike,
+    opponent: AgentLike,
+    *,
+    margin: float = 0.01,
+    error: float = 0.05,
+    max_hands: int = 1_000_000,
+    seed: int | None = 0,
+    threads: int | None = None,
+    progress: bool = False,
+    **rules: Any,
+) -> Comparison:
+    """Play until `agent` is known to be stronger, weaker, or level to within `margin` of win rate.
+
+    The chance of a wrong verdict is at most `error`.
+    """
+    margin, error = real_number("margin", margin, 0.0001, 0.25), real_number("error", error, 1e-9, 0.5)
+    max_hands = whole_number("max_hands", max_hands, 1, MAX_HANDS)
+    lineup = line_up([agent, opponent], rules, seed)
+    return compare_agents(lineup.by_name(), lineup.rules, margin, error, max_hands, lineup.seed, threads, progress)
+
+
+def analyse(
+    record: PathLike | Mapping[str, Any] | Game | Match,
+    agent: AgentLike | None = None,
+    deals: int = 1000,
+    seed: int | None = 0,
+    *,
+    seat: int | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Analysis:
+    """Every legal move's chance of winning the hand, at each decision of a record, from the mover's view.
+
+    Args:
+        agent: plays the moves out, in every seat. The default is `expert` where one is shipped, else `heuristic`.
+        deals: how many deals that fit the view are sampled for each decision.
+        seat: only this seat's decisions.
+    """
+    if not isinstance(record, str | os.PathLike | Mapping | Game | Match):
+        raise ValueError(f"a record is a path, a Game, a Match or what their record() returns, not {quote(record)}")
+    played = record if isinstance(record, Game | Match) else load_record(record)
+    deals = whole_number("deals", deals, 1, MAX_DEALS)
+    seat = None if seat is None else whole_number("seat", seat, 0, played.rules.players - 1)
+    lineup = line_up([expert_or("heuristic", played.rules) if agent is None else agent], played.rules.to_dict(), seed)
+    decisions = analyse_decisions(played, lineup.agents[0], seat, deals, lineup.seed, threads, progress)
+    return Analysis(lineup.names[0], deals, decisions)
+
+
+class Lineup(NamedTuple):
+    names: list[str]
+    agents: list[Player]
+    rules: Rules
+    seed: int
+
+    def by_name(self) -> dict[str, Player]:
+        """Namesakes are numbered."""
+        named: dict[str, Player] = {}
+        for name, agent in zip(self.names, self.agents, strict=True):
+            labels = chain([name], (f"{name} ({number})" for number in count(2)))
+            named[next(label for label in labels if label not in named)] = agent
+        return named
+
+
+def line_up(given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | None) -> Lineup:
+    """Every agent is loaded and checked before any plays, so that a mistake in the last one wastes no time."""
+    seed = seed_or_random(seed)
+    seeds = derive_seeds("agent", seed, len(given)).tolist()
+    agents = [resolve_player(agent, None, own_seed) for agent, own_seed in zip(given, seeds, strict=True)]
+    options = {name: value for name, value in options.items() if value is not None}
+    trained = next((agent.rules for agent in agents if agent.rules), None)
+    rules = make_rules(**(trained.to_dict() | options if trained and "variant" not in options else options))
+    for agent in agents:
+        agent.check(rules)
+    return Lineup(list(map(_name, given, agents)), agents, rules, seed)
+
+
+def _name(given: AgentLike, agent: Player) -> str:
+    """Paths and users' own names stay as they were typed."""
+    has_own_name = not (isinstance(agent, OutsidePlayer) or (isinstance(agent, NetworkPlayer) and agent.rules))
+    return os.fspath(given) if isinstance(given, str | os.PathLike) and not has_own_name else agent.name
+
+
+def _listed(agents: Any, parameter: str) -> list[AgentLike]:
+    listed = list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str | Agent) else [agents]
+    if not listed:
+        raise ValueError(f"{parameter} is empty: name an agent")
+    return listed
+
+
+def _results(lineup: Lineup, hands: int, threads: int | None, progress: bool) -> list[Result]:
+    agent, results = lineup.agents[0], []
+    for name, opponent in zip(lineup.names[1:], lineup.agents[1:], strict=True):
+        result = play_against(agent, opponent, lineup.rules, hands, lineup.seed, threads=threads, progress=progress)
+        results.append(replace(result, opponent=name))
+    return results
+
+
+def _checkpoints(run: PathLike) -> dict[int, Path]:
+    from cross_env.learn.checkpoints import checkpoints_in
+
+    found = checkpoints_in(Path(run))
+    if not found:
+        raise ValueError(f"{run} is not a run folder with checkpoints: it has no checkpoints/step-N.safetensors")
+    return found
+
+
+def _writable(path: PathLike) -> Path:
+    """Refuse now a file that could not be written at the end of a long job."""
+    target = Path(path)
+    folder = next(parent for parent in (*target.absolute().parents, Path()) if parent.exists())
+    if target.is_dir():
+        raise ValueError(f"cannot write {path}: it is a folder")
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        raise ValueError(f"cannot write {path}: {folder} is not a folder that can be written to")
+    return target

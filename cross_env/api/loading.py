@@ -1,0 +1,123 @@
+"""From an agent's name to the agent. Heavy libraries are imported only when a name needs them."""
+
+import inspect
+import os
+from pathlib import Path
+from typing import Any
+
+from cross_env.agents.agent import Agent, as_agent, as_player
+from cross_env.agents.baselines import MAX_SEARCH_DEALS, Baseline
+from cross_env.agents.master import Master
+from cross_env.agents.network import Network, NetworkPlayer
+from cross_env.agents.player import Player
+from cross_env.engine import STYLES
+from cross_env.rules.variants import Rules, make_rules
+from cross_env.util.checks import plain_name, quote, real_number, unknown, whole_number
+from cross_env.util.files import PathLike
+from cross_env.util.importing import OBJECT_NAME, import_object
+
+LEVELS = ("easy", "medium", "expert")
+NAMES = (*STYLES, "search:N", *LEVELS, "master")
+
+AgentLike = Agent | Player | PathLike
+
+
+def load_agent(name: PathLike, seed: int | None = None, *, temperature: float = 0.0, **rules: Any) -> Agent:
+    """The agent with this name or path.
+
+    Args:
+        temperature: above 0, a network samples its moves instead of playing the best.
+        rules: `variant`, `players` and house rules. If any is given, an agent that does not fit them is refused
+            now, instead of at its first move.
+    """
+    if not isinstance(name, str | os.PathLike):
+        raise ValueError(f"an agent's name is text or a path, not {quote(name)}")
+    temperature = real_number("temperature", temperature, 0, 1e6)
+    return as_agent(resolve_player(name, make_rules(**rules) if rules else None, seed, temperature))
+
+
+def resolve_player(agent: AgentLike, rules: Rules | None, seed: int | None = None, temperature: float = 0.0) -> Player:
+    """An agent, given by name or as itself, checked against `rules` or else against its own."""
+    player = open_player(agent, rules, seed, temperature)
+    if rules := rules or player.rules:
+        player.check(rules)
+    return player
+
+
+def open_player(
+    agent: AgentLike, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0
+) -> Player:
+    """As `resolve_player`, without asking whether it may play."""
+    if isinstance(agent, str):
+        return _from_name(agent, rules, seed, temperature)
+    if isinstance(agent, os.PathLike):
+        return NetworkPlayer(_network_at(Path(agent)), seed, temperature)
+    return as_player(agent)
+
+
+def expert_or(fallback: str, rules: Rules) -> str:
+    """The name `expert` where one is shipped for these rules."""
+    try:
+        return resolve_player("expert", rules).name
+    except ValueError:
+        return fallback
+
+
+def _from_name(name: str, rules: Rules | None, seed: int | None, temperature: float) -> Player:
+    head, colon, tail = name.strip().partition(":")
+    word = plain_name(head)
+    if word in STYLES and not colon:
+        return Baseline(word, seed)
+    if word == "search" and (tail in ("N", "n") or not OBJECT_NAME.fullmatch(name)):
+        deals = whole_number("the N of search:N", tail, 1, MAX_SEARCH_DEALS)
+        return Baseline("heuristic", seed, deals)
+    if word == "master":
+        base = NetworkPlayer(_network_at(Path(tail))) if colon else _shipped("expert", rules, seed, 0.0)
+        return Master(name.strip() if colon else word, base, seed)
+    if word in LEVELS and not colon:
+        return _shipped(word, rules, seed, temperature)
+    if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on an overlong name)
+        return NetworkPlayer(_network_at(Path(name)), seed, temperature)
+    if OBJECT_NAME.fullmatch(name):
+        return as_player(_from_module(name, seed))
+    if set(name) & set("/\\."):
+        raise ValueError(f"there is no agent at {quote(name)}: no such file or folder")
+    raise unknown("agent", name, NAMES)
+
+
+def _shipped(level: str, rules: Rules | None, seed: int | None, temperature: float) -> NetworkPlayer:
+    from cross_env.agents.shipped import ShippedPlayer
+
+    return ShippedPlayer(level, rules, seed, temperature)
+
+
+def _network_at(path: Path) -> Network:
+    if (path / "agent.onnx").is_file():
+        path = path / "agent.onnx"
+    if path.is_dir() or path.suffix.lower() == ".safetensors":
+        from cross_env.learn.checkpoints import load_checkpoint_network
+
+        return load_checkpoint_network(path)
+    if path.suffix.lower() == ".zip":
+        from cross_env.integrations.sb3 import load_sb3_network
+
+        return load_sb3_network(path)
+    from cross_env.agents.onnx_network import OnnxNetwork
+
+    return OnnxNetwork.load(path)
+
+
+def _from_module(name: str, seed: int | None) -> Agent:
+    """The object may be an agent, or a class or function that makes one, with or without a `seed` argument."""
+    found = import_object(name)
+    if inspect.isclass(found) or (callable(found) and not isinstance(found, Agent)):
+        signature = inspect.signature(found)
+        arguments = {"seed": seed} if "seed" in signature.parameters else {}
+        try:
+            signature.bind(**arguments)
+        except TypeError as error:
+            raise ValueError(f"{name} must make an agent from no arguments, or a seed alone: {error}") from None
+        found = found(**arguments)
+    if not isinstance(found, Agent):
+        raise ValueError(f"{name} is not an agent: it has no method act(view)")
+    return found

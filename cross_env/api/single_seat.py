@@ -1,0 +1,187 @@
+"""The Gymnasium environments: one seat for the learner, with its opponents inside."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from cross_env.api.loading import AgentLike, resolve_player
+from cross_env.engine import MAX_GAMES, NONE
+from cross_env.envs.options import ILLEGAL_MOVES, observation_box, set_deal, step_options
+from cross_env.envs.seated import SeatedGames
+from cross_env.envs.spaces import labelled_actions
+from cross_env.game.game import Game
+from cross_env.render.picture import draw_scene
+from cross_env.rules.encodings import encoding_for
+from cross_env.rules.variants import HOUSE_RULES, make_rules
+from cross_env.util.arrays import Array
+from cross_env.util.checks import one_of, seed_or_random, unknown, whole_number
+
+Pool = AgentLike | Sequence[AgentLike]
+
+_ARGUMENTS = ("variant", "players", "observation", "reward", "opponent", "illegal_move", "skip_forced", "match")
+
+
+class _Seated:
+    """The arguments and methods that the single and the vector environment share."""
+
+    def _set_up(
+        self,
+        size: int,
+        /,
+        variant: str = "cross",
+        players: int | None = None,
+        observation: str = "belief",
+        reward: str = "win",
+        *,
+        opponent: Pool = "heuristic",
+        illegal_move: str = "raise",
+        skip_forced: bool = True,
+        **house_rules: Any,
+    ) -> None:
+        for name in house_rules.keys() - {"match", *HOUSE_RULES}:
+            raise unknown("argument", name, [*_ARGUMENTS, *HOUSE_RULES])
+        self.rules = make_rules(variant, players, **house_rules)
+        self._forfeits = one_of("illegal_move", illegal_move, ILLEGAL_MOVES) == "lose"
+        encoding = encoding_for(self.rules, observation)
+        self._seated = SeatedGames(encoding, size, step_options(reward, skip_forced), self._forfeits)
+        self._masks: Array | None = None
+        self.set_opponents(opponent)
+
+    @property
+    def observation_slices(self) -> dict[str, slice]:
+        """Where each named field lies in an observation."""
+        return dict(self._seated.encoding.slices)
+
+    def set_opponents(self, pool: Pool) -> None:
+        """Play later episodes against this agent or name, or against one drawn from a list for each episode."""
+        members = list(pool) if isinstance(pool, list | tuple) else [pool]
+        if not members:
+            raise ValueError("the pool of opponents is empty")
+        self._seated.set_pool([resolve_player(member, self.rules) for member in members])  # type: ignore[arg-type]
+
+    def _observe(self) -> tuple[Array, Array]:
+        observations, self._masks = self._seated.observe(self._seated.games.rows)
+        return observations, self._masks.copy()
+
+    def _last_masks(self) -> Array:
+        if self._masks is None:
+            raise RuntimeError("call reset() before using the environment")
+        return self._masks
+
+
+class SingleSeatEnv(_Seated, gymnasium.Env):
+    """`cross_env:CrossDominoes-v0`. It takes the arguments of `cross_env.env`, and `opponent`."""
+
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}  # noqa: RUF012
+
+    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        self._set_up(1, **options)
+        modes = self.metadata["render_modes"]
+        self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, modes)
+        self.observation_space = observation_box(self._seated.encoding)
+        self.action_space = labelled_actions(self._seated.encoding)
+
+    @property
+    def game(self) -> Game:
+        """The present hand, hidden tiles too. Read it freely, but move with `step`."""
+        return Game._of(self._seated.games)
+
+    def action_masks(self) -> Array:
+        """(actions,) int8, with 1 for each legal action."""
+        return self._last_masks()[0].copy()
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        """`options["deal"]` sets the deal, and `options["seat"]` the learner's seat."""
+        seed = None if seed is None else seed_or_random(seed)
+        deal, seat = set_deal(options), (options or {}).get("seat")
+        self._seated.reset(seed, deal, None if seat is None else whole_number("seat", seat, 0, self.rules.players - 1))
+        super().reset(seed=seed)
+        return self._show()
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        """The learner's move and the replies. The observation is (size,) float32."""
+        if not self._last_masks().any():
+            raise RuntimeError("the episode is over; call reset()")
+        try:
+            action = self._seated.read_move(0, action)
+        except ValueError:
+            if not self._forfeits:
+                raise
+            action = NONE
+        rewards, ended = self._seated.step([action])
+        observation, info = self._show()
+        return observation, float(rewards[0]), bool(ended[0]), False, info
+
+    def _show(self) -> tuple[Array, dict[str, Any]]:
+        observations, masks = self._observe()
+        return observations[0], {"action_mask": masks[0], "seat": int(self._seated.seats[0])}
+
+    def render(self) -> Any:
+        """The table as the learner sees it."""
+        if self.render_mode is None:
+            return None
+        view = self.game.view(int(self._seated.seats[0]))
+        return str(view) if self.render_mode == "ansi" else np.array(draw_scene(view._scene()).to_image())
+
+
+class SingleSeatVectorEnv(_Seated, VectorEnv):
+    """What `gymnasium.make_vec` returns. A finished game restarts in the same step, so no mask is ever all zero."""
+
+    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, "render_modes": []}  # noqa: RUF012
+
+    def __init__(self, num_envs: int = 1, render_mode: None = None, **options: Any) -> None:
+        if render_mode is not None:
+            raise ValueError("the vector environment does not render; use gymnasium.make for that")
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
+        self._set_up(self.num_envs, **options)
+        self.single_observation_space = observation_box(self._seated.encoding)
+        self.single_action_space = labelled_actions(self._seated.encoding)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def action_masks(self) -> Array:
+        """(num_envs, actions) int8, with 1 for each legal action."""
+        return self._last_masks().copy()
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        """Deal every game. Observations are (num_envs, size) float32; the info has `action_mask` and `seat`."""
+        if refused := {"deal", "seat", "reset_mask"} & set(options or ()):
+            raise ValueError(f"the vector environment deals all its games afresh, so it takes no {min(refused)!r}")
+        seed = None if seed is None else seed_or_random(seed)
+        self._seated.reset(seed)
+        super().reset(seed=seed)
+        return self._show()
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        """The learner's move and the replies in each game. Actions, rewards and flags are (num_envs,)."""
+        rewards, ended = self._seated.step(actions)
+        endings = self._restart(ended) if ended.any() else {}
+        observations, info = self._show()
+        return observations, rewards, ended, np.zeros_like(ended), info | endings
+
+    def _show(self) -> tuple[Array, dict[str, Any]]:
+        observations, masks = self._observe()
+        return observations, self._info(masks, np.ones(self.num_envs, np.bool_))
+
+    def _info(self, masks: Array, rows: Array) -> dict[str, Any]:
+        """In Gymnasium's form, where `_key` marks the rows that have `key`."""
+        seats = self._seated.seats * rows
+        return {"action_mask": masks, "_action_mask": rows.copy(), "seat": seats, "_seat": rows.copy()}
+
+    def _restart(self, ended: Array) -> dict[str, Any]:
+        """Begin new episodes, and return the info that describes the old ones."""
+        rows = np.flatnonzero(ended)
+        final_observations = np.full(self.num_envs, None)
+        final_observations[rows] = np.fromiter(self._seated.observe(rows)[0], object, len(rows))
+        final_info = self._info(np.zeros_like(self._last_masks()), ended)
+        self._seated.restart(rows)
+        return {
+            "final_obs": final_observations,
+            "_final_obs": ended.copy(),
+            "final_info": final_info,
+            "_final_info": ended.copy(),
+        }

@@ -1,0 +1,256 @@
+"""Games in the engine's memory: the one door to compiled code, for a single game and a batch alike.
+
+Callers pass valid `rows` (int64, no repeats) and seats. Actions and deals are checked here.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cross_env.engine import baselines, sampling, solver, stepping
+from cross_env.engine.observation import layout_record
+from cross_env.engine.prefetch import new_states
+from cross_env.engine.state import MOVE, NONE, STATE, rules_record
+from cross_env.rules.deals import read_deal
+from cross_env.rules.encodings import Encoding
+from cross_env.rules.notation import read_move, tile_number
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array, integer_array
+from cross_env.util.seeds import derive_seeds
+
+MAX_GAMES = 2**24
+
+_STATE_BYTES, _MOVE_BYTES = np.dtype((np.void, STATE.itemsize)), np.dtype((np.void, MOVE.itemsize))
+
+
+def _column(field: str, by_seat: bool = False) -> Any:
+    """A field of `state.STATE` in every game, read-only: shaped (size,), or (size, players) if `by_seat`."""
+    if by_seat:
+        return property(lambda games: games._read_only[field][:, : games.rules.players])
+    return property(lambda games: games._read_only[field])
+
+
+class GameArray:
+    """`size` games under the same rules, one a row. They hold no hand until one is dealt."""
+
+    turn, over, blocked, episode_over = map(_column, ("turn", "over", "blocked", "episode_over"))
+    winners, episode_winners, lightest = map(_column, ("winners", "episode_winners", "lightest"))  # sets of seats
+    hub, leader, hand_number, move_count = map(_column, ("hub", "leader", "hand_number", "moves"))
+    next_draw, bonus, deal_seed = map(_column, ("next_draw", "bonus", "deal_seed"))
+    points, totals, pips, hand_sizes = (_column(field, True) for field in ("points", "totals", "pips", "hand_sizes"))
+
+    def __init__(self, rules: Rules, size: int = 1) -> None:
+        self._hold(rules, new_states(size), np.zeros((size, rules.max_moves), MOVE))
+
+    def _hold(self, rules: Rules, states: Array, logs: Array) -> None:
+        # Numba is quick to recognise only the very dtype objects that it has met before.
+        self.rules, self._states, self._logs = rules, states.view(STATE), logs.view(MOVE)
+        self._rules, self.rows = rules_record(rules), np.arange(len(states))
+        self._read_only = self._states.view()
+        self._read_only.setflags(write=False)
+
+    def __getstate__(self) -> tuple[Rules, Array, Array]:
+        return self.rules, self._states.view(_STATE_BYTES), self._logs.view(_MOVE_BYTES)
+
+    def __setstate__(self, state: tuple[Rules, Array, Array]) -> None:
+        self._hold(*state)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, rows: Array | list[int]) -> "GameArray":
+        """Copies of the listed games, which may repeat."""
+        rules, states, logs = self.__getstate__()  # as plain bytes, which numpy copies much faster
+        taken = GameArray.__new__(GameArray)
+        taken._hold(rules, states.take(rows), logs.take(rows, axis=0))
+        return taken
+
+    # Reading.
+
+    @property
+    def next_seed(self) -> Array:
+        """(size,): the seed of each game's next deal."""
+        return self._read_only["rng"][:, 0]
+
+    @property
+    def totals_before(self) -> Array:
+        """(size, players): the totals as the present hand began."""
+        return self.totals - self.points * self.over[:, None].astype(np.int32)
+
+    def unfinished(self) -> Array:
+        """The rows whose hand is still being played."""
+        return np.flatnonzero(self.over == 0)
+
+    def legal(self, row: int) -> list[int]:
+        return self._states["legal"][row, : self._states["legal_count"][row]].tolist()
+
+    def hand(self, row: int, seat: int) -> list[tuple[int, int]]:
+        """The high and low half of each tile, highest first."""
+        held, suits = self._states["hands"][row, seat].tolist(), reversed(range(self.rules.suits))
+        return [(high, low) for high in suits for low in range(high, -1, -1) if held[high] >> low & 1]
+
+    def boneyard(self, row: int) -> list[int]:
+        """Tile ids in the order of drawing."""
+        return self._states["stock"][row, self.next_draw[row] : self.rules.tiles].tolist()
+
+    def ends(self, row: int) -> list[tuple[int, ...]]:
+        """The suit of each open end, and whether it is owed, locked and marked."""
+        state = self._states[row]
+        flags = [int(state[flag]) for flag in ("owed", "locked", "marked")]
+        suits = state["end_suits"][: state["end_count"]].tolist()
+        return [(suit, *(bool(ends >> end & 1) for ends in flags)) for end, suit in enumerate(suits)]
+
+    def voids(self, row: int, seat: int) -> tuple[list[int], list[int]]:
+        """By suit, how many of the seat's oldest tiles are known not to be a mixed tile of it, and not its double."""
+        return self._states["lacks_suit"][row, seat].tolist(), self._states["lacks_double"][row, seat].tolist()
+
+    def log(self, row: int) -> list[tuple[int, int, int, int, int]]:
+        """The seat, end, action, tile and slot of each move: see `state.MOVE`."""
+        return self._logs[row, : self.move_count[row]].tolist()
+
+    def logged_actions(self) -> Array:
+        """(size, most moves): each game's actions in its present hand, padded with NONE."""
+        width = int(self.move_count.max())
+        return np.where(np.arange(width) < self.move_count[:, None], self._logs["action"][:, :width], NONE)
+
+    def as_dealt(self, row: int) -> tuple[list[list[int]], list[int]]:
+        """The tile ids of the hands and the boneyard before the first move. A sampled game's stock lacks them."""
+        hands = [{tile_number(*tile) for tile in self.hand(row, seat)} for seat in range(self.rules.players)]
+        drawn = []
+        for seat, _, _, tile, slot in self.log(row):
+            if tile != NONE:
+                hands[seat] ^= {tile}
+                drawn += [tile] * (slot == NONE)
+        return [sorted(hand) for hand in hands], drawn + self.boneyard(row)
+
+    def win_shares(self, sides: Array | int, episode: bool = False) -> Array:
+        """(size,): a side's share of the win in each finished hand, or in each finished episode."""
+        # Seat `s` stands for side `s`, since partners win together.
+        winners = (self.episode_winners if episode else self.winners) & (1 << self.rules.sides) - 1
+        return (winners >> sides & 1) / np.bitwise_count(winners)
+
+    def win_rewards(self, seat: int) -> Array:
+        """(size,): the seat's `win` reward for each hand taken alone, or 0 while it goes on."""
+        rewards = np.empty(len(self))
+        stepping.hand_rewards(self._rules, self._states, seat, rewards)
+        return rewards
+
+    def observe(self, encoding: Encoding, rows: Array, seats: Array | None = None) -> tuple[Array, Array]:
+        """Observations (n, size) and masks (n, actions) of `seats` (int64), or else of the movers."""
+        seats = np.full(len(rows), NONE) if seats is None else seats
+        observations = np.empty((len(rows), encoding.size), np.float32)
+        masks = np.empty((len(rows), self.rules.num_actions), np.int8)
+        layout = layout_record(encoding)
+        stepping.observe(self._rules, layout, self._states, self._logs, rows, seats, observations, masks)
+        return observations, masks
+
+    # Dealing.
+
+    def start(self, rows: Array, seeds: Array | int | None = None, options: int = 0) -> None:
+        """Begin a new episode in each listed game, from `seeds` or else from its `next_seed`."""
+        if seeds is not None:
+            self.reseed(rows, seeds)
+        self._states["over"][rows] = 0
+        self.deal_next_hand(rows)
+        self.reach_first_choice(rows, options)
+
+    def reseed(self, rows: Array, seeds: Array | int) -> None:
+        self._states["rng"][rows, 0] = seeds
+
+    def deal_next_hand(self, rows: Array) -> None:
+        stepping.deal(self._rules, self._states, rows, False)
+
+    def start_in_match(self, seeds: Array, hand_numbers: Array, leaders: Array, totals: Array) -> None:
+        """Deal every game as a later hand of a match. In a first hand, chance picks the leader."""
+        self.reseed(self.rows, seeds)
+        self._states["hand_number"], self._states["leader"] = hand_numbers, leaders
+        self._states["totals"][:, : self.rules.players] = totals
+        stepping.deal(self._rules, self._states, self.rows, True)
+
+    def set_deal(self, row: int, deal: object) -> None:
+        """Replace the tiles of a game's present hand by a user's set deal. The game is spoilt if that fails."""
+        if not self.deal_tiles(row, *read_deal(self.rules.of_hand(int(self.hand_number[row])), deal)):
+            raise ValueError("no hand in the deal holds a double, which opening=highest_double needs")
+
+    def deal_tiles(self, row: int, tiles: Sequence[int], leader: int) -> bool:
+        """Begin a game's present hand again from tile ids: the hands, then the boneyard. False for a misdeal."""
+        stock = [*self.rules.of_hand(int(self.hand_number[row])).set_aside, *tiles]
+        self._states["totals"][row, : self.rules.players] = self.totals_before[row]
+        self._states["stock"][row, : len(stock)], self._states["leader"][row] = stock, leader
+        return stepping.deal_as_stacked(self._rules, self._states, row)
+
+    def reorder_boneyard(self, row: int, tiles: Sequence[int]) -> None:
+        """`tiles` must be those that `boneyard` lists."""
+        self._states["stock"][row, self.next_draw[row] : self.rules.tiles] = tiles
+
+    # Moving. `options` combine the flags of `stepping`.
+
+    def reach_first_choice(self, rows: Array, options: int) -> None:
+        if options & stepping.SKIP_FORCED:
+            self.step_unchecked(rows, np.full(len(rows), NONE), options)
+
+    def first_illegal(self, rows: Array, actions: Array) -> int:
+        """The place of the first illegal action (int64), or NONE. A finished game ignores its action."""
+        return stepping.first_illegal(self._states, rows, actions)
+
+    def check_actions(self, rows: Array, actions: object) -> Array:
+        """One action for each listed game, as int64; legal, unless that game is over."""
+        checked = integer_array(actions, len(rows))
+        if (wrong := self.first_illegal(rows, checked)) != NONE:
+            row = int(rows[wrong])
+            try:
+                read_move(self.rules, int(self.turn[row]), self.legal(row), int(checked[wrong]))
+            except ValueError as error:
+                raise ValueError(f"row {row}: {error}") from None
+        return checked
+
+    def step(self, rows: Array, actions: object, options: int = 0) -> tuple[Array, Array]:
+        """Make a move in each listed game, or raise and change none. Returns rewards (n, players) and done (n,)."""
+        return self.step_unchecked(rows, self.check_actions(rows, actions), options)
+
+    def step_unchecked(self, rows: Array, actions: Array, options: int = 0) -> tuple[Array, Array]:
+        rewards, done = np.empty((len(rows), self.rules.players), np.float32), np.empty(len(rows), np.bool_)
+        stepping.step(self._rules, self._states, self._logs, rows, actions, options, rewards, done)
+        return rewards, done
+
+    def step_into(self, encoding: Encoding, rows: Array, actions: Array, options: int, *outputs: Array) -> None:
+        """`step_unchecked` and `observe` in one pass, which fills observations, masks, movers, rewards and done."""
+        layout = layout_record(encoding)
+        stepping.step_and_observe(self._rules, layout, self._states, self._logs, rows, actions, options, *outputs)
+
+    # Hidden tiles, and search.
+
+    def with_moves(self, rows: Array, allowed: Array) -> "GameArray":
+        """Copies of the listed games in which only `allowed` (n, actions), some of the legal moves, are offered."""
+        narrowed, counts = self.take(rows), allowed.sum(axis=1)
+        most = counts.max(initial=0)
+        narrowed._states["legal"][:, :most] = np.argsort(~allowed, axis=1, kind="stable")[:, :most]
+        narrowed._states["legal_count"] = counts
+        return narrowed
+
+    def seen_by(self, row: int, seat: int) -> "GameArray":
+        """A copy of one game with everything erased that `seat` cannot see."""
+        seen = self.take([row])
+        sampling.hide(self._rules, seen._states, seen._logs, seat)
+        return seen
+
+    def sample(self, seat: int, seed: int, count: int) -> "GameArray":
+        """Whole games that fit this one, which came from `seen_by` for the same seat."""
+        samples, rng = GameArray(self.rules, count), derive_seeds("sample", seed, 1)
+        sampling.sample(self._rules, self._states, self._logs, seat, rng, samples._states, samples._logs)
+        return samples
+
+    def baseline_actions(self, rows: Array, seeds: Array, style: str, deals: int = 0) -> Array:
+        """The moves of one of `STYLES` or, given `deals`, of a search over that many. `seeds` is (n, 1) uint64."""
+        actions = np.empty(len(rows), np.int64)
+        choose = baselines.choose_by_search if deals else baselines.choose_simply
+        choose(self._rules, self._states, rows, deals or baselines.STYLES.index(style), seeds, actions)
+        return actions
+
+    def solve(self, rows: Array, seat: int, budget: int) -> Array:
+        """With two sides: the seat's `win` reward under perfect play with open hands, or NaN past `budget` moves."""
+        results = np.empty(len(rows), np.int64)
+        line, levels = (np.empty(self.rules.max_moves + 1, dtype) for dtype in (STATE, solver.LEVEL))
+        solver.solve(self._rules, self._states, rows, budget, line, levels, results)
+        return np.where(results == solver.UNSOLVED, np.nan, results * (-1 if seat % 2 else 1))

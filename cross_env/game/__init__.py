@@ -1,0 +1,1 @@
+"""One checked hand or match, a seat's view of it, and its record."""

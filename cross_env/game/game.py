@@ -1,0 +1,159 @@
+"""One checked hand of dominoes, and a seat's view of it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cross_env.engine import GameArray
+from cross_env.game.position import Position
+from cross_env.game.record_format import make_record, save_record
+from cross_env.rules import notation
+from cross_env.rules.deals import check_list
+from cross_env.rules.encodings import encoding_for
+from cross_env.rules.variants import Rules, make_rules
+from cross_env.util.arrays import Array
+from cross_env.util.checks import quote, seed_or_random, whole_number
+from cross_env.util.files import PathLike
+
+
+def _hand_rules(variant: str, players: int | None, house_rules: dict[str, Any]) -> Rules:
+    rules = make_rules(variant, players, **house_rules)
+    if rules.match:
+        raise ValueError("a Game is one hand; use cross_env.Match for a match")
+    return rules
+
+
+class Game(Position):
+    """One hand, hidden tiles included. Give agents `game.view()`, never the game."""
+
+    def __init__(
+        self, variant: str = "cross", players: int | None = None, seed: int | None = None, **house_rules: Any
+    ) -> None:
+        self._games = GameArray(_hand_rules(variant, players, house_rules))
+        self._games.start(self._games.rows, seed_or_random(seed))
+
+    @classmethod
+    def from_deal(
+        cls,
+        variant: str = "cross",
+        *,
+        hands: Sequence[Sequence[str]],
+        boneyard: Sequence[str],
+        leader: int = 0,
+        **house_rules: Any,
+    ) -> "Game":
+        """A hand from a set deal, which must hold the whole set. Draws come off the front of `boneyard`."""
+        players = house_rules.pop("players", None) or len(check_list("hands", hands))
+        games = GameArray(_hand_rules(variant, players, house_rules))
+        games.set_deal(0, {"hands": hands, "boneyard": boneyard, "leader": leader})
+        return cls._of(games)
+
+    @classmethod
+    def _of(cls, games: GameArray) -> "Game":
+        game = cls.__new__(cls)
+        game._games = games
+        return game
+
+    @property
+    def hands(self) -> list[list[str]]:
+        """Each seat's tiles, highest first."""
+        return [self._hand(seat) for seat in range(self.players)]
+
+    @property
+    def boneyard(self) -> list[str]:
+        """In the order of drawing."""
+        return [notation.tile_name(tile) for tile in self._games.boneyard(0)]
+
+    @property
+    def deal(self) -> dict[str, Any]:
+        """The hands, boneyard and leader that this hand began with, as `from_deal` takes them."""
+        hands, boneyard = self._games.as_dealt(0)
+        return {
+            "hands": [[notation.tile_name(tile) for tile in reversed(hand)] for hand in hands],
+            "boneyard": [notation.tile_name(tile) for tile in boneyard],
+            "leader": int(self._games.leader[0]),
+        }
+
+    def play(self, move: str | int) -> None:
+        """Make a move, given by name or action id. An illegal one raises ValueError and changes nothing."""
+        action = notation.read_move(self.rules, self.turn, self._games.legal(0), move)
+        self._games.step_unchecked(self._games.rows, np.array([action]))
+
+    def view(self, seat: int | None = None) -> "View":
+        """All that a seat knows, and nothing else. The default is the seat to move."""
+        seat = self.turn if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        return View(self._games, 0, seat)
+
+    def copy(self) -> "Game":
+        """An independent game in the same position."""
+        return self._of(self._games.take([0]))
+
+    __copy__ = copy
+
+    def record(self) -> dict[str, Any]:
+        """The rules, deal and moves as JSON data, which `cross_env.load_record` reads. It shows every tile.
+
+        A hand of a match is recorded as a hand on its own.
+        """
+        return make_record(self.rules.of_hand(int(self._games.hand_number[0])), [self._hand_record()])
+
+    def save(self, path: PathLike) -> Path:
+        """Write `record()` to a JSON file."""
+        return save_record(self.record(), path)
+
+    def _hand_record(self) -> dict[str, Any]:
+        return {"deal": self.deal, "moves": [turn.move for turn in self.history]}
+
+    def __repr__(self) -> str:
+        return f"<Game of {self.rules}, {'over' if self.over else f'seat {self.turn} to move'}>"
+
+
+class View(Position):
+    """What one seat knows at one moment. The hidden tiles are not in this object at all."""
+
+    def __init__(self, games: GameArray, row: int, seat: int) -> None:
+        self._games = games.seen_by(row, seat)
+        self._seat = seat
+
+    @property
+    def seat(self) -> int:
+        """The seat whose knowledge this is."""
+        return self._seat
+
+    @property
+    def hand(self) -> list[str]:
+        """The seat's own tiles, highest first."""
+        return self._hand(self.seat)
+
+    def observation(self, encoding: str = "belief") -> Array:
+        """(size,) float32, laid out as `cross_env.observation_slices` says."""
+        chosen = encoding_for(self.rules, encoding)
+        if chosen.name == "full":
+            raise ValueError("a view has no 'full' observation: it does not hold the other hands")
+        return self._games.observe(chosen, self._games.rows, np.array([self.seat]))[0][0]
+
+    def action_mask(self) -> Array:
+        """(actions,) int8, with 1 for each legal action; all zero off turn."""
+        mask = np.zeros(self.rules.num_actions, np.int8)
+        mask[self._games.legal(0)] = 1
+        return mask
+
+    def sample(self, seed: int | None = None) -> Game:
+        """A game that fits everything this seat has seen, with the unseen tiles dealt at random."""
+        return Game._of(self._games.sample(self.seat, seed_or_random(seed), 1))
+
+    def _viewer(self) -> int:
+        return self.seat
+
+    def __repr__(self) -> str:
+        return f"<View of {self.rules} from seat {self.seat}>"
+
+
+def check_turn(view: View) -> None:
+    """Refuse anything but the view of a seat that is to move."""
+    if not isinstance(view, View):
+        raise ValueError(f"an agent is given a view, such as game.view(), not {quote(view)}")
+    if view.over or view.turn != view.seat:
+        raise ValueError("the hand is over" if view.over else f"it is not the turn of seat {view.seat}")

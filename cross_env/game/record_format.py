@@ -1,0 +1,29 @@
+"""Writing game records. `cross_env.game.records` reads them."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from cross_env.rules.variants import Rules
+from cross_env.util.files import PathLike, write_atomically
+
+FORMAT = "cross-dominoes-record"
+VERSION = 1
+
+
+def make_record(rules: Rules, hands: list[dict[str, Any]], next_seed: int | None = None) -> dict[str, Any]:
+    record = {"format": FORMAT, "version": VERSION, "rules": rules.to_dict(), "hands": hands}
+    if next_seed is not None:
+        record["next_seed"] = str(next_seed)  # as text, since JavaScript would round a 64-bit number
+    return record
+
+
+def record_to_json(record: dict[str, Any]) -> str:
+    """Indented, with each list of tiles or moves on one line."""
+    text = json.dumps(record, indent=2)
+    return re.sub(r"\[\s+([^\[\]{}]*?)\s+\]", lambda flat: f"[{' '.join(flat[1].split())}]", text) + "\n"
+
+
+def save_record(record: dict[str, Any], path: PathLike) -> Path:
+    return write_atomically(path, record_to_json(record))

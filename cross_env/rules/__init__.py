@@ -1,0 +1,1 @@
+"""Rule sets, tile names and observation layouts, as plain data."""

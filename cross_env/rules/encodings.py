@@ -1,0 +1,97 @@
+"""The fields of each observation encoding. An encoding never changes under its name and version.
+
+Seats are always listed from the observer on, in playing order. docs/environments.md describes every field.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from cross_env.rules.variants import Rules, make_rules
+from cross_env.util.checks import one_of
+
+ENCODINGS = ("basic", "belief", "history", "full")
+STATE = "state"  # `full` and the order of the boneyard; never offered as an observation
+VERSION = 1
+END_FLAGS = ("marked", "owed", "crosswise", "bare", "spinner_side")
+
+_ANY_SCORE = 1e6
+
+
+def _fields(rules: Rules, encoding: str) -> list[tuple[str, int, float]]:
+    """Name, length and highest value. A field whose length is 0 is left out."""
+    players, suits, tiles = rules.players, rules.suits, rules.tiles
+    most_ends = max(rules.named_ends, 4 + 2 * suits)
+    fields: list[tuple[str, int, float]] = [
+        ("hand", tiles, 1),
+        ("table", tiles, 1),
+        ("ends", suits, most_ends),
+        ("owed", suits, 1),
+        ("hub", suits, 1),
+        ("locked", suits if rules.unlock else 0, 1),
+        ("second_hub", int(rules.owing_doubles == 1), 1),
+        ("end_suits", rules.named_ends * suits, 1),
+        ("end_flags", rules.named_ends * len(END_FLAGS), 1),
+        ("left_open", players * suits, suits / 4),
+        ("passed_over", players * suits, tiles / 4),
+        ("hand_sizes", players, tiles),
+        ("to_move", players, 1),
+        ("boneyard", 1, 1),
+        ("opened", 1, 1),
+        ("drew", 1, 1),
+        ("points", players if rules.scoring == "fives" else 0, _ANY_SCORE),
+        ("totals", players if rules.match else 0, _ANY_SCORE),
+        ("hand_number", int(rules.match and rules.target is None), 1),
+    ]
+    if encoding != "basic":
+        fields += [
+            ("held", (players - 1) * tiles, 1),
+            ("lacks_suit", players * suits, 1),
+            ("lacks_double", players * suits, 1),
+        ]
+    if encoding == "history":
+        fields.append(("history", rules.max_moves, players * (rules.num_actions + tiles)))
+    if encoding in ("full", STATE):
+        fields.append(("other_hands", (players - 1) * tiles, 1))
+    if encoding == STATE:
+        fields += [("draw_order", tiles, 1), ("seat", players, 1)]
+    return [field for field in fields if field[1]]
+
+
+class Encoding:
+    """One encoding under one set of rules."""
+
+    def __init__(self, rules: Rules, name: str) -> None:
+        self.rules, self.name = rules, name
+        self.slices: dict[str, slice] = {}
+        highs: list[float] = []
+        for field, length, high in _fields(rules, name):
+            self.slices[field] = slice(len(highs), len(highs) + length)
+            highs += [high] * length
+        self.size = len(highs)
+        self.high = np.array(highs, np.float32)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _shared, (self.rules, self.name)
+
+
+@lru_cache(maxsize=256)
+def _shared(rules: Rules, name: str) -> Encoding:
+    return Encoding(rules, name)
+
+
+def encoding_for(rules: Rules, name: str) -> Encoding:
+    return _shared(rules, name if name in ENCODINGS else one_of("observation", name, ENCODINGS))
+
+
+def state_encoding(rules: Rules) -> Encoding:
+    return _shared(rules, STATE)
+
+
+def observation_slices(
+    variant: str = "cross", players: int | None = None, observation: str = "belief", **house_rules: Any
+) -> dict[str, slice]:
+    """Where each named field lies in an observation, or with `observation="state"` in `env.state()`."""
+    rules = make_rules(variant, players, **house_rules)
+    return dict((state_encoding(rules) if observation == STATE else encoding_for(rules, observation)).slices)

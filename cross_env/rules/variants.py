@@ -1,0 +1,243 @@
+"""The nine games as rows of rule fields, and the house rules that change them."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from cross_env.util.checks import flag, known_keys, one_of, plain_name, quote, unknown, whole_number
+
+MAX_PLAYERS = 8
+SETS = (2, 3, 4, 5, 6, 9, 12, 15, 18)
+EVERY_DOUBLE = max(SETS) + 1
+HOUSE_RULES = (
+    "max_pip", "hand_size", "draw", "reserve", "opening", "hub", "teams", "unlock", "dead_double",
+    "blank_penalty", "target",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Everything that decides how a game is played. The defaults are those of Cross."""
+
+    variant: str
+    players: int = 2
+    max_pip: int = 6
+    hand_size: int = 7
+    draw: str = "until"
+    reserve: int = 0
+    opening: str = "any_double"  # or any_tile, hub, hub_set_aside, highest_double
+    hub: int | None = None  # the opening double, where the rules name one
+    teams: bool = False
+    unlock: str | None = None  # set where each arm waits for its own double
+    dead_double: str = "release"
+    blank_penalty: int = 0
+    match: bool = False
+    target: int | None = 100  # None where a match is one hand for each hub
+    scoring: str = "difference"  # or penalty, fives
+    hub_sides: int = 4  # sides that the first tile owes; 0 makes a line
+    double_sides: int = 0  # sides that a later double owes
+    owing_doubles: int = 0  # how many later doubles owe them
+    trains: bool = False
+    spinner: bool = False
+
+    @cached_property
+    def suits(self) -> int:
+        return self.max_pip + 1
+
+    @cached_property
+    def tiles(self) -> int:
+        return self.suits * (self.suits + 1) // 2
+
+    @cached_property
+    def sides(self) -> int:
+        """How many parties compete. Seat `s` plays for side `s % sides`."""
+        return 2 if self.teams else self.players
+
+    @cached_property
+    def named_ends(self) -> int:
+        """How many ends a move can name with `@`."""
+        return self.players + 1 if self.trains else 4 if self.spinner else 0
+
+    @cached_property
+    def planes(self) -> int:
+        """Blocks of suits x suits action ids: one for each named end, and one for tiles that name none."""
+        return self.named_ends + (not self.trains)
+
+    @cached_property
+    def num_actions(self) -> int:
+        return self.planes * self.suits**2 + 2
+
+    @cached_property
+    def set_aside(self) -> tuple[int, ...]:
+        """The id of a hub that is laid before the deal, if there is one."""
+        return (self.hub * (self.hub + 3) // 2,) if self.opening == "hub_set_aside" and self.hub is not None else ()
+
+    @cached_property
+    def hands_an_episode(self) -> int:
+        """Roughly, for sharing out work."""
+        return 8 if self.match else 1
+
+    @cached_property
+    def boneyard_size(self) -> int:
+        return self.tiles - self.players * self.hand_size - len(self.set_aside)
+
+    @cached_property
+    def max_moves(self) -> int:
+        """No hand is longer: each tile laid, each draw with its pass, and the passes between two tiles."""
+        # With trains it can take a round of passes to mark the one train that somebody can use.
+        passes_between_tiles = self.players * (1 + self.trains) - 1
+        draws = 0 if self.draw == "none" else self.boneyard_size
+        return self.tiles + 2 * draws + (self.tiles + 1) * passes_between_tiles
+
+    def of_hand(self, number: int) -> "Rules":
+        """The rules under which hand `number` of a match, counted from 0, could be played on its own."""
+        counts_down = self.hub is not None and self.match and self.target is None
+        hub = self.max_pip - number if counts_down else self.hub
+        return replace(self, match=False, target=VARIANTS[self.variant].rules.target, hub=hub)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The keyword arguments that give these rules, without those left at their defaults."""
+        usual = _usual_rules(self.variant, self.players, self.max_pip, self.teams)
+        usual = replace(usual, max_pip=VARIANTS[self.variant].rules.max_pip, teams=False)
+        options: dict[str, Any] = {"variant": self.variant, "players": self.players}
+        for name in (*HOUSE_RULES, "match"):
+            if getattr(self, name) not in (getattr(usual, name), None):
+                options[name] = getattr(self, name)
+        return options
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rules, astuple(self)  # without whichever properties happen to be cached
+
+    def __str__(self) -> str:
+        options = list(self.to_dict().items())[2:]
+        changes = "".join(f", {name}={value}" for name, value in options)
+        return f"{self.variant} for {self.players} players{changes}"
+
+
+@dataclass(frozen=True)
+class Variant:
+    title: str
+    hand_sizes: tuple[int, ...]  # for two players, three, and so on
+    rules: Rules
+
+
+def _row(title: str, hand_sizes: tuple[int, ...], **fields: Any) -> tuple[str, Variant]:
+    return plain_name(title), Variant(title, hand_sizes, Rules(plain_name(title), **fields))
+
+
+_PENALTY_GAME: dict[str, Any] = {
+    "players": 4, "draw": "one", "scoring": "penalty", "target": None, "owing_doubles": EVERY_DOUBLE,
+}  # fmt: skip
+_LINE_GAME: dict[str, Any] = {"opening": "any_tile", "hub_sides": 0}
+
+VARIANTS = dict([
+    _row("Cross", (7, 6, 5)),
+    _row("Sebastopol", (7, 7, 7), players=4, opening="hub"),
+    _row("Double Cross", (7, 6, 5), double_sides=3, owing_doubles=1),
+    _row("Maltese Cross", (7, 5, 5), unlock="each"),
+    _row("Chicken Foot", (9, 7, 7, 6, 6, 6, 6), **_PENALTY_GAME, max_pip=9, opening="hub", double_sides=3),
+    _row("Mexican Train", (15, 15, 15, 12, 12, 11, 11), **_PENALTY_GAME, max_pip=12, opening="hub_set_aside",
+         hub_sides=0, double_sides=1, trains=True),
+    _row("Block", (7, 5, 5), **_LINE_GAME, draw="none"),
+    _row("Draw", (7, 5, 5), **_LINE_GAME),
+    _row("All Fives", (9, 7, 5), **_LINE_GAME, scoring="fives", spinner=True, target=200),
+])  # fmt: skip
+
+
+def make_rules(variant: str = "cross", players: int | None = None, **options: Any) -> Rules:
+    """The rules of a variant with house rules (and `match`) applied, or a ValueError with the reason."""
+    variant = one_of("variant", variant, VARIANTS)
+    standard = VARIANTS[variant].rules
+    for name in options:
+        if name not in (*HOUSE_RULES, "match"):
+            raise unknown("house rule", name, HOUSE_RULES)
+    house = {name: _house_value(name, value) for name, value in options.items() if value is not None}
+    teams = house.get("teams", False)
+    if players is None:
+        players = 4 if teams else standard.players
+    players = whole_number("players", players, 2, MAX_PLAYERS)
+    _refuse_conflicts(standard, players, house)
+
+    rules = replace(_usual_rules(variant, players, house.get("max_pip", standard.max_pip), teams), **house)
+    if rules.opening == "highest_double":
+        rules = replace(rules, hub=None)
+    if not rules.hand_size:
+        most = len(VARIANTS[variant].hand_sizes) + 1
+        raise ValueError(f"{variant} seats 2 to {most} players; give hand_size to seat {players}")
+    if rules.hub is not None and rules.hub > rules.max_pip:
+        raise ValueError(f"hub must be at most max_pip ({rules.max_pip}), not {rules.hub}")
+    if rules.boneyard_size < 0:
+        raise ValueError(
+            f"a deal of {rules.hand_size} tiles to {players} players is larger than the "
+            f"double-{rules.max_pip} set allows; lower hand_size or raise max_pip"
+        )
+    return rules
+
+
+def rules_from_dict(options: object) -> Rules:
+    """Rules from a file's keywords, in any letter case."""
+    if not isinstance(options, Mapping):
+        raise ValueError(f"the rules must be a table of names and values, not {quote(options)}")
+    known = ("variant", "players", "match", *HOUSE_RULES)
+    return make_rules(**known_keys("rule", options, known))
+
+
+def _usual_rules(variant: str, players: int, max_pip: int, teams: bool) -> Rules:
+    row = VARIANTS[variant]
+    hand_size = 7 if teams else dict(enumerate(row.hand_sizes, start=2)).get(players, 0)
+    hub = max_pip if row.rules.opening in ("hub", "hub_set_aside") else None
+    return replace(row.rules, players=players, max_pip=max_pip, hand_size=hand_size, hub=hub, teams=teams)
+
+
+_WORDS = {
+    "draw": ("until", "one", "none"),
+    "opening": ("highest_double",),
+    "unlock": ("each", "all"),
+    "dead_double": ("release", "block"),
+}
+_NUMBERS = {"max_pip": SETS, "reserve": (0, 1, 2), "blank_penalty": (0, 25, 50)}
+_RANGES = {"hand_size": (1, 10_000), "hub": (0, max(SETS)), "target": (1, 100_000)}
+
+
+def _house_value(name: str, value: object) -> Any:
+    if name in _WORDS:
+        return one_of(f"{name} rule", value, _WORDS[name])
+    if name in _RANGES:
+        return whole_number(name, value, *_RANGES[name])
+    if name in _NUMBERS:
+        number = whole_number(name, value)
+        if number not in _NUMBERS[name]:
+            raise ValueError(f"{name} must be one of {', '.join(map(str, _NUMBERS[name]))}, not {number}")
+        return number
+    return flag(name, value)
+
+
+def _refuse_conflicts(standard: Rules, players: int, house: Mapping[str, Any]) -> None:
+    game, match, teams = standard.variant, house.get("match"), house.get("teams")
+    penalties = standard.scoring == "penalty"
+    has_hub = standard.opening in ("hub", "hub_set_aside")
+    conflicts = [
+        ("hub" in house and not has_hub, f"hub does not apply to {game}, which opens on no fixed double"),
+        (
+            "hub" in house and penalties and match,
+            f"hub cannot be set in a {game} match, which plays every hub",
+        ),
+        ("hub" in house and "opening" in house, "opening and hub both choose the first tile; give only one"),
+        ("opening" in house and standard.trains, f"opening does not apply to {game}, whose hub is set aside"),
+        (
+            "unlock" in house and not standard.unlock,
+            f"unlock does not apply to {game}, whose arms never lock",
+        ),
+        (
+            "blank_penalty" in house and not penalties,
+            f"blank_penalty does not apply to {game}, whose points are not penalties",
+        ),
+        (teams and penalties, f"teams do not apply to {game}, where each player counts their own penalties"),
+        (teams and players != 4, f"teams need four players, not {players}"),
+        ("target" in house and penalties, f"target does not apply to {game}, whose match plays every hub"),
+        ("target" in house and not match, "target applies only to a match"),
+    ]
+    for conflict, reason in conflicts:
+        if conflict:
+            raise ValueError(reason)

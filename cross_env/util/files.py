@@ -1,0 +1,109 @@
+"""Reading the files that users give us, and writing ours so that a crash never leaves half of one."""
+
+import codecs
+import json
+import os
+import re
+import secrets
+from pathlib import Path
+from typing import Any
+
+from cross_env.util.checks import quote, whole_number
+
+PathLike = str | os.PathLike[str]
+
+MAX_TEXT_BYTES = 1_000_000
+MAX_NESTING = 16
+
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
+_BRACKET = re.compile(r"[\[\]{}]")
+
+
+def write_atomically(path: PathLike, content: bytes | str) -> Path:
+    target = Path(path)
+    scratch = target.parent / f".{secrets.token_hex(6)}.partial"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with scratch.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(target)) from None
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+    return target
+
+
+def read_bytes(path: PathLike, kind: str, limit: int) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            oversize = os.fstat(file.fileno()).st_size > limit
+            content = b"" if oversize else file.read(limit + 1)
+    except (OSError, TypeError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else "that is not a path"
+        shown = str(path) if str(path).isprintable() and len(str(path)) < 200 else quote(path)
+        raise ValueError(f"cannot read the {kind} {shown}: {reason}") from None
+    if oversize or len(content) > limit:
+        raise ValueError(f"the {kind} {path} is larger than the limit of {limit:,} bytes")
+    return content
+
+
+def read_text(path: PathLike, kind: str) -> str:
+    return decode(read_bytes(path, kind, MAX_TEXT_BYTES), f"{kind} {path}")
+
+
+def decode(content: bytes, kind: str) -> str:
+    """UTF-8, or UTF-16 with its byte-order mark as Windows saves it, with any line ends."""
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"the {kind} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_nesting(text: str, kind: str) -> None:
+    """Refuse deep brackets before a recursive parser meets them."""
+    depth = 0
+    for bracket in _BRACKET.findall(_STRING.sub("", text)):
+        depth = depth + 1 if bracket in "[{" else max(depth - 1, 0)
+        if depth > MAX_NESTING:
+            raise ValueError(f"the {kind} is nested more than {MAX_NESTING} levels deep")
+
+
+def parse_json(text: str, kind: str) -> Any:
+    if len(text) > MAX_TEXT_BYTES:
+        raise ValueError(f"the {kind} is larger than the limit of {MAX_TEXT_BYTES:,} bytes")
+    if not text.strip():
+        raise ValueError(f"the {kind} is empty")
+    check_nesting(text, kind)
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        near = " ".join(text[max(error.pos - 20, 0) : error.pos + 20].split())
+        raise ValueError(f"the {kind} is not valid JSON: {error}, near {quote(near)}") from None
+    except ValueError as error:
+        raise ValueError(f"the {kind} is not valid JSON: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    result: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in result:
+            raise ValueError(f"the key {key[:80]!r} is given twice")
+        result[key] = value
+    return result
+
+
+def check_version(kind: str, version: object, newest: int) -> None:
+    try:
+        version = whole_number("version", version, 1)
+    except ValueError:
+        raise ValueError(f"the {kind} has no valid format version") from None
+    if version > newest:
+        raise ValueError(
+            f"the {kind} has format version {version}, and this release reads up to {newest}; upgrade cross-dominoes"
+        )

@@ -1,0 +1,358 @@
+"""The table's server, over HTTP on loopback."""
+
+import json
+import random
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
+
+import httpx
+import pytest
+from play_support import random_positions, serving, tile_of
+from support import VARIANTS
+
+import cross_env
+from cross_env.agents.shipped import MODELS
+from cross_env.cli import main
+from cross_env.play import limits
+
+CROSS = {"variant": "cross"}
+SEED = 5
+
+
+class Dawdler:
+    thinking, may_move = threading.Event(), threading.Event()
+
+    def act(self, view):
+        self.thinking.set()
+        self.may_move.wait(60)
+        return view.legal_moves()[0]
+
+
+class Cheat:
+    def act(self, view):
+        return "pass"
+
+
+class Player:
+    def __init__(self, client, token):
+        self.client, self.headers = client, {"Authorization": f"Bearer {token}"}
+
+    def get(self, path=""):
+        return self.client.get(f"seat{path}", headers=self.headers)
+
+    def post(self, path, **body):
+        return self.client.post(f"seat/{path}", json=body, headers=self.headers)
+
+    @property
+    def state(self):
+        return self.get().json()
+
+    def wait(self):
+        """Until there is something to do."""
+        deadline = time.monotonic() + 60
+        while not ((state := self.state)["moves"] or state["result"] or state["failure"]):
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+        return state
+
+    def move(self):
+        state = self.wait()
+        return self.post("move", version=state["version"], move=state["moves"][0]["move"]).raise_for_status().json()
+
+    def finish_hand(self):
+        while not self.wait()["result"]:
+            self.move()
+        return self.state
+
+
+def connect(address):
+    return httpx.Client(base_url=f"{address}api/", trust_env=False, timeout=60)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with serving(f"{__name__}:Dawdler", f"{__name__}:Cheat", seed=SEED) as address, connect(address) as client:
+        yield client
+
+
+def sit(client, rules, *opponents):
+    answer = client.post("tables", json={"rules": rules, "opponents": opponents})
+    return Player(client, answer.raise_for_status().json()["token"])
+
+
+def sit_with_friend(client, rules):
+    host = sit(client, rules, "Friend")
+    return host, Player(
+        client, client.post("join", json={"invitation": host.state["invitations"]["1"]}).json()["token"]
+    )
+
+
+def refused(response, status, cause):
+    assert response.status_code == status and cause in response.json()["error"]
+
+
+def tiles_named(data, key=None):
+    """Every tile in a response, as a pair of numbers or in text, but for the doubles that the rules ask for."""
+    if isinstance(data, dict):
+        return {tile for name, value in data.items() for tile in tiles_named(value, name)}
+    if isinstance(data, list):
+        if len(data) == 2 and all(type(item) is int for item in data) and key not in ("suits", "doubles"):
+            return {tuple(sorted(data, reverse=True))}
+        return {tile for item in data for tile in tiles_named(item)}
+    return set(map(tile_of, re.findall(r"\b\d+-\d+\b", data))) if isinstance(data, str) and key != "demand" else set()
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_no_response_holds_a_hidden_tile(client, variant):
+    rules = {"variant": variant, "players": 2, **({"max_pip": 6, "hand_size": 7} if "_" in variant else {})}
+    players, game, chance = sit_with_friend(client, rules), cross_env.Game(**rules, seed=SEED), random.Random(0)
+
+    def check(seat, response):
+        named = tiles_named(response.json())
+        assert game.over or not named & set(map(tile_of, [*game.hands[1 - seat], *game.boneyard]))
+        return named
+
+    while not game.over:
+        seat, move = game.turn, chance.choice(game.legal_moves())
+        for other, player in enumerate(players):
+            assert check(other, player.get()) >= set(map(tile_of, game.hands[other]))
+            assert player.get("/record").status_code == 409
+        version = players[seat].state["version"]
+        check(seat, players[seat].post("move", version=version, move="nonsense"))
+        check(1 - seat, players[1 - seat].post("move", version=version, move="draw"))
+        if len(game.history) == 5:
+            check(seat, players[seat].post("hint", version=version).raise_for_status())
+        game.play(move)
+        check(seat, players[seat].post("move", version=version, move=move).raise_for_status())
+    assert players[1].get("/record").json() == game.record()
+    hands = [sorted(map(tuple, seat["hand"])) for seat in players[0].state["seats"]]
+    assert hands == [sorted(map(tile_of, hand)) for hand in game.hands]
+
+
+def test_two_deals_that_look_alike_from_a_seat_get_the_same_responses(monkeypatch):
+    view = random_positions(1, variant="cross")[9].view()
+    answers = []
+    for seed in (0, 1):
+        game = view.sample(seed)
+        monkeypatch.setattr("cross_env.play.lobby.Game", lambda game=game, **_: game)
+        with serving() as address, connect(address) as client:
+            player = sit_with_friend(client, CROSS)[view.seat]
+            hint = player.post("hint", version=player.state["version"]).raise_for_status()
+            answers.append((game.hands, player.get().text, hint.text))
+    assert answers[0][0] != answers[1][0] and answers[0][1:] == answers[1][1:]
+
+
+def test_an_illegal_stale_or_repeated_move_changes_nothing(client):
+    players = sit_with_friend(client, CROSS)
+    mover, other = players if players[0].state["moves"] else players[::-1]
+    before = mover.state
+    version, move = before["version"], before["moves"][0]["move"]
+    refused(mover.post("move", version=version, move="6-5"), 400, "is not legal")
+    refused(mover.post("move", version=version, move=3), 400, "must be text")
+    refused(mover.post("move", move=move), 400, "has no 'version'")
+    refused(mover.post("move", version=version - 1, move=move), 409, "has changed")
+    refused(other.post("move", version=version, move=move), 409, "not your turn")
+    refused(other.post("hint", version=version), 409, "not your turn")
+    refused(mover.post("next", after=0), 409, "no next hand")
+    assert mover.state == before and mover.get(f"?seen={version}").status_code == 204
+    with ThreadPoolExecutor(4) as pool:
+        answers = pool.map(lambda _: mover.post("move", version=version, move=move).status_code, range(4))
+    assert sorted(answers) == [200, 409, 409, 409] and len(mover.state["log"]) == 1
+
+
+def test_an_invitation_seats_one_person_and_opens_no_hand_to_its_sender(client):
+    host = sit(client, {"variant": "block", "players": 3}, "Friend", "Friend")
+    state = host.state
+    assert not state["moves"] and min(map(len, state["invitations"].values())) >= 22
+    refused(host.post("move", version=state["version"], move="0-0"), 409, "every seat is taken")
+    refused(Player(client, state["invitations"]["2"]).get(), 404, "closed")
+    friend = Player(client, client.post("join", json={"invitation": state["invitations"]["2"]}).json()["token"])
+    assert friend.state["viewer"] == 2 and not friend.state["invitations"]
+    refused(client.post("join", json={"invitation": state["invitations"]["2"]}), 404, "has been used")
+    refused(client.get("seat"), 404, "closed")
+
+
+def test_a_match_waits_for_everyone_and_its_record_holds_only_finished_hands(client):
+    players = sit_with_friend(client, {"variant": "block", "match": True})
+    while not (state := players[0].state)["result"]:
+        players[state["turn"]].move()
+    assert players[0].post("next", after=0).json()["result"] == state["result"]
+    refused(players[0].post("next", after=0), 409, "already asked")
+    after = players[1].post("next", after=0).json()
+    assert after["handNumber"] == 1 and [seat["total"] for seat in after["seats"]] == state["result"]["points"]
+    record = players[0].get("/record").json()
+    assert len(record["hands"]) == 1 and "next_seed" not in record
+    assert cross_env.load_record(record).totals == state["result"]["points"]
+    assert client.post("review", json=record).json()["handCount"] == 1
+
+
+def test_a_match_against_agents_reaches_its_end(client):
+    player = sit(client, {"variant": "all_fives", "teams": True, "match": True, "target": 80}, *["Greedy"] * 3)
+    while not (state := player.finish_hand())["finished"]:
+        player.post("next", after=state["handNumber"]).raise_for_status()
+    assert state["result"]["winners"] == cross_env.load_record(player.get("/record").json()).winners
+
+
+def test_a_hint_gives_each_legal_move_a_chance(client):
+    player = sit(client, {"variant": "block"}, "Random")
+    state = player.wait()
+    chances = player.post("hint", version=state["version"]).json()["chances"]
+    assert sorted(row["move"] for row in chances) == sorted(legal["move"] for legal in state["moves"])
+    assert all(0 < row["chance"] < 1 and 0 < row["error"] < 0.1 for row in chances)
+
+
+def test_a_browser_can_name_no_path_and_no_module(client, tmp_path, monkeypatch):
+    (tmp_path / "uninvited.py").write_text("agent = None")
+    monkeypatch.syspath_prepend(tmp_path)
+    record = cross_env.Game(seed=0).save(tmp_path / "record.json")
+    for name in (
+        "uninvited:agent",
+        str(tmp_path),
+        f"master:{tmp_path}",
+        "search:9999999",
+        f"{__name__}:Cheat",
+        [],
+        None,
+    ):
+        refused(client.post("tables", json={"rules": CROSS, "opponents": [name]}), 400, "unknown opponent")
+    refused(client.post("review", json=str(record)), 400, "not a game record")
+    assert "uninvited" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "status", "cause"),
+    [
+        ("tables", "{", 400, "not valid JSON"),
+        ("tables", "[" * 100, 400, "nested"),
+        ("tables", '{"rules": {"variant": "cros"}, "opponents": []}', 400, "did you mean 'cross'"),
+        ("tables", '{"rules": {}, "opponents": []}', 400, "for each other seat"),
+        ("tables", '{"rules": {"match": true, "target": 501}, "opponents": ["Random"]}', 400, "at most 500"),
+        ("tables", '{"rules": {"max_pip": 5}, "opponents": ["Expert"]}', 400, "Expert does not play"),
+        ("tables", '{"rules": {}, "opponents": ["\\ud800"]}', 400, "unknown opponent"),
+        ("tables", " " * (limits.MAX_REQUEST_BYTES + 1), 413, "larger than the limit"),
+        ("review", " " * (limits.MAX_RECORD_BYTES + 1), 413, "larger than the limit"),
+        ("review?hand=1", json.dumps(cross_env.Game(seed=0).record()), 400, "holds 1 hand"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_request_is_told_why(client, path, content, status, cause):
+    refused(client.post(path, content=content, headers={"Content-Type": "application/json"}), status, cause)
+
+
+def test_other_sites_cannot_use_a_private_server(client):
+    refused(client.get("catalogue", headers={"Host": "elsewhere.invalid"}), 421, "answers only to")
+    refused(client.post("tables", content="{}", headers={"Content-Type": "text/plain"}), 415, "application/json")
+    assert "default-src 'self'" in client.get(client.base_url.join("/")).headers["Content-Security-Policy"]
+
+
+def test_a_record_saved_on_windows_is_reviewed_move_by_move(client):
+    positions = random_positions(0, variant="all_fives")
+    content = json.dumps(positions[-1].record(), indent=1).replace("\n", "\r\n").encode("utf-16")
+    review = client.post("review", content=content, headers={"Content-Type": "application/json"}).json()
+    shown = [[seat["size"] for seat in position["seats"]] for position in review["positions"]]
+    assert shown == [game.hand_sizes for game in positions]
+
+
+def test_one_tables_thinking_stalls_nobody(client):
+    stalled = sit(client, {"variant": "block"}, "Dawdler")
+    if stalled.state["moves"]:
+        stalled.move()
+    try:
+        assert Dawdler.thinking.wait(60)
+        assert sit(client, CROSS, "Search").finish_hand()["finished"]
+        assert stalled.state["turn"] == 1
+    finally:
+        Dawdler.may_move.set()
+    assert stalled.finish_hand()["finished"]
+
+
+def test_a_slow_hint_stalls_nobody_and_is_not_worked_on_twice(client, monkeypatch):
+    started, may_finish = threading.Event(), threading.Event()
+
+    def slow_hint(view):
+        started.set()
+        may_finish.wait(60)
+        return [], "slowly"
+
+    monkeypatch.setattr("cross_env.play.advice.hint", slow_hint)
+    player = sit(client, CROSS, "Random")
+    version = player.wait()["version"]
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(player.post, "hint", version=version)
+        try:
+            assert started.wait(60)
+            refused(player.post("hint", version=version), 429, "still working")
+            assert sit(client, CROSS, "Random").finish_hand()["finished"] and not first.done()
+        finally:
+            may_finish.set()
+    assert first.result().status_code == 200
+
+
+def test_an_exported_agent_is_offered_for_its_own_rules_and_its_path_is_kept_private(tmp_path):
+    (tmp_path / "first").mkdir()
+    path = shutil.copy(MODELS / "cross-easy.onnx", tmp_path / "first" / "agent.onnx")
+    with serving(str(path)) as address, connect(address) as client:
+        offered = client.post("opponents", json={"variant": "block"})
+        assert offered.json()[-1] == {"title": "First", "about": ANY, "plays": False, "rules": {**CROSS, "players": 2}}
+        misfit = client.post("tables", json={"rules": {"variant": "block"}, "opponents": ["First"]})
+        refused(misfit, 400, "First does not play block")
+        assert tmp_path.name not in offered.text + misfit.text
+        assert sit(client, CROSS, "First").finish_hand()["finished"]
+
+
+def test_a_broken_agent_stops_its_own_table_and_shows_no_tile(client, caplog):
+    player = sit(client, {"variant": "draw"}, "Cheat")
+    while not player.wait()["failure"]:
+        player.move()
+    assert player.state["failure"] == "Cheat could not move. The server's log has the cause."
+    assert "is not legal" in caplog.text
+
+
+def test_a_full_server_closes_only_finished_abandoned_or_idle_tables(monkeypatch):
+    monkeypatch.setattr("cross_env.play.lobby.MAX_TABLES", 2)
+    with serving() as address, connect(address) as client:
+        first, second = sit(client, CROSS, "Random"), sit(client, CROSS, "Random")
+        refused(client.post("tables", json={"rules": CROSS, "opponents": ["Random"]}), 503, "tables are in use")
+        second.finish_hand()
+        third = sit(client, CROSS, "Random")
+        client.delete("seat", headers=third.headers)
+        fourth = sit(client, CROSS, "Random")
+        assert [player.get().status_code for player in (first, second, third, fourth)] == [200, 404, 404, 200]
+        monkeypatch.setattr("cross_env.play.lobby.IDLE_SECONDS", 0)
+        sit(client, CROSS, "Random")
+        assert [player.get().status_code for player in (first, fourth)] == [404, 200]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
+def test_serve_listens_on_loopback_and_stops_cleanly():
+    command = [sys.executable, "-m", "cross_env", "serve", "--port", "0", "--agent", "Mine=greedy"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+            with connect(address) as client:
+                assert "<title>Cross Dominoes" in client.get(address).text
+                assert sit(client, CROSS, "Mine").state["names"] == ["You", "Mine"]
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 0 and "Traceback" not in process.stderr.read()
+        finally:
+            process.kill()
+
+
+def test_serve_names_the_cause_of_a_mistake(client, capsys):
+    mistakes = {
+        "cannot listen on 127.0.0.1": ["--port", str(client.base_url.port)],
+        "no agent at": ["--agent", "missing.onnx"],
+        "the title 'Greedy' is taken": ["--agent", "greedy"],
+        "--host needs an address": ["--host", ""],
+        "--pace must be a number": ["--pace", "nan"],
+    }
+    for cause, flags in mistakes.items():
+        assert main(["serve", *flags]) == 2
+        assert cause in capsys.readouterr().err
