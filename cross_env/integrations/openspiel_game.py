@@ -13,8 +13,9 @@ import pyspiel
 from cross_env.engine import NONE, GameArray
 from cross_env.game.game import View
 from cross_env.rules.encodings import encoding_for
+from cross_env.rules.house_rules import HOUSE_RULES, SETS
 from cross_env.rules.notation import move_names, read_move, tile_halves, tile_name, tile_number
-from cross_env.rules.variants import SETS, Rules, make_rules
+from cross_env.rules.variants import VARIANTS, Rules, house_choices, make_rules
 
 __all__: list[str] = []
 
@@ -22,11 +23,11 @@ NAME = "python_cross_dominoes"
 SEATS = (0, 1)
 CHANCE, TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 
-# OpenSpiel's parameters have a type and a default. -1 and "" stand for the variant's own rule.
-_PARAMETERS = {
-    "variant": "cross",
-    **dict.fromkeys(("max_pip", "hand_size", "reserve", "hub", "blank_penalty"), -1),
-    **dict.fromkeys(("draw", "opening", "unlock", "dead_double"), ""),
+# OpenSpiel's parameters have a type and a default, which here stands for the variant's own rule.
+_PARAMETERS = {"variant": "cross"} | {
+    name: {int: -1, str: ""}.get(HOUSE_RULES[name].kind, choice.default)
+    for variant in VARIANTS
+    for name, choice in house_choices(make_rules(variant, players=2)).items()
 }
 _TILE_NAMES = [tile_name(tile) for tile in range(tile_number(max(SETS), max(SETS)) + 1)]
 
@@ -51,7 +52,8 @@ GAME_TYPE = pyspiel.GameType(
 class DominoGame(pyspiel.Game):
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         given = dict(params or {})
-        rules = make_rules(players=2, **{name: value for name, value in given.items() if value not in (-1, "")})
+        changed = {name: value for name, value in given.items() if value != _PARAMETERS.get(name)}
+        rules = make_rules(players=2, **changed)
         info = pyspiel.GameInfo(
             num_distinct_actions=rules.num_actions,
             max_chance_outcomes=rules.tiles,

@@ -103,7 +103,7 @@ class Features(nn.Module):
         plane, against, leaving = self.halves.index_select(0, action).unbind(dim=1)
         features = [self.move_facts.index_select(0, action), self._replies(board, row, against, leaving)]
         if self.rules.named_ends:
-            end = (plane - 1).clamp(min=0) if self.rules.spinner else plane
+            end = plane if self.rules.trains else (plane - 1).clamp(min=0)
             flags = self._field(observation, "end_flags", len(END_FLAGS))
             features.append(flags.flatten(0, 1).index_select(0, row * self.rules.named_ends + end))
             if self.rules.scoring == "fives":

@@ -3,17 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from cross_env.rules.house_rules import HOUSE_RULES, SETS
 from cross_env.util.checks import flag, known_keys, one_of, plain_name, quote, unknown, whole_number
 
 MAX_PLAYERS = 8
-SETS = (2, 3, 4, 5, 6, 9, 12, 15, 18)
 EVERY_DOUBLE = max(SETS) + 1
-HOUSE_RULES = (
-    "max_pip", "hand_size", "draw", "reserve", "opening", "hub", "teams", "unlock", "dead_double",
-    "blank_penalty", "target",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -26,7 +22,7 @@ class Rules:
     hand_size: int = 7
     draw: str = "until"
     reserve: int = 0
-    opening: str = "any_double"  # or any_tile, hub, hub_set_aside, highest_double
+    opening: str = "any_double"  # or any_tile, hub, hub_set_aside, highest_double, highest_tile
     hub: int | None = None  # the opening double, where the rules name one
     teams: bool = False
     unlock: str | None = None  # set where each arm waits for its own double
@@ -40,6 +36,10 @@ class Rules:
     owing_doubles: int = 0  # how many later doubles owe them
     trains: bool = False
     spinner: bool = False
+    first_turn: str = "one"
+    winner_scores: str = "difference"
+    team_block: str = "sum"
+    next_leader: str = "rotate"
 
     @cached_property
     def suits(self) -> int:
@@ -56,8 +56,8 @@ class Rules:
 
     @cached_property
     def named_ends(self) -> int:
-        """How many ends a move can name with `@`."""
-        return self.players + 1 if self.trains else 4 if self.spinner else 0
+        """How many ends a move can name with `@`. Muggins uses two of its four, and so has the ids of All Fives."""
+        return self.players + 1 if self.trains else 4 if self.scoring == "fives" else 0
 
     @cached_property
     def planes(self) -> int:
@@ -92,14 +92,17 @@ class Rules:
 
     def of_hand(self, number: int) -> "Rules":
         """The rules under which hand `number` of a match, counted from 0, could be played on its own."""
-        counts_down = self.hub is not None and self.match and self.target is None
-        hub = self.max_pip - number if counts_down else self.hub
-        return replace(self, match=False, target=VARIANTS[self.variant].rules.target, hub=hub)
+        usual = _usual_rules(self.variant, self.players, self.max_pip, self.teams)
+        opening, hub = self.opening, self.hub
+        if number and self.next_leader == "winner" and opening != usual.opening:
+            opening, hub = usual.opening, usual.hub
+        if hub is not None and self.match and self.target is None:
+            hub = self.max_pip - number
+        return replace(self, match=False, target=usual.target, next_leader=usual.next_leader, opening=opening, hub=hub)
 
     def to_dict(self) -> dict[str, Any]:
         """The keyword arguments that give these rules, without those left at their defaults."""
-        usual = _usual_rules(self.variant, self.players, self.max_pip, self.teams)
-        usual = replace(usual, max_pip=VARIANTS[self.variant].rules.max_pip, teams=False)
+        usual = _defaults(self)
         options: dict[str, Any] = {"variant": self.variant, "players": self.players}
         for name in (*HOUSE_RULES, "match"):
             if getattr(self, name) not in (getattr(usual, name), None):
@@ -152,12 +155,18 @@ def make_rules(variant: str = "cross", players: int | None = None, **options: An
     for name in options:
         if name not in (*HOUSE_RULES, "match"):
             raise unknown("house rule", name, HOUSE_RULES)
-    house = {name: _house_value(name, value) for name, value in options.items() if value is not None}
+    house = {
+        name: flag(name, value) if name == "match" else HOUSE_RULES[name].read(value)
+        for name, value in options.items()
+        if value is not None
+    }
     teams = house.get("teams", False)
     if players is None:
         players = 4 if teams else standard.players
     players = whole_number("players", players, 2, MAX_PLAYERS)
-    _refuse_conflicts(standard, players, house)
+    for name in house:
+        if name in HOUSE_RULES and (reason := HOUSE_RULES[name].refusal(standard, house | {"players": players})):
+            raise ValueError(reason)
 
     rules = replace(_usual_rules(variant, players, house.get("max_pip", standard.max_pip), teams), **house)
     if rules.opening == "highest_double":
@@ -190,54 +199,43 @@ def _usual_rules(variant: str, players: int, max_pip: int, teams: bool) -> Rules
     return replace(row.rules, players=players, max_pip=max_pip, hand_size=hand_size, hub=hub, teams=teams)
 
 
-_WORDS = {
-    "draw": ("until", "one", "none"),
-    "opening": ("highest_double",),
-    "unlock": ("each", "all"),
-    "dead_double": ("release", "block"),
-}
-_NUMBERS = {"max_pip": SETS, "reserve": (0, 1, 2), "blank_penalty": (0, 25, 50)}
-_RANGES = {"hand_size": (1, 10_000), "hub": (0, max(SETS)), "target": (1, 100_000)}
+def _defaults(rules: Rules) -> Rules:
+    """What each house rule would be if it alone were left out."""
+    usual = _usual_rules(rules.variant, rules.players, rules.max_pip, rules.teams)
+    return replace(usual, max_pip=VARIANTS[rules.variant].rules.max_pip, teams=False)
 
 
-def _house_value(name: str, value: object) -> Any:
-    if name in _WORDS:
-        return one_of(f"{name} rule", value, _WORDS[name])
-    if name in _RANGES:
-        return whole_number(name, value, *_RANGES[name])
-    if name in _NUMBERS:
-        number = whole_number(name, value)
-        if number not in _NUMBERS[name]:
-            raise ValueError(f"{name} must be one of {', '.join(map(str, _NUMBERS[name]))}, not {number}")
-        return number
-    return flag(name, value)
+class Choice(NamedTuple):
+    """What a house rule can be in one game."""
+
+    values: tuple[Any, ...] | range
+    default: Any  # None where the game's own way is none of the values
 
 
-def _refuse_conflicts(standard: Rules, players: int, house: Mapping[str, Any]) -> None:
-    game, match, teams = standard.variant, house.get("match"), house.get("teams")
-    penalties = standard.scoring == "penalty"
-    has_hub = standard.opening in ("hub", "hub_set_aside")
-    conflicts = [
-        ("hub" in house and not has_hub, f"hub does not apply to {game}, which opens on no fixed double"),
-        (
-            "hub" in house and penalties and match,
-            f"hub cannot be set in a {game} match, which plays every hub",
-        ),
-        ("hub" in house and "opening" in house, "opening and hub both choose the first tile; give only one"),
-        ("opening" in house and standard.trains, f"opening does not apply to {game}, whose hub is set aside"),
-        (
-            "unlock" in house and not standard.unlock,
-            f"unlock does not apply to {game}, whose arms never lock",
-        ),
-        (
-            "blank_penalty" in house and not penalties,
-            f"blank_penalty does not apply to {game}, whose points are not penalties",
-        ),
-        (teams and penalties, f"teams do not apply to {game}, where each player counts their own penalties"),
-        (teams and players != 4, f"teams need four players, not {players}"),
-        ("target" in house and penalties, f"target does not apply to {game}, whose match plays every hub"),
-        ("target" in house and not match, "target applies only to a match"),
-    ]
-    for conflict, reason in conflicts:
-        if conflict:
-            raise ValueError(reason)
+def house_choices(rules: Rules) -> dict[str, Choice]:
+    """The house rules that could be changed in `rules` with the rest left as they are."""
+    standard, given = VARIANTS[rules.variant].rules, rules.to_dict()
+    usual = _defaults(rules)
+    ranges = {
+        "hub": range(rules.suits),
+        "hand_size": range(1, (rules.tiles - len(rules.set_aside)) // rules.players + 1),
+    }
+    choices = {}
+    for name, rule in HOUSE_RULES.items():
+        values = ranges.get(name, rule.values)
+        if not isinstance(values, range):
+            values = tuple(value for value in values if _accepts(given | {name: value}))
+        elif rule.refusal(standard, given | {name: values[0]}):
+            continue
+        default = getattr(usual, name)
+        if values and list(values[:2]) != [default]:
+            choices[name] = Choice(values, default if default is not None and default in rule.values else None)
+    return choices
+
+
+def _accepts(options: dict[str, Any]) -> bool:
+    try:
+        make_rules(**options)
+    except ValueError:
+        return False
+    return True
