@@ -3,6 +3,8 @@
 The names in `__all__` are public and stay compatible. They load on first use, so that importing is quick.
 """
 
+# ruff: noqa: F401
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -36,28 +38,7 @@ _HOMES = {
     "rules.encodings": "observation_slices",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
-
-__all__ = [
-    "Agent",
-    "BatchEnv",
-    "Game",
-    "Match",
-    "View",
-    "__version__",
-    "analyse",
-    "compare",
-    "env",
-    "evaluate",
-    "evaluate_checkpoints",
-    "exploit",
-    "export",
-    "load_agent",
-    "load_record",
-    "observation_slices",
-    "save_picture",
-    "tournament",
-    "train",
-]
+__all__ = ["__version__", *_HOME_OF]
 
 register_environments()
 

@@ -43,10 +43,8 @@ def mistakes_in_one_line() -> Iterator[None]:
 
 def report(name: object, results: list[Any]) -> None:
     for result in results:
-        low, high = result.ci95
-        print(
-            f"{name} wins {result.win_rate:.1%} ({low:.1%} to {high:.1%}) of {result.hands:,} against {result.opponent}"
-        )
+        interval = "{:.1%} to {:.1%}".format(*result.ci95)
+        print(f"{name} wins {result.win_rate:.1%} ({interval}) of {result.hands:,} against {result.opponent}")
 
 
 def export_and_report(source: Any, folder: Path, **trained_on: Any) -> None:

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cross_env.cli.options import AGENT_HELP, Commands, add_rule_flags, count, rule_options
+from cross_env.cli.options import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
 from cross_env.rules.variants import make_rules
 from cross_env.util.checks import real_number, seed_or_random, whole_number
 
@@ -19,22 +19,18 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: Commands) -> None:
-    about = "play against an agent in the terminal"
-    play = commands.add_parser("play", help=about, description=about)
+    play = add_command(commands, "play", _play, "play against an agent in the terminal")
     play.add_argument("--against", metavar="AGENT", help=f"{AGENT_HELP} (default: expert)")
     play.add_argument("--seat", metavar="N", type=count, default=0, help="your seat (default: 0)")
     play.add_argument("--seed", metavar="N", type=count, help="fixes the deal and the opponents' choices")
     play.add_argument("--out", metavar="FILE", type=Path, help="the record (default: a new file in this folder)")
     add_rule_flags(play)
-    play.set_defaults(run=_play)
 
-    about = "play in the browser, against agents or friends"
-    serve = commands.add_parser("serve", help=about, description=about)
+    serve = add_command(commands, "serve", _serve, "play in the browser, against agents or friends")
     serve.add_argument("--agent", metavar="[TITLE=]AGENT", action="append", default=[], help="offer your own agent")
     serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
     serve.add_argument("--port", metavar="N", type=count, default=8642, help="0 takes a free one (default: 8642)")
     serve.add_argument("--pace", metavar="SECONDS", type=float, default=0.9, help="for an agent's move (default: 0.9)")
-    serve.set_defaults(run=_serve)
 
 
 def _play(arguments: argparse.Namespace) -> None:

@@ -37,23 +37,16 @@ def _add_run_flags(parser: argparse.ArgumentParser, out_help: str) -> None:
     budget.add_argument("--steps", type=count, metavar="N", help="decisions to train on; such a run repeats exactly")
     budget.add_argument("--seconds", type=float, metavar="N", help="time to train for")
     parser.add_argument("--init", metavar="CHECKPOINT", help="start from these weights")
-    parser.add_argument(
-        "--set",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="KEY=VALUE",
-        help="any config key, such as ppo.clip=0.1",
-    )
+    set_help = "any config key, such as ppo.clip=0.1"
+    parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help=set_help)
     add_rule_flags(parser)
 
 
 def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
     from cross_env.learn.config import parse_toml
 
-    settings = {
-        name: value for name in ("seed", "steps", "seconds", "init") if (value := getattr(arguments, name)) is not None
-    }
+    settings = {name: getattr(arguments, name) for name in ("seed", "steps", "seconds", "init")}
+    settings = {name: value for name, value in settings.items() if value is not None}
     for item in arguments.set:
         key, equals, text = (part.strip() for part in item.partition("="))
         if not equals:

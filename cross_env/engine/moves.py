@@ -4,15 +4,7 @@ from cross_env.engine.compiler.bits import low_bits, lowest
 from cross_env.engine.compiler.jit import compiled
 from cross_env.engine.legal import end_of_plane, is_blocked, list_moves, open_ends
 from cross_env.engine.scoring import finish_hand, points_for_laying
-from cross_env.engine.state import (
-    NONE,
-    RELEASE,
-    Record,
-    draw_action,
-    seat_after,
-    split_action,
-    take_tile,
-)
+from cross_env.engine.state import NONE, RELEASE, Record, draw_action, seat_after, split_action, take_tile
 
 
 @compiled

@@ -13,17 +13,7 @@ from cross_env.engine.dealing import find_opener
 from cross_env.engine.knowledge import oldest_slot, undealt_doubles
 from cross_env.engine.legal import is_blocked, list_moves
 from cross_env.engine.rng import random_below, random_bits, shuffle
-from cross_env.engine.state import (
-    HIGH,
-    HIGHEST_DOUBLE,
-    LOW,
-    NONE,
-    SEATS,
-    TILES,
-    Record,
-    draw_action,
-    take_tile,
-)
+from cross_env.engine.state import HIGH, HIGHEST_DOUBLE, LOW, NONE, SEATS, TILES, Record, draw_action, take_tile
 from cross_env.util.arrays import Array
 
 MATCHING = np.dtype(

@@ -12,17 +12,16 @@ from cross_env.game.record_format import make_record, save_record
 from cross_env.rules import notation
 from cross_env.rules.deals import check_list
 from cross_env.rules.encodings import encoding_for
-from cross_env.rules.variants import Rules, make_rules
+from cross_env.rules.variants import make_rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import quote, seed_or_random, whole_number
 from cross_env.util.files import PathLike
 
 
-def _hand_rules(variant: str, players: int | None, house_rules: dict[str, Any]) -> Rules:
-    rules = make_rules(variant, players, **house_rules)
-    if rules.match:
+def _one_hand(variant: str, players: int | None, house_rules: dict[str, Any]) -> GameArray:
+    if (rules := make_rules(variant, players, **house_rules)).match:
         raise ValueError("a Game is one hand; use cross_env.Match for a match")
-    return rules
+    return GameArray(rules)
 
 
 class Game(Position):
@@ -31,7 +30,7 @@ class Game(Position):
     def __init__(
         self, variant: str = "cross", players: int | None = None, seed: int | None = None, **house_rules: Any
     ) -> None:
-        self._games = GameArray(_hand_rules(variant, players, house_rules))
+        self._games = _one_hand(variant, players, house_rules)
         self._games.start(self._games.rows, seed_or_random(seed))
 
     @classmethod
@@ -46,7 +45,7 @@ class Game(Position):
     ) -> "Game":
         """A hand from a set deal, which must hold the whole set. Draws come off the front of `boneyard`."""
         players = house_rules.pop("players", None) or len(check_list("hands", hands))
-        games = GameArray(_hand_rules(variant, players, house_rules))
+        games = _one_hand(variant, players, house_rules)
         games.set_deal(0, {"hands": hands, "boneyard": boneyard, "leader": leader})
         return cls._of(games)
 

@@ -27,9 +27,7 @@ class Logs:
         self._table = folder / "metrics.csv"
         text = self._table.read_text() if self._table.exists() else ""
         whole_lines = text[: text.rfind("\n") + 1].splitlines()[1:]
-        kept = [
-            line for line in whole_lines if line.partition(",")[0].isdigit() and int(line.partition(",")[0]) <= steps
-        ]
+        kept = [line for line in whole_lines if (step := line.partition(",")[0]).isdigit() and int(step) <= steps]
         write_atomically(self._table, "".join(f"{line}\n" for line in [",".join(COLUMNS), *kept]))
 
         (folder / "tensorboard").mkdir(exist_ok=True)

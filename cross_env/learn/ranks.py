@@ -73,9 +73,8 @@ def join_ranks() -> Iterator[Ranks]:
         with_gpus = torch.cuda.is_available() and dist.is_nccl_available()
         dist.init_process_group("cpu:gloo,cuda:nccl" if with_gpus else "gloo")
     try:
-        yield (
-            Ranks(dist.get_rank(), dist.get_world_size()) if dist.is_available() and dist.is_initialized() else Ranks()
-        )
+        joined = dist.is_available() and dist.is_initialized()
+        yield Ranks(dist.get_rank(), dist.get_world_size()) if joined else Ranks()
     finally:
         if starting:
             dist.destroy_process_group()

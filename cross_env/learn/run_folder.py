@@ -1,7 +1,7 @@
 """The folder of a training run: who may write there, and what lies where."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -16,15 +16,12 @@ _LOCK = ".lock"
 
 def fresh_folder(name: str) -> Path:
     """Makes runs/NAME, or runs/NAME-2 if that is taken, and so on."""
-    paths = (Path("runs", name if number == 1 else f"{name}-{number}") for number in count(1))
     Path("runs").mkdir(exist_ok=True)
-    while True:
-        path = next(paths)
-        try:
-            path.mkdir()
-        except FileExistsError:
-            continue
-        return path
+    for number in count(1):
+        with suppress(FileExistsError):
+            (path := Path("runs", name if number == 1 else f"{name}-{number}")).mkdir()
+            break
+    return path
 
 
 class RunFolder:

@@ -152,12 +152,8 @@ class _Loop:
         if not config.evaluation_episodes or config.observation == "full":  # open hands are no contest
             return {}
         agent, seed = NetworkPlayer(self._learner.network()), int(derive_seeds("training", config.seed, 64)[-1])
-        rates = {
-            name: play_against(
-                agent, Baseline(name), config.rules, config.evaluation_episodes, seed, threads=1
-            ).win_rate
-            for name in BASELINES
-        }
+        contest = config.rules, config.evaluation_episodes, seed
+        rates = {name: play_against(agent, Baseline(name), *contest, threads=1).win_rate for name in BASELINES}
         self._status = "".join(f", {rate:.1%} against {name}" for name, rate in rates.items())
         return {f"win_rate_{name}": rate for name, rate in rates.items()}
 
