@@ -18,7 +18,8 @@ from cross_env.util.checks import quote
 @runtime_checkable
 class Agent(Protocol):
     """Anything with `act`. For speed it may also offer `act_batch(observations, masks)`, which returns action
-    ids; its attribute `observation` then names the encoding that it wants (default "belief").
+    ids; its attribute `observation` then names the encoding that it wants (default "belief"). Where
+    this package asks for the moves, `act_batch` alone is enough.
     """
 
     def act(self, view: View) -> int | str:
@@ -57,14 +58,18 @@ class NetworkAgent(BuiltinAgent):
         return self._player.network().encoding.name
 
     def act_batch(self, observations: Array, masks: Array) -> Array:
-        """Action ids (batch,) for observations (batch, size) and masks (batch, actions). An all-zero mask gets 0."""
+        """Action ids (batch,) for observations (batch, size) and masks (batch, actions). An all-zero mask gets 0.
+
+        Arrays do not say which game they show, and several games have the same shapes. So a batch of another game
+        than the one that this agent was loaded for can be misplayed unnoticed. `BatchEnv.ask` knows its rules.
+        """
         observations, masks = np.asarray(observations, np.float32), np.asarray(masks, np.int8)
         network = self._player.network()
         sizes = network.encoding.size, network.rules.num_actions
         if (observations.shape, masks.shape) != tuple((*observations.shape[:1], size) for size in sizes):
             raise ValueError(
                 f"{self.name} takes {self.observation!r} observations of {network.rules}, shaped (batch, {sizes[0]}) "
-                f"with masks (batch, {sizes[1]}), not {observations.shape} and {masks.shape}"
+                f"with masks (batch, {sizes[1]}), not {observations.shape} and {masks.shape}; use batch.ask(agent)"
             )
         if not np.isfinite(observations).all():
             raise ValueError("the observations hold a NaN or an infinite number")
@@ -102,12 +107,16 @@ class OutsidePlayer(Player):
             raise ValueError(f"the agent {self.name} made a wrong move: {error}") from None
 
 
+def is_agent(thing: object) -> bool:
+    return not isinstance(thing, type) and (isinstance(thing, Agent) or hasattr(thing, "act_batch"))
+
+
 def as_player(agent: object) -> Player:
     if isinstance(agent, BuiltinAgent):
         agent._player.name = agent.name
         return agent._player
-    if not isinstance(agent, Player | Agent) or isinstance(agent, type):
-        raise ValueError(f"{quote(agent)} is not an agent: that is an object with a method act(view)")
+    if not (isinstance(agent, Player) or is_agent(agent)):
+        raise ValueError(f"{quote(agent)} is not an agent: that is an object with a method act(view) or act_batch")
     return agent if isinstance(agent, Player) else OutsidePlayer(agent)
 
 

@@ -3,6 +3,7 @@
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.util.arrays import Array
+from cross_env.util.workers import stop_if_abandoned
 
 MAX_SEARCH_DEALS = 10**7
 
@@ -16,4 +17,6 @@ class Baseline(Player):
 
     def choose(self, games: GameArray, rows: Array) -> Array:
         seeds = self._rng.bit_generator.random_raw((len(rows), 1))
-        return games.baseline_actions(rows, seeds, self._style, self._deals)
+        if self._deals:
+            return games.search_actions(rows, seeds, self._deals, stop_if_abandoned)
+        return games.baseline_actions(rows, seeds, self._style)

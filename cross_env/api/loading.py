@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from cross_env.agents.agent import Agent, as_agent, as_player
+from cross_env.agents.agent import Agent, as_agent, as_player, is_agent
 from cross_env.agents.baselines import MAX_SEARCH_DEALS, Baseline
 from cross_env.agents.master import Master
 from cross_env.agents.network import Network, NetworkPlayer
@@ -110,7 +110,7 @@ def _network_at(path: Path) -> Network:
 def _from_module(name: str, seed: int | None) -> Agent:
     """The object may be an agent, or a class or function that makes one, with or without a `seed` argument."""
     found = import_object(name)
-    if inspect.isclass(found) or (callable(found) and not isinstance(found, Agent)):
+    if callable(found) and not is_agent(found):
         signature = inspect.signature(found)
         arguments = {"seed": seed} if "seed" in signature.parameters else {}
         try:
@@ -118,6 +118,6 @@ def _from_module(name: str, seed: int | None) -> Agent:
         except TypeError as error:
             raise ValueError(f"{name} must make an agent from no arguments, or a seed alone: {error}") from None
         found = found(**arguments)
-    if not isinstance(found, Agent):
-        raise ValueError(f"{name} is not an agent: it has no method act(view)")
+    if not is_agent(found):
+        raise ValueError(f"{name} is not an agent: it has no method act(view) or act_batch")
     return found

@@ -7,7 +7,7 @@ from cross_env.engine.compiler.jit import compiled, kernel
 from cross_env.engine.compiler.memory import copy_game, on_stack
 from cross_env.engine.moves import apply_move, end_for
 from cross_env.engine.rng import random_below
-from cross_env.engine.sampling import MATCHING, hide_from, sample_into, set_up_matching
+from cross_env.engine.sampling import hide_from, sample_into, set_up_matching
 from cross_env.engine.scoring import points_for_laying
 from cross_env.engine.state import FIVES, STATE, TILES, Record, split_action
 from cross_env.util.arrays import Array
@@ -15,6 +15,10 @@ from cross_env.util.arrays import Array
 STYLES = ("random", "greedy", "heuristic")
 RANDOM, GREEDY, HEURISTIC = range(3)
 _WHOLE_WIN = 840  # any number of seats can share it exactly, so equal moves stay equal
+_PLAYOUTS_A_CALL = 10_000  # compiled code cannot be interrupted, so a search returns this often
+
+# How far a search has come: the place in its list of games, and that game's deals and wins by move.
+SEARCH = np.dtype([("place", np.int64), ("deals", np.int64), ("wins", np.int64, (TILES,))])
 
 
 @compiled
@@ -76,20 +80,31 @@ def choose_simply(rules: Array, states: Array, rows: Array, style: int, rngs: Ar
 
 
 @kernel
-def choose_by_search(rules: Array, states: Array, rows: Array, deals: int, rngs: Array, actions: Array) -> None:
-    games, matching = on_stack(STATE, 3), on_stack(MATCHING, 1)[0]
+def choose_by_search(
+    rules: Array, states: Array, rows: Array, deals: int, rngs: Array, actions: Array, searches: Array, matchings: Array
+) -> bool:
+    """Go on from where `searches[0]` and `matchings[0]` stand, for a short while. Returns whether all is done."""
+    games, scores = on_stack(STATE, 3), on_stack(np.int64, TILES)
     view, sample, trial = games[0], games[1], games[2]
-    scores, wins = on_stack(np.int64, TILES), on_stack(np.int64, TILES)
-    for index in range(len(rows)):
-        rng = rngs[index]
-        copy_game(view, states[rows[index]])
+    search, matching, playouts = searches[0], matchings[0], 0
+    while search.place < len(rows):
+        rng = rngs[search.place]
+        copy_game(view, states[rows[search.place]])
         hide_from(rules[0], view, view.turn)
-        set_up_matching(rules[0], view, view.turn, matching)
-        for move in range(view.legal_count):
-            wins[move] = 0
-        for _ in range(deals if view.legal_count > 1 else 0):
+        if search.deals == 0:
+            set_up_matching(rules[0], view, view.turn, matching)
+            for move in range(view.legal_count):
+                search.wins[move] = 0
+        while view.legal_count > 1 and search.deals < deals:
+            if playouts >= _PLAYOUTS_A_CALL:
+                return False
             sample_into(rules[0], view, matching, rng, sample)
             for move in range(view.legal_count):
                 copy_game(trial, sample)
-                wins[move] += _play_out(rules[0], trial, wide(view.legal[move]), rng, scores)
-        actions[index] = _best_move(view, wins, rng)
+                search.wins[move] += _play_out(rules[0], trial, wide(view.legal[move]), rng, scores)
+            search.deals += 1
+            playouts += view.legal_count
+        actions[search.place] = _best_move(view, search.wins, rng)
+        search.place += 1
+        search.deals = 0
+    return True

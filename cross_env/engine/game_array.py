@@ -3,7 +3,7 @@
 Callers pass valid `rows` (int64, no repeats) and seats. Actions and deals are checked here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,10 @@ class GameArray:
         return self.rules, self._states.view(_STATE_BYTES), self._logs.view(_MOVE_BYTES)
 
     def __setstate__(self, state: tuple[Rules, Array, Array]) -> None:
-        self._hold(*state)
+        """Unpickled arrays can be read-only, unaligned or another object's, and kernels would write to them."""
+        rules, states, logs = state
+        self._hold(rules, new_states(len(states)), np.array(logs))
+        self._states.view(_STATE_BYTES)[:] = states
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -65,6 +68,11 @@ class GameArray:
         taken = GameArray.__new__(GameArray)
         taken._hold(rules, states.take(rows), logs.take(rows, axis=0))
         return taken
+
+    def put(self, row: int, source: "GameArray") -> None:
+        """Overwrite a game with the one game of `source`, which has the same rules."""
+        for own, theirs in zip(self.__getstate__()[1:], source.__getstate__()[1:], strict=True):
+            own[row] = theirs[0]
 
     # Reading.
 
@@ -77,6 +85,11 @@ class GameArray:
     def totals_before(self) -> Array:
         """(size, players): the totals as the present hand began."""
         return self.totals - self.points * self.over[:, None].astype(np.int32)
+
+    def dealt_like(self, other: "GameArray") -> Array:
+        """(size,): whether each game has the same deal as that row of `other`, and the same deals to come."""
+        stock, others = (games._states["stock"][:, : self.rules.tiles] for games in (self, other))
+        return (stock == others).all(axis=1) & (self.leader == other.leader) & (self.next_seed == other.next_seed)
 
     def unfinished(self) -> Array:
         """The rows whose hand is still being played."""
@@ -241,11 +254,18 @@ class GameArray:
         sampling.sample(self._rules, self._states, self._logs, seat, rng, samples._states, samples._logs)
         return samples
 
-    def baseline_actions(self, rows: Array, seeds: Array, style: str, deals: int = 0) -> Array:
-        """The moves of one of `STYLES` or, given `deals`, of a search over that many. `seeds` is (n, 1) uint64."""
+    def baseline_actions(self, rows: Array, seeds: Array, style: str) -> Array:
+        """The moves of one of `STYLES`. `seeds` is (n, 1) uint64."""
         actions = np.empty(len(rows), np.int64)
-        choose = baselines.choose_by_search if deals else baselines.choose_simply
-        choose(self._rules, self._states, rows, deals or baselines.STYLES.index(style), seeds, actions)
+        baselines.choose_simply(self._rules, self._states, rows, baselines.STYLES.index(style), seeds, actions)
+        return actions
+
+    def search_actions(self, rows: Array, seeds: Array, deals: int, pause: Callable[[], None]) -> Array:
+        """As `baseline_actions`, by a search over `deals` deals. It calls `pause` often, which may raise to stop it."""
+        actions = np.empty(len(rows), np.int64)
+        progress = np.zeros(1, baselines.SEARCH), np.empty(1, sampling.MATCHING)
+        while not baselines.choose_by_search(self._rules, self._states, rows, deals, seeds, actions, *progress):
+            pause()
         return actions
 
     def solve(self, rows: Array, seat: int, budget: int) -> Array:

@@ -26,18 +26,21 @@ class Match:
     @property
     def games(self) -> list[Game]:
         """Every hand so far, the present one last."""
+        return list(self._dealt_hands())
+
+    @property
+    def game(self) -> Game:
+        """The hand being played or, once the match is over, the last one."""
+        return self._dealt_hands()[-1]
+
+    def _dealt_hands(self) -> list[Game]:
         # Dealing here, not in `play`, keeps the match right when moves are made on `match.game` itself.
         latest = self._hands[-1]
         if latest.over and not latest._games.episode_over[0]:
             games = latest._games.take([0])
             games.deal_next_hand(games.rows)
             self._hands.append(Game._of(games))
-        return list(self._hands)
-
-    @property
-    def game(self) -> Game:
-        """The hand being played or, once the match is over, the last one."""
-        return self.games[-1]
+        return self._hands
 
     @property
     def rules(self) -> Rules:

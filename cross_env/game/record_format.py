@@ -6,10 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from cross_env.rules.variants import Rules
-from cross_env.util.files import PathLike, write_atomically
+from cross_env.util.files import MAX_TEXT_BYTES, PathLike, write_atomically
 
 FORMAT = "cross-dominoes-record"
 VERSION = 1
+MAX_RECORD_BYTES = 250_000_000
+
+
+def size_limit(text: str) -> int:
+    """Only a match to a target of its own can run to thousands of hands."""
+    return MAX_RECORD_BYTES if re.search('"target"', text, re.IGNORECASE) else MAX_TEXT_BYTES
 
 
 def make_record(rules: Rules, hands: list[dict[str, Any]], next_seed: int | None = None) -> dict[str, Any]:
@@ -26,4 +32,7 @@ def record_to_json(record: dict[str, Any]) -> str:
 
 
 def save_record(record: dict[str, Any], path: PathLike) -> Path:
-    return write_atomically(path, record_to_json(record))
+    text = record_to_json(record)
+    if len(text) > size_limit(text):
+        raise ValueError(f"the record is larger than the limit of {size_limit(text):,} bytes, so it could not be read")
+    return write_atomically(path, text)

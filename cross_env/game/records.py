@@ -5,7 +5,7 @@ from typing import Any
 
 from cross_env.game.game import Game
 from cross_env.game.match import Match
-from cross_env.game.record_format import FORMAT, VERSION
+from cross_env.game.record_format import FORMAT, MAX_RECORD_BYTES, VERSION, size_limit
 from cross_env.rules.deals import check_list, check_mapping
 from cross_env.rules.variants import HOUSE_RULES, rules_from_dict
 from cross_env.util.checks import MAX_SEED, plain_name, quote, whole_number
@@ -16,7 +16,8 @@ def load_record(source: PathLike | Mapping[str, Any]) -> Game | Match:
     """The hand or match in a record file, or in the data that `record()` returns, at its last position."""
     if isinstance(source, Mapping):
         return replay(source)
-    return replay(parse_json(read_text(source, "record"), f"record {source}"))
+    text = read_text(source, "record", MAX_RECORD_BYTES)
+    return replay(parse_json(text, f"record {source}", size_limit(text)))
 
 
 def replay(data: object) -> Game | Match:
@@ -30,12 +31,13 @@ def replay(data: object) -> Game | Match:
     if not rules.match:
         return _play_hand(Game(**rules.to_dict(), seed=0), hands[0], 1)
 
-    match = Match(**rules.to_dict(), seed=0)
+    match, game = Match(**rules.to_dict(), seed=0), None
     for number, hand in enumerate(hands, start=1):
-        if len(match.games) != number:
+        if match.game is game:
             reason = "the match was over" if match.over else f"hand {number - 1} is not finished"
             raise ValueError(f"hand {number} of the record cannot be played: {reason}")
         game = _play_hand(match.game, hand, number)
+    assert game is not None
     game._games.reseed(game._games.rows, whole_number("next_seed", record.get("next_seed", 0), 0, MAX_SEED))
     return match
 

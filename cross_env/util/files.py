@@ -5,6 +5,7 @@ import json
 import os
 import re
 import secrets
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ MAX_NESTING = 16
 
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
 _BRACKET = re.compile(r"[\[\]{}]")
+_PLACE = re.compile(r"line (\d+),? column (\d+)")
+_NEARBY = 20  # characters
 
 
 def write_atomically(path: PathLike, content: bytes | str) -> Path:
@@ -51,8 +54,8 @@ def read_bytes(path: PathLike, kind: str, limit: int) -> bytes:
     return content
 
 
-def read_text(path: PathLike, kind: str) -> str:
-    return decode(read_bytes(path, kind, MAX_TEXT_BYTES), f"{kind} {path}")
+def read_text(path: PathLike, kind: str, limit: int = MAX_TEXT_BYTES) -> str:
+    return decode(read_bytes(path, kind, limit), f"{kind} {path}")
 
 
 def decode(content: bytes, kind: str) -> str:
@@ -74,17 +77,32 @@ def check_nesting(text: str, kind: str) -> None:
             raise ValueError(f"the {kind} is nested more than {MAX_NESTING} levels deep")
 
 
-def parse_json(text: str, kind: str) -> Any:
-    if len(text) > MAX_TEXT_BYTES:
-        raise ValueError(f"the {kind} is larger than the limit of {MAX_TEXT_BYTES:,} bytes")
+def name_invisible(text: str, error: Exception) -> str:
+    """What to add to a JSON or TOML parser's error if a character there cannot be seen; otherwise nothing."""
+    place = _PLACE.search(str(error))
+    if place is None:
+        return ""
+    line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    nearby = range(max(column - _NEARBY, 0), min(column + _NEARBY, len(line)))
+    for index in sorted(nearby, key=lambda index: abs(index - column)):
+        if not line[index].isprintable() and (line[index] != "\t" or index == column):
+            name = unicodedata.name(line[index], "control character").lower()
+            return f"; column {index + 1} holds an invisible {name} (U+{ord(line[index]):04X})"
+    return ""
+
+
+def parse_json(text: str, kind: str, limit: int = MAX_TEXT_BYTES) -> Any:
+    if len(text) > limit:
+        raise ValueError(f"the {kind} is larger than the limit of {limit:,} bytes")
     if not text.strip():
         raise ValueError(f"the {kind} is empty")
     check_nesting(text, kind)
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        near = " ".join(text[max(error.pos - 20, 0) : error.pos + 20].split())
-        raise ValueError(f"the {kind} is not valid JSON: {error}, near {quote(near)}") from None
+        near = " ".join(text[max(error.pos - _NEARBY, 0) : error.pos + _NEARBY].split())
+        cause = f"{error}, near {quote(near)}{name_invisible(text, error)}"
+        raise ValueError(f"the {kind} is not valid JSON: {cause}") from None
     except ValueError as error:
         raise ValueError(f"the {kind} is not valid JSON: {error}") from None
 

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 import pytest
 
-from cross_env.engine.compiler.jit import compiled
+from cross_env.engine.compiler.jit import compiled, kernel
 
 HERE = Path(__file__).parent
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK, reason="needs the usual compiler")
@@ -49,3 +49,38 @@ def test_indexes_are_unsigned_and_code_is_kept_small():
     tests_the_sign = re.compile(r"icmp slt|ashr|isneg")
     assert tests_the_sign.search(usual_body) and not tests_the_sign.search(our_body)
     assert "optsize" in our_attributes and "optsize" not in usual_attributes
+
+
+@pytest.fixture
+def start_afresh(tmp_path, monkeypatch):
+    """A function that runs a small kernel as a new process would, and says whether it came from the cache."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def start():
+        double = kernel(lambda number: 2 * number)
+        assert double(21) == 42
+        return bool(double.stats.cache_hits)
+
+    return start
+
+
+@pytest.mark.parametrize("files", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"", lambda whole: whole[: len(whole) // 2], lambda whole: whole[:100] + bytes(200) + whole[300:]],
+    ids=["empty", "truncated", "zeroed"],
+)
+def test_a_damaged_cache_is_compiled_again_and_mended(files, damage, start_afresh, tmp_path):
+    assert [start_afresh(), start_afresh()] == [False, True]
+    (path,) = tmp_path.rglob(files)
+    path.write_bytes(damage(path.read_bytes()))
+    assert [start_afresh(), start_afresh()] == [False, True]
+
+
+def test_a_cache_that_cannot_be_written_is_reported_once_and_stops_nothing(start_afresh, monkeypatch, capsys):
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.replace", full_disk)
+    assert [start_afresh(), start_afresh()] == [False, False]
+    assert capsys.readouterr().err.count("No space left") == 1

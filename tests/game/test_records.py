@@ -121,6 +121,9 @@ def test_later_hands_of_a_match_need_not_name_their_leader():
         (b'{"format": ', "not valid JSON.*line 1"),
         (b'{"version": 1, "version": 1}', "given twice"),
         (b'{\n"version": 1,\n}', "not valid JSON.*near.*1, }"),
+        ('{\n"version":\u00a01}'.encode(), r"column 11 holds an invisible no-break space \(U\+00A0\)"),
+        ('{"match": tr\u200bue}'.encode(), "invisible zero width space"),
+        (b'{"hands": "6-\x003"}', r"invisible control character \(U\+0000\)"),
         (b"[]", "not a game record"),
         (b"\x89PNG\r\n", "not UTF-8"),
         (b" " * 1_000_001, "larger than the limit of 1,000,000 bytes"),
@@ -187,3 +190,16 @@ def test_a_record_with_any_bytes_changed_loads_or_is_refused(tmp_path_factory, p
     content, path = json.dumps(MATCH).encode(), tmp_path_factory.getbasetemp() / "changed-record.json"
     path.write_bytes(content[:place] + insert + content[place + cut :])
     loads_or_is_refused_in_one_line(path)
+
+
+def test_a_long_match_is_read_back(tmp_path):
+    match = play_out(Match("block", seed=0, max_pip=18, hand_size=1, target=7000))
+    assert match.save(tmp_path / "long.json").stat().st_size > 1_000_000
+    assert load_record(tmp_path / "long.json").totals == match.totals
+
+
+def test_a_record_that_could_not_be_read_is_not_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("cross_env.game.record_format.MAX_RECORD_BYTES", 100)
+    with pytest.raises(ValueError, match="larger than the limit"):
+        Match(target=50).save(tmp_path / "long.json")
+    assert list(tmp_path.iterdir()) == []

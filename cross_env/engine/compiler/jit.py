@@ -9,9 +9,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
+from cross_env.engine.compiler.cache import KernelCache
 from cross_env.engine.compiler.pipeline import Compiler
 from cross_env.engine.compiler.plain import run_plainly
 
@@ -49,17 +49,9 @@ def kernel(function: Function) -> Function:
     # Numba names a cache file after its function and misses changes in other files, so the name carries them.
     function.__qualname__ += f"_{_DIGEST}"
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder to cache in
-        dispatcher._cache = _KernelCache(function)
+    with suppress(RuntimeError, OSError):  # no folder to cache in
+        dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
-
-
-class _KernelCache(FunctionCache):
-    """Numba's own cache first imports its whole compiler, for a runtime that we do not use. That doubles start-up."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
 
 
 class _CompileNotice(event.Listener):
