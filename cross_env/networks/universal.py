@@ -1,0 +1,154 @@
+"""The universal network: suits are nodes that share all weights, and tiles are the links between them.
+
+Stored weights depend on every line here and in the features. A change needs a new network name.
+"""
+
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cross_env.networks import features
+from cross_env.networks.move_features import MOVE_FEATURES, Moves, grid_cells, places
+from cross_env.networks.position import Position, batch_first
+from cross_env.networks.tracing import Graph, Traced
+from cross_env.rules.encodings import Encoding
+from cross_env.rules.variants import make_rules
+from cross_env.util.arrays import Array
+
+Tensor = Any  # torch's, or a traced one
+
+ILLEGAL = -1e9  # finite, so that probabilities times log-probabilities stay numbers
+
+
+class Board(NamedTuple):
+    """B positions with S suits."""
+
+    suits: Tensor  # (B, S, features)
+    overall: Tensor  # (B, features)
+    links: Tensor  # (B, S * kinds, S): what each suit hears, from itself first
+    pools: Tensor  # (B, 2, S): weights for a mean over all suits, and over the open ones
+
+
+def weight_shapes(width: int, rounds: int) -> dict[str, tuple[int, ...]]:
+    """Matrices are (inputs, outputs)."""
+    shapes: dict[str, tuple[int, ...]] = {
+        "embed_suit": (len(features.SUIT_FEATURES), width),
+        "embed_overall": (len(features.OVERALL_FEATURES), 3 * width),
+        "embed_rules": (len(features.rule_features(make_rules(), "win")), 3 * width),
+    }
+    for number in range(rounds):
+        shapes[f"hear_{number}"] = ((1 + len(features.LINKS)) * width, width)
+        shapes |= {f"tell_{number}": (2 * width, width), f"tell_{number}_bias": (width,)}
+        shapes |= {f"summarise_{number}": (4 * width, 2 * width), f"summarise_{number}_bias": (2 * width,)}
+    shapes |= {"score_against": (width, width), "score_leaving": (width, width)}
+    shapes["score_move"] = (len(MOVE_FEATURES), width)
+    for name, inputs in (("score_summary", 2 * width), ("score_hidden", width), ("value_hidden", 2 * width)):
+        shapes |= {name: (inputs, width), f"{name}_bias": (width,)}
+    return shapes | {"score": (width, 1), "value": (width, 1), "value_bias": (1,)}
+
+
+class Design:
+    """The network under one set of rules and one aim: its features, and which of its weights they meet."""
+
+    def __init__(self, encoding: Encoding, reward: str) -> None:
+        self.encoding, self.rules, self.graph = encoding, encoding.rules, Graph()
+        self.rule_features = np.array([*features.rule_features(self.rules, reward).values()], np.float32)
+        position = Position(self.graph.input("observation", ["batch", encoding.size]), encoding)
+        self._moves, size = Moves(position), self.rules.suits
+
+        self.rows: dict[str, Array] = {}  # of each matrix that has rows for features which these rules lack
+        itself, opened = {"itself": position.eye + position["opened"] * 0}, position["ends"].clamp(0, 1)
+        suits = self._stack("embed_suit", features.SUIT_FEATURES, features.suit_features(position))
+        overall = self._stack("embed_overall", features.OVERALL_FEATURES, features.overall_features(position))
+        links = self._stack("hear", ("itself", *features.LINKS), itself | features.links(position))
+        self.board = Board(
+            self._by_item("embed_suit", suits, size),
+            overall.permute(1, 0),
+            self._by_item("hear", links, size, size).reshape(-1, size * len(self.rows["hear"]), size),
+            batch_first(self.graph.cat([opened * 0 + 1 / size, opened / 4]), 2, size),
+        )
+        self.moves = self._stack("score_move", MOVE_FEATURES, self._moves.features())  # (features * E, S, B)
+
+    def _stack(self, matrix: str, names: Sequence[str], present: Mapping[str, Traced]) -> Traced:
+        self.rows[matrix] = np.array(sorted(map(names.index, present)))
+        return self.graph.cat([present[names[row]] for row in self.rows[matrix]])
+
+    def _by_item(self, matrix: str, stacked: Traced, items: int, *rest: int) -> Traced:
+        """(B, items, features, *rest), from (features, items, *rest, B)."""
+        order = np.arange(len(self.rows[matrix]) * items * prod(rest)).reshape(-1, items, *rest).swapaxes(0, 1)
+        return batch_first(stacked.reshape(order.size, -1)[order.ravel()], *order.shape)
+
+    def features_model(self) -> bytes:
+        """An ONNX file that gives the fields of `Board`, and then the moves' features."""
+        tensors = {**self.board._asdict(), "moves": self.moves}
+        return self.graph.model({name: (tensor, None) for name, tensor in tensors.items()})
+
+    def select(self, weights: Mapping[str, Tensor], rows: Mapping[str, Tensor], rule_features: Tensor) -> dict[str, Any]:
+        """The weights that these rules use. `rows` and `rule_features` are its own, as tensors like the weights."""
+        width, selected = weights["score"].shape[0], dict(weights)
+        for name, matrix in weights.items():
+            if name in rows:
+                selected[name] = matrix[rows[name]]
+            elif name.startswith("hear"):
+                selected[name] = matrix.reshape(-1, width, width)[rows["hear"]].reshape(-1, width)
+        overall, bias = selected.pop("embed_overall"), rule_features @ selected.pop("embed_rules")
+        selected |= {"shared": overall[:, :width], "shared_bias": bias[:width]}
+        return selected | {"summary": overall[:, width:], "summary_bias": bias[width:]}
+
+    def agent_model(self, weights: Mapping[str, Array], metadata: Mapping[str, str]) -> bytes:
+        """The exported agent. It scores the whole grid of moves, so no shape but the batch's varies."""
+        graph, size, width = self.graph, self.rules.suits, weights["score"].shape[0]
+        selected, ends = self.select(weights, self.rows, self.rule_features), places(self.rules)
+        suits, summary = pass_messages(graph, selected, self.board, size)
+        against = batch_first(self._moves.against, ends, size) @ suits if self.rules.named_ends else suits
+        moves = self._by_item("score_move", self.moves, ends * size).reshape(-1, ends, size, len(self.rows["score_move"]))
+        context = layer(graph, selected, "score_summary", summary).reshape(-1, 1, 1, width)
+        halves = against.reshape(-1, ends, 1, width), suits.reshape(-1, 1, size, width)
+        scores = score_moves(graph, selected, context, *halves, moves).reshape(-1, ends * size)
+        # Draw and pass are never a choice, so any cell will do for them.
+        logits = scores.permute(1, 0)[np.append(grid_cells(self.rules), [0, 0])].permute(1, 0)
+        shape = ["batch", self.rules.num_actions]
+        legal = graph.input("action_mask", shape, np.int8)
+        legal = (legal * legal).clamp(0, 1)
+        logits = logits * legal + (1 - legal) * ILLEGAL
+        return graph.model({"logits": (logits, shape), "value": (value(graph, selected, summary), ["batch"])}, metadata)
+
+
+# `ops` is the torch module or a `Graph`, and `weights` come from `Design.select`.
+
+
+def layer(ops: Any, weights: Mapping[str, Tensor], name: str, inputs: Tensor) -> Tensor:
+    return ops.addmm(weights[f"{name}_bias"], inputs, weights[name])
+
+
+def pass_messages(ops: Any, weights: Mapping[str, Tensor], board: Board, size: int) -> tuple[Tensor, Tensor]:
+    """A vector for each suit, (B, S, width), and a summary, (B, 2 * width).
+
+    In each round a suit hears from the suits that tiles link it to, and from the summary.
+    """
+    width = weights["score"].shape[0]
+    shared = layer(ops, weights, "shared", board.overall).reshape(-1, 1, width)
+    suits = (board.suits @ weights["embed_suit"] + shared).relu_()
+    summary = layer(ops, weights, "summary", board.overall).relu_()
+    for number in range(sum(name.startswith("hear") for name in weights)):
+        hear = weights[f"hear_{number}"]
+        heard = (board.links @ suits).reshape(-1, size, hear.shape[0]) @ hear
+        suits = suits + (heard + layer(ops, weights, f"tell_{number}", summary).reshape(-1, 1, width)).relu_()
+        pooled = (board.pools @ suits).reshape(-1, 2 * width)
+        summary = summary + layer(ops, weights, f"summarise_{number}", ops.cat([summary, pooled], 1)).relu_()
+    return suits, summary
+
+
+def score_moves(
+    ops: Any, weights: Mapping[str, Tensor], context: Tensor, against: Tensor, leaving: Tensor, moves: Tensor
+) -> Tensor:
+    """Each move's logit, from the summary's layer `score_summary`, its two suits' vectors and its own features."""
+    for name, inputs in (("score_against", against), ("score_leaving", leaving), ("score_move", moves)):
+        context = ops.addmm(context, inputs, weights[name])
+    return layer(ops, weights, "score_hidden", context.relu_()).relu_() @ weights["score"]
+
+
+def value(ops: Any, weights: Mapping[str, Tensor], summary: Tensor) -> Tensor:
+    return layer(ops, weights, "value", layer(ops, weights, "value_hidden", summary).relu_()).reshape(-1)
