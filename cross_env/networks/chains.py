@@ -56,11 +56,11 @@ def chain_features(position: Position, against: Traced) -> Features:
         after[fact] = within + (1 - against) * mixed_change + against * in_reach * (less_double[fact] - now[fact])
 
     # A soft maximum of the length of the walks that follow each tile, of those that never turn straight back.
-    walks, gain = mixed, 3 + 6 * doubles
+    walks, gain = mixed, 2 + 2 * doubles
     for _ in range(_WALK):
         onward = (walks.sum(1) + 1) * gain
-        walks = mixed * (onward - walks.permute(1, 0, 2) * gain).clamp(1, 1e30)
-    lengths = (walks + 1).log() / 6
+        walks = mixed * (onward - walks.permute(1, 0, 2) * gain).clamp(1, 1e6)  # so that sums stay exact
+    lengths = (walks + 1).log() / 4
     laid_pips = (at_train(position.pips) + position.pips) / position.rules.max_pip / 3
     return {f"chain {fact}": after[fact] for fact in _FACTS} | {
         "tiles left out": now["tiles"].sum(0, keepdim=True) - after["tiles"] - 1 / 3,

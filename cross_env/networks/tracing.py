@@ -25,7 +25,9 @@ class Graph:
 
     def input(self, name: str, shape: Shape, dtype: type = np.float32) -> "Traced":
         """An input of any type, as floats."""
-        self._inputs.append(helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape))
+        self._inputs.append(
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)
+        )
         given = Traced(self, name)
         return given if dtype is np.float32 else self.apply("Cast", given, to=onnx.TensorProto.FLOAT)
 
@@ -48,7 +50,9 @@ class Graph:
     def addmm(self, start: Any, inputs: Any, weights: Any) -> "Traced":
         return self.apply("MatMul", inputs, weights) + start
 
-    def model(self, outputs: Mapping[str, tuple["Traced", Shape | None]], metadata: Mapping[str, str] | None = None) -> bytes:
+    def model(
+        self, outputs: Mapping[str, tuple["Traced", Shape | None]], metadata: Mapping[str, str] | None = None
+    ) -> bytes:
         """The ONNX file, with only what the outputs need."""
         nodes = [helper.make_node("Identity", [tensor.name], [name]) for name, (tensor, _) in outputs.items()]
         needed = {node.input[0] for node in nodes}

@@ -85,7 +85,9 @@ class Design:
         tensors = {**self.board._asdict(), "moves": self.moves}
         return self.graph.model({name: (tensor, None) for name, tensor in tensors.items()})
 
-    def select(self, weights: Mapping[str, Tensor], rows: Mapping[str, Tensor], rule_features: Tensor) -> dict[str, Any]:
+    def select(
+        self, weights: Mapping[str, Tensor], rows: Mapping[str, Tensor], rule_features: Tensor
+    ) -> dict[str, Any]:
         """The weights that these rules use. `rows` and `rule_features` are its own, as tensors like the weights."""
         width, selected = weights["score"].shape[0], dict(weights)
         for name, matrix in weights.items():
@@ -103,7 +105,9 @@ class Design:
         selected, ends = self.select(weights, self.rows, self.rule_features), places(self.rules)
         suits, summary = pass_messages(graph, selected, self.board, size)
         against = batch_first(self._moves.against, ends, size) @ suits if self.rules.named_ends else suits
-        moves = self._by_item("score_move", self.moves, ends * size).reshape(-1, ends, size, len(self.rows["score_move"]))
+        moves = self._by_item("score_move", self.moves, ends * size).reshape(
+            -1, ends, size, len(self.rows["score_move"])
+        )
         context = layer(graph, selected, "score_summary", summary).reshape(-1, 1, 1, width)
         halves = against.reshape(-1, ends, 1, width), suits.reshape(-1, 1, size, width)
         scores = score_moves(graph, selected, context, *halves, moves).reshape(-1, ends * size)
