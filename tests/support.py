@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import cross_env
+from cross_env.rules import house_rules
+from cross_env.rules.variants import make_rules
 
 DATA = Path(__file__).parent / "data"
 
@@ -14,18 +16,9 @@ PENALTY_GAMES = ("chicken_foot", "mexican_train")
 VARIANTS = ("cross", "sebastopol", "double_cross", "maltese_cross", *PENALTY_GAMES, "block", "draw", "all_fives")
 ENCODINGS = ("basic", "belief", "history", "full")
 
-HOUSE_RULES = {
-    "max_pip": (2, 3, 4, 5, 6, 9),
-    "hand_size": (1, 2, 3, 5, 7),
-    "draw": ("until", "one", "none"),
-    "reserve": (0, 1, 2),
-    "opening": ("highest_double",),
-    "hub": (0, 2, 5),
-    "teams": (True,),
-    "unlock": ("each", "all"),
-    "dead_double": ("release", "block"),
-    "blank_penalty": (0, 25, 50),
-}
+# Every declared rule. Those with many values get a few that keep a game short.
+_FEW = {"max_pip": (2, 3, 4, 5, 6, 9), "hand_size": (1, 2, 3, 5, 7), "hub": (0, 2, 5), "target": (5, 20, 40)}
+HOUSE_RULES = {name: _FEW.get(name, rule.values) for name, rule in house_rules.HOUSE_RULES.items()}
 
 STANDARD_GAMES = [
     {"variant": variant, "players": players}
@@ -43,23 +36,40 @@ EXTREME_GAMES = [
     {"variant": "maltese_cross", "players": 3, "unlock": "all"},
     {"variant": "block", "players": 4, "teams": True},
     {"variant": "all_fives", "players": 4, "teams": True},
+    {"variant": "draw", "players": 2, "hand_size": 2, "opening": "highest_tile", "winner_scores": "total"},
+    {"variant": "all_fives", "players": 3, "max_pip": 9, "hand_size": 2, "opening": "highest_tile", "spinner": False},
+    {"variant": "chicken_foot", "players": 3, "hub_sides": 6},
+    {"variant": "mexican_train", "players": 3, "max_pip": 6, "hand_size": 6, "first_turn": "chain"},
+    {"variant": "block", "players": 4, "teams": True, "team_block": "lightest_hand"},
 ]
 
 
+def random_options(chance, variant, match=False):
+    """Keywords that give a variant a random number of seats, and some of the house rules that it accepts."""
+    while True:
+        options = {"variant": variant, "players": chance.choice([2, 2, 3, 4, 4, 6])}
+        options |= {name: chance.choice(_FEW[name]) for name in ("max_pip", "hand_size") if chance.random() < 0.5}
+        if accepts(options):
+            break
+    options |= {"match": True} if match else {}
+    for name, values in HOUSE_RULES.items():
+        more = options | {name: options.get(name, chance.choice(values))}
+        if (chance.random() < 0.5 or name == "target") and accepts(more):
+            options = more
+    return options
+
+
+def accepts(options):
+    try:
+        make_rules(**options)
+    except ValueError:
+        return False
+    return True
+
+
 def _house_games(each):
-    """For every variant, `each` random combinations of house rules that it accepts."""
-    chance, games = random.Random(0), []
-    for variant in VARIANTS:
-        wanted = len(games) + each
-        while len(games) < wanted:
-            options = {"variant": variant, "players": chance.choice([2, 2, 3, 4, 4, 6])}
-            options |= {name: chance.choice(values) for name, values in HOUSE_RULES.items() if chance.random() < 0.45}
-            try:
-                cross_env.observation_slices(**options)
-            except ValueError:
-                continue
-            games.append(options)
-    return games
+    chance = random.Random(0)
+    return [random_options(chance, variant) for variant in VARIANTS for _ in range(each)]
 
 
 HOUSE_GAMES = _house_games(4) + EXTREME_GAMES
@@ -73,6 +83,8 @@ MATCHES = [
     {"variant": "all_fives", "teams": True, "match": True, "target": 90},
     {"variant": "cross", "players": 3, "max_pip": 2, "hand_size": 1, "match": True, "target": 5},
     {"variant": "chicken_foot", "players": 2, "max_pip": 3, "hand_size": 3, "draw": "none", "match": True},
+    {"variant": "block", "players": 3, "opening": "highest_tile", "match": True, "target": 40, "next_leader": "winner"},
+    {"variant": "sebastopol", "opening": "highest_double", "match": True, "target": 60, "next_leader": "winner"},
 ]
 
 

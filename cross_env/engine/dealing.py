@@ -1,17 +1,23 @@
 """Starting a hand."""
 
-from cross_env.engine.compiler.bits import has
+from cross_env.engine.compiler.bits import has, low_bits
 from cross_env.engine.compiler.jit import compiled, subroutine
+from cross_env.engine.knowledge import HEAVIER
 from cross_env.engine.legal import list_moves
 from cross_env.engine.moves import add_ends
 from cross_env.engine.rng import random_below, shuffle
 from cross_env.engine.state import (
+    CHAIN,
     DRAW_NONE,
     HIGHEST_DOUBLE,
+    HIGHEST_TILE,
     HUB,
     HUB_SET_ASIDE,
     NONE,
+    WINNER_LEADS,
     Record,
+    hub_tile,
+    opening,
     seat_after,
     take_tile,
     tile_id,
@@ -24,23 +30,41 @@ def _hub(rules: Record, state: Record) -> int:
 
 
 @compiled
-def _holder(rules: Record, state: Record, suit: int) -> int:
+def _holder(rules: Record, state: Record, high: int, low: int) -> int:
     for seat in range(rules.players):
-        if has(state.hands[seat, suit], suit):
+        if has(state.hands[seat, high], low):
             return seat
     return NONE
 
 
-@compiled
-def find_opener(rules: Record, state: Record) -> tuple[int, int]:
-    """The seat that moves first, and the double that must open the hand (or NONE)."""
-    if rules.opening == HUB and _holder(rules, state, state.hub) != NONE:
-        return _holder(rules, state, state.hub), state.hub
-    if rules.opening == HIGHEST_DOUBLE or (rules.opening == HUB and rules.draw == DRAW_NONE):
+@subroutine
+def _find_opener(rules: Record, state: Record) -> tuple[int, int]:
+    """The seat that moves first, and the tile that must open the hand (or NONE)."""
+    rule = opening(rules, state)
+    if rule == HUB and _holder(rules, state, state.hub, state.hub) != NONE:
+        return _holder(rules, state, state.hub, state.hub), hub_tile(state)
+    if rule >= HIGHEST_DOUBLE or (rule == HUB and rules.draw == DRAW_NONE):
         for suit in range(rules.suits - 1, -1, -1):
-            if _holder(rules, state, suit) != NONE:
-                return _holder(rules, state, suit), suit
-    return state.leader, state.hub
+            if _holder(rules, state, suit, suit) != NONE:
+                return _holder(rules, state, suit, suit), tile_id(suit, suit)
+    if rule == HIGHEST_TILE:
+        for pips in range(2 * rules.suits - 3, 0, -1):
+            for high in range(min(pips, rules.suits - 1), pips // 2, -1):
+                if _holder(rules, state, high, pips - high) != NONE:
+                    return _holder(rules, state, high, pips - high), tile_id(high, pips - high)
+    return state.leader, hub_tile(state)
+
+
+@compiled
+def _is_misdeal(rules: Record, state: Record) -> bool:
+    return opening(rules, state) == HIGHEST_DOUBLE and state.lead_tile == NONE
+
+
+@compiled
+def opens(rules: Record, state: Record) -> bool:
+    """Whether these hands give the first move to the seat whose turn it is. It also finds the tile that must open."""
+    opener, state.lead_tile = _find_opener(rules, state)
+    return opener == state.turn and not _is_misdeal(rules, state)
 
 
 @compiled
@@ -48,11 +72,12 @@ def _clear(rules: Record, state: Record) -> None:
     state.moves = state.opened = state.drew = state.owing_doubles = state.end_count = 0
     state.owed = state.locked = state.marked = state.crosswise = state.bare = state.spinner_sides = 0
     state.over = state.blocked = state.winners = state.episode_over = state.episode_winners = 0
-    state.lightest = state.bonus = 0
+    state.lightest = state.bonus = state.chaining = 0
+    state.first_turns = low_bits(rules.players) if rules.first_turn == CHAIN else 0
     for suit in range(rules.suits):
         state.table[suit] = 0
     for seat in range(rules.players):
-        state.hand_sizes[seat] = state.points[seat] = state.pips[seat] = 0
+        state.hand_sizes[seat] = state.points[seat] = state.pips[seat] = state.lacks_double[seat, HEAVIER] = 0
         for suit in range(rules.suits):
             state.hands[seat, suit] = 0
             state.lacks_suit[seat, suit] = state.lacks_double[seat, suit] = 0
@@ -65,7 +90,7 @@ def deal_stock(rules: Record, state: Record) -> bool:
     _clear(rules, state)
     state.hub = hub = _hub(rules, state)
     state.next_draw = 0
-    if rules.opening == HUB_SET_ASIDE:
+    if opening(rules, state) == HUB_SET_ASIDE:
         state.next_draw = state.opened = 1
         state.table[hub] = 1 << hub
         add_ends(state, hub, rules.named_ends)
@@ -73,8 +98,8 @@ def deal_stock(rules: Record, state: Record) -> bool:
         for _ in range(rules.hand_size):
             take_tile(state, seat, state.stock[state.next_draw])
             state.next_draw += 1
-    state.turn, state.lead_double = find_opener(rules, state)
-    if rules.opening == HIGHEST_DOUBLE and state.lead_double == NONE:
+    state.turn, state.lead_tile = _find_opener(rules, state)
+    if _is_misdeal(rules, state):
         return False
     list_moves(rules, state)
     return True
@@ -86,13 +111,13 @@ def deal_hand(rules: Record, state: Record) -> None:
     state.deal_seed = state.rng[0]
     if state.hand_number == 0:
         state.leader = random_below(state.rng, rules.players)
-    set_aside = 1 if rules.opening == HUB_SET_ASIDE else 0
+    set_aside = 1 if opening(rules, state) == HUB_SET_ASIDE else 0
     while True:
         for tile in range(rules.tiles):
             state.stock[tile] = tile
         if set_aside:
-            hub_tile = tile_id(_hub(rules, state), _hub(rules, state))
-            state.stock[0], state.stock[hub_tile] = hub_tile, 0
+            hub = tile_id(_hub(rules, state), _hub(rules, state))
+            state.stock[0], state.stock[hub] = hub, 0
         shuffle(state.rng, state.stock, set_aside, rules.tiles)
         if deal_stock(rules, state):
             return
@@ -103,7 +128,8 @@ def deal_next(rules: Record, state: Record) -> None:
     """Deal the next hand of a match in progress, or else the first hand of a new episode."""
     if state.over and not state.episode_over:
         state.hand_number += 1
-        state.leader = seat_after(rules, state.leader, 1)
+        went_out = rules.next_leader == WINNER_LEADS and not state.blocked
+        state.leader = state.turn if went_out else seat_after(rules, state.leader, 1)
     else:
         state.hand_number = 0
         for seat in range(rules.players):

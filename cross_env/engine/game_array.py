@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.engine import baselines, sampling, solver, stepping
+from cross_env.engine import baselines, following, sampling, solver, stepping
 from cross_env.engine.observation import layout_record
 from cross_env.engine.prefetch import new_states
 from cross_env.engine.state import MOVE, NONE, STATE, rules_record
@@ -37,7 +37,7 @@ class GameArray:
     turn, over, blocked, episode_over = map(_column, ("turn", "over", "blocked", "episode_over"))
     winners, episode_winners, lightest = map(_column, ("winners", "episode_winners", "lightest"))  # sets of seats
     hub, leader, hand_number, move_count = map(_column, ("hub", "leader", "hand_number", "moves"))
-    next_draw, bonus, deal_seed = map(_column, ("next_draw", "bonus", "deal_seed"))
+    next_draw, bonus, deal_seed, chaining = map(_column, ("next_draw", "bonus", "deal_seed", "chaining"))
     points, totals, pips, hand_sizes = (_column(field, True) for field in ("points", "totals", "pips", "hand_sizes"))
 
     def __init__(self, rules: Rules, size: int = 1) -> None:
@@ -231,6 +231,25 @@ class GameArray:
         """`step_unchecked` and `observe` in one pass, which fills observations, masks, movers, rewards and done."""
         layout = layout_record(encoding)
         stepping.step_and_observe(self._rules, layout, self._states, self._logs, rows, actions, options, *outputs)
+
+    # Following a hand in the first row without the tiles of the `hidden` set of seats: see `following`.
+
+    def start_following(self, tiles: Sequence[int], leader: int, hand_number: int, totals: Sequence[int]) -> None:
+        """`tiles` are the hands as dealt, with any ids for the hidden ones. `leader` is the seat that moves first."""
+        self._states["hand_number"], self._states["totals"][:, : self.rules.players] = hand_number, totals
+        self.deal_tiles(0, tiles, leader)
+        self._states["turn"] = leader
+
+    def offer(self, hidden: int, tile: int) -> int:
+        return following.offer(self._rules, self._states, hidden, tile)
+
+    def follow(self, hidden: int, action: int, drawn: int, chain_goes_on: bool) -> None:
+        """`action` must be among those just offered, and the log must have room for it."""
+        following.follow(self._rules, self._states, self._logs, hidden, action, drawn, chain_goes_on)
+
+    def judge(self, seat: int) -> int:
+        """Whether any deal fits a followed hand. No other may be sampled."""
+        return following.judge(self._rules, self.seen_by(0, seat)._states, seat)
 
     # Hidden tiles, and search.
 

@@ -3,15 +3,18 @@
 from cross_env.engine.compiler.bits import count, has, low_bits, lowest
 from cross_env.engine.compiler.jit import compiled
 from cross_env.engine.state import (
-    ANY_DOUBLE,
     ANY_TILE,
     DRAW_NONE,
     DRAW_UNTIL,
+    HIGH,
     HUB,
+    LOW,
+    NONE,
     UNLOCK_ALL,
     UNROLLED,
     Record,
     draw_action,
+    opening,
     seat_after,
 )
 
@@ -28,7 +31,7 @@ def open_ends(rules: Record, state: Record) -> int:
     if state.owed:
         return state.owed
     if rules.trains:
-        return state.marked | 1 << state.turn | 1 << rules.players
+        return 1 << state.turn | (0 if state.chaining else state.marked | 1 << rules.players)
     return low_bits(state.end_count)
 
 
@@ -36,9 +39,10 @@ def open_ends(rules: Record, state: Record) -> int:
 def demand(rules: Record, state: Record, ends: int) -> tuple[int, int]:
     """What fits on `ends`: the suits whose mixed tiles do, and the suits whose double does."""
     if not state.opened:
-        if rules.opening == ANY_TILE:
-            return low_bits(rules.suits), low_bits(rules.suits)
-        return 0, low_bits(rules.suits) if rules.opening == ANY_DOUBLE else 1 << state.lead_double
+        if state.lead_tile == NONE:
+            return low_bits(rules.suits) if opening(rules, state) == ANY_TILE else 0, low_bits(rules.suits)
+        suit = HIGH[state.lead_tile]
+        return (suit != LOW[state.lead_tile]) << suit, 1 << suit
     mixed = doubles = 0
     while ends:
         end = lowest(ends)
@@ -72,7 +76,7 @@ def is_blocked(rules: Record, state: Record) -> bool:
 
 @compiled
 def end_of_plane(rules: Record, state: Record, plane: int) -> int:
-    """Trains are counted from the mover's own; with a spinner, plane 0 is the lead."""
+    """Trains are counted from the mover's own; in All Fives, plane 0 is the lead."""
     if not rules.trains:
         return plane - 1
     return plane if plane == rules.players else seat_after(rules, state.turn, plane)
@@ -115,14 +119,15 @@ def _offer_suits(rules: Record, state: Record) -> None:
             _offer(state, first_action, actions)
             first_action, actions = suit * rules.suits, 0
         tiles = _fitting(state, state.turn, suit, state.fitting_mixed)
-        # The first tile of a hand is written high-low.
-        actions |= (tiles if state.opened else tiles & low_bits(suit + 1)) << suit * rules.suits - first_action
+        if not state.opened:  # the first tile of a hand is written high-low
+            tiles &= low_bits(suit + 1) if state.lead_tile == NONE else 1 << LOW[state.lead_tile]
+        actions |= tiles << suit * rules.suits - first_action
     _offer(state, first_action, actions)
 
 
 @compiled
 def _may_draw(rules: Record, state: Record) -> bool:
-    seeking_hub = rules.opening == HUB and not state.opened
+    seeking_hub = not state.opened and opening(rules, state) == HUB
     may_go_on = rules.draw == DRAW_UNTIL and not seeking_hub
     return drawable(rules, state) > 0 and (may_go_on or not state.drew)
 

@@ -1,10 +1,10 @@
 """What a move does."""
 
-from cross_env.engine.compiler.bits import low_bits, lowest
+from cross_env.engine.compiler.bits import has, low_bits, lowest
 from cross_env.engine.compiler.jit import compiled
 from cross_env.engine.legal import end_of_plane, is_blocked, list_moves, open_ends
 from cross_env.engine.scoring import finish_hand, points_for_laying
-from cross_env.engine.state import NONE, RELEASE, Record, draw_action, seat_after, split_action, take_tile
+from cross_env.engine.state import FIVES, NONE, RELEASE, Record, draw_action, seat_after, split_action, take_tile
 
 
 @compiled
@@ -42,16 +42,16 @@ def _open(rules: Record, state: Record, high: int, low: int) -> None:
         return
     line = add_ends(state, high, 2)
     state.end_suits[1] = low
-    if high == low and rules.spinner:
-        state.hub = high
-        state.crosswise = state.spinner_sides = line
+    if high == low and rules.scoring == FIVES:
+        state.crosswise = line
+        if rules.spinner:
+            state.hub, state.spinner_sides = high, line
 
 
 @compiled
 def _turn_spinner(state: Record, end: int, suit: int, double: bool) -> None:
     here = 1 << end
     state.bare &= ~here
-    state.crosswise = state.crosswise | here if double else state.crosswise & ~here
     if state.spinner_sides & here:
         state.spinner_sides &= ~here
         if not state.spinner_sides:
@@ -69,6 +69,8 @@ def _extend(rules: Record, state: Record, end: int, leaving: int, double: bool) 
     state.owed &= ~here
     if end == state.turn:
         state.marked &= ~here
+    if rules.scoring == FIVES:
+        state.crosswise = state.crosswise | here if double else state.crosswise & ~here
     if rules.spinner:
         _turn_spinner(state, end, leaving, double)
     if double and state.owing_doubles < rules.owing_doubles:
@@ -96,26 +98,50 @@ def _lay(rules: Record, state: Record, action: int) -> int:
 
 
 @compiled
-def apply_move(rules: Record, state: Record, action: int) -> int:
-    """Make a legal move, and return the end that it went on."""
-    seat, end = state.turn, NONE
-    drawing = action == draw_action(rules)
-    keeps_turn = drawing
+def make_move(rules: Record, state: Record, action: int) -> int:
+    """The part of `apply_move` that needs no hand but the mover's."""
+    end, drawing = NONE, action == draw_action(rules)
     if action < draw_action(rules):
         end = _lay(rules, state, action)
-        keeps_turn = rules.trains != 0 and state.owed != 0
     elif drawing:
-        take_tile(state, seat, state.stock[state.next_draw])
+        take_tile(state, state.turn, state.stock[state.next_draw])
         state.next_draw += 1
     elif rules.trains:
-        state.marked |= 1 << seat
+        state.marked |= 1 << state.turn
     state.moves += 1
     state.drew = drawing
+    return end
 
-    if state.hand_sizes[seat] == 0 or is_blocked(rules, state):
-        finish_hand(rules, state)
-        return end
-    if not keeps_turn:
-        state.turn = seat_after(rules, seat, 1)
+
+@compiled
+def may_chain(state: Record, end: int) -> bool:
+    """Whether the tile just laid on `end` is one that the mover must follow with another, if they hold one."""
+    return has(state.first_turns, state.turn) != 0 and end == state.turn and not state.owed
+
+
+@compiled
+def holds_link(state: Record) -> bool:
+    """Whether the mover holds a tile that fits their own train."""
+    return state.hands[state.turn, state.end_suits[state.turn]] != 0
+
+
+@compiled
+def move_on(rules: Record, state: Record, end: int, chaining: bool) -> None:
+    """After a move that did not end the hand: find who moves next, and how."""
+    state.chaining = chaining
+    owes_own_double = rules.trains != 0 and end != NONE and state.owed != 0
+    if not (state.drew or chaining or owes_own_double):
+        state.first_turns &= ~(1 << state.turn)
+        state.turn = seat_after(rules, state.turn, 1)
     list_moves(rules, state)
+
+
+@compiled
+def apply_move(rules: Record, state: Record, action: int) -> int:
+    """Make a legal move, and return the end that it went on."""
+    end = make_move(rules, state, action)
+    if state.hand_sizes[state.turn] == 0 or is_blocked(rules, state):
+        finish_hand(rules, state)
+    else:
+        move_on(rules, state, end, may_chain(state, end) and holds_link(state))
     return end

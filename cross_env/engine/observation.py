@@ -27,8 +27,8 @@ from cross_env.util.arrays import Array
 LAYOUT = np.dtype(
     integers(
         "hand table ends owed hub locked second_hub end_suits end_flags left_open passed_over hand_sizes "
-        "to_move boneyard opened drew points totals hand_number held lacks_suit lacks_double history "
-        "other_hands draw_order seat"
+        "to_move boneyard opened drew points totals hand_number first_turns chaining held lacks_suit lacks_double "
+        "history other_hands draw_order seat"
     )
 )
 
@@ -98,6 +98,8 @@ def _write_seat(rules: Record, layout: Record, state: Record, seat: int, place: 
             put_floats(out, layout.lacks_double + offset, floats_at(state.lacks_double[seat], suit) / slots, rest)
     out[layout.hand_sizes + place] = size / rules.hand_size
     out[layout.to_move + place] = (seat == state.turn) & (state.over == 0)
+    if layout.first_turns != NONE:
+        out[layout.first_turns + place] = has(state.first_turns, seat)
     if layout.points != NONE:
         out[layout.points + place] = state.points[seat] / 50
     if layout.totals != NONE:
@@ -164,6 +166,8 @@ def write_observation(rules: Record, layout: Record, state: Record, log: Array, 
     out[layout.boneyard] = drawable(rules, state) / rules.tiles
     out[layout.opened] = state.opened
     out[layout.drew] = state.drew
+    if layout.chaining != NONE:
+        out[layout.chaining] = state.chaining
     if layout.hand_number != NONE:
         out[layout.hand_number] = state.hand_number / (rules.suits - 1)
     for place in range(rules.players):

@@ -9,11 +9,23 @@ import numpy as np
 from cross_env.engine.compiler.bits import has
 from cross_env.engine.compiler.jit import compiled, kernel
 from cross_env.engine.compiler.memory import copy_game, on_stack
-from cross_env.engine.dealing import find_opener
-from cross_env.engine.knowledge import oldest_slot, undealt_doubles
+from cross_env.engine.dealing import opens
+from cross_env.engine.knowledge import HEAVIER, heavier_than_lead, oldest_slot, undealt_doubles
 from cross_env.engine.legal import is_blocked, list_moves
+from cross_env.engine.moves import holds_link
 from cross_env.engine.rng import random_below, random_bits, shuffle
-from cross_env.engine.state import HIGH, HIGHEST_DOUBLE, LOW, NONE, SEATS, TILES, Record, draw_action, take_tile
+from cross_env.engine.state import (
+    HIGH,
+    LOW,
+    NONE,
+    SEATS,
+    TILES,
+    Record,
+    draw_action,
+    erase_hands,
+    hub_tile,
+    take_tile,
+)
 from cross_env.util.arrays import Array
 
 MATCHING = np.dtype(
@@ -38,15 +50,12 @@ def hide_from(rules: Record, state: Record, seat: int) -> None:
     if seat != state.turn:
         state.legal_count = state.fitting_mixed = state.fitting_doubles = 0
         if state.moves == 0:
-            state.lead_double = state.hub
+            state.lead_tile = hub_tile(state)
     for index in range(TILES):
         state.stock[index] = 0
     for index in range(state.legal_count, len(state.legal)):
         state.legal[index] = 0
-    for other in range(rules.players):
-        if other != seat and not state.over:
-            for suit in range(rules.suits):
-                state.hands[other, suit] = 0
+    erase_hands(rules, state, 0 if state.over else ~(1 << seat))
 
 
 @compiled
@@ -56,9 +65,10 @@ def set_up_matching(rules: Record, view: Record, seat: int, matching: Record) ->
     for tile in range(rules.tiles):
         high, low = HIGH[tile], LOW[tile]
         seen = view.table[high]
+        too_heavy = has(undealt, HEAVIER) != 0 and has(heavier_than_lead(view, high), low) != 0
+        barred = too_heavy or (high == low and has(undealt, high) != 0)
         for other in range(rules.players):
             seen |= view.hands[other, high]
-            barred = high == low and has(undealt, high)
             matching.oldest[other, tile] = TILES if barred else oldest_slot(view, other, high, low)
         if not has(seen, low):
             matching.order[matching.unseen] = tile
@@ -96,10 +106,10 @@ def _pick_free_tile(matching: Record, slot: int, start: int, rng: Array) -> int:
 
 
 @compiled
-def _fill_slot(matching: Record, empty: int, rng: Array) -> None:
+def _fill_slot(matching: Record, empty: int, rng: Array) -> bool:
     """Give a slot a free tile or, if other hands took all that it admits, find a chain of trades.
 
-    The true deal fits, so such a chain (an augmenting path) always exists.
+    Such a chain (an augmenting path) exists if any deal fits. False if none does.
     """
     for filled in range(empty):
         matching.wanted_by[filled] = NONE
@@ -110,6 +120,8 @@ def _fill_slot(matching: Record, empty: int, rng: Array) -> None:
             if matching.wanted_by[filled] == NONE and _admits(matching, slot, filled):
                 matching.wanted_by[filled], matching.queue[tail] = slot, filled
                 tail += 1
+        if head == tail:
+            return False
         slot = matching.queue[head]
         head += 1
         place = _pick_free_tile(matching, slot, empty, rng)
@@ -117,12 +129,20 @@ def _fill_slot(matching: Record, empty: int, rng: Array) -> None:
     while slot != empty:
         _swap(matching, empty, slot)
         slot = matching.wanted_by[slot]
+    return True
+
+
+@compiled
+def fill_slots(matching: Record, rng: Array) -> bool:
+    slot = 0
+    while slot < matching.slots and _fill_slot(matching, slot, rng):
+        slot += 1
+    return slot == matching.slots
 
 
 @compiled
 def _match_slots(rules: Record, matching: Record, rng: Array) -> None:
-    for slot in range(matching.slots):
-        _fill_slot(matching, slot, rng)
+    fill_slots(matching, rng)
     if rules.players > 2 and matching.slots:
         # Filling hands in turn favours the first. Random exchanges lead toward all fitting deals being alike.
         for _ in range(4 * matching.unseen):
@@ -133,12 +153,11 @@ def _match_slots(rules: Record, matching: Record, rng: Array) -> None:
 
 
 @compiled
-def _still_in_play(rules: Record, state: Record, view: Record) -> bool:
-    """Slots say what hands lack. That the hand goes on, and who opens it, says what some hand has."""
-    if state.moves > 0:
-        return not is_blocked(rules, state)
-    opener, state.lead_double = find_opener(rules, state)
-    return opener == view.turn and (rules.opening != HIGHEST_DOUBLE or state.lead_double != NONE)
+def still_in_play(rules: Record, state: Record) -> bool:
+    """Slots say what hands lack. That the hand or a chain goes on, and who opens, says what some hand has."""
+    if state.moves == 0:
+        return opens(rules, state)
+    return holds_link(state) if state.chaining else not is_blocked(rules, state)
 
 
 @compiled
@@ -154,7 +173,7 @@ def sample_into(rules: Record, view: Record, matching: Record, rng: Array, state
             state.stock[state.next_draw + place - matching.slots] = matching.order[place]
         if view.over:
             return
-        if _still_in_play(rules, state, view):
+        if still_in_play(rules, state):
             list_moves(rules, state)
             return
 

@@ -2,7 +2,7 @@
 
 from cross_env.engine.compiler.bits import count, has, lowest
 from cross_env.engine.compiler.jit import compiled, subroutine
-from cross_env.engine.state import DIFFERENCE, FIVES, NONE, PENALTY, Record
+from cross_env.engine.state import DIFFERENCE, FIVES, LIGHTEST_HAND, NONE, PENALTY, TOTAL, Record
 from cross_env.util.arrays import Array
 
 
@@ -34,6 +34,13 @@ def _side_pips(rules: Record, state: Record, side: int) -> int:
 
 
 @compiled
+def _weight_at_block(rules: Record, state: Record, side: int) -> int:
+    if rules.team_block == LIGHTEST_HAND:
+        return min(state.pips[side], state.pips[side + 2])
+    return _side_pips(rules, state, side)
+
+
+@compiled
 def _best_seats(rules: Record, scores: Array, sign: int) -> int:
     best = sign * scores[0]
     for seat in range(rules.players):
@@ -54,7 +61,7 @@ def _lightest_seats(rules: Record, state: Record) -> int:
     fewest, seats = 1 << 30, 0
     for seat in range(rules.players):
         side = seat % rules.sides
-        pips = _side_pips(rules, state, side) if state.blocked else int(side != state.turn % rules.sides)
+        pips = _weight_at_block(rules, state, side) if state.blocked else int(side != state.turn % rules.sides)
         if pips < fewest:
             fewest, seats = pips, 0
         seats |= (pips == fewest) << seat
@@ -67,7 +74,7 @@ def _bonus(rules: Record, state: Record, side: int) -> int:
     for other in range(rules.sides):
         others += _side_pips(rules, state, other) if other != side else 0
     if rules.scoring == DIFFERENCE:
-        return others if rules.teams else others - own
+        return others if rules.teams or rules.winner_scores == TOTAL else others - own
     return (others + 2) // 5 * 5
 
 
@@ -98,7 +105,7 @@ def _sign_of_points(rules: Record) -> int:
 @subroutine
 def finish_hand(rules: Record, state: Record) -> None:
     state.over = 1
-    state.legal_count = 0
+    state.legal_count = state.chaining = 0
     state.blocked = state.hand_sizes[state.turn] > 0
     _score_hand(rules, state)
     for seat in range(rules.players):

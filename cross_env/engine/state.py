@@ -19,7 +19,7 @@ Record = Any  # one element of a structured array, which compiled code reads by 
 SEATS = 8
 SUITS = 19
 TILES = SUITS * (SUITS + 1) // 2
-ENDS = 4 + 2 * (SUITS - 1)  # Chicken Foot, once every double has its foot
+ENDS = 6 + 2 * (SUITS - 1)  # Chicken Foot on a hub of six sides, once every double has its foot
 UNROLLED = 6  # see `legal._offer`
 NONE = -1
 CACHE_LINE = 64
@@ -31,28 +31,34 @@ _RECIPROCALS = 2**20 // np.maximum(np.arange(SUITS + 1), 1) + 1
 # A rule that is a word is stored as its place in one of these.
 WORDS = {
     "draw": ("until", "one", "none"),
-    "opening": ("any_tile", "any_double", "hub", "hub_set_aside", "highest_double"),
+    "opening": ("any_tile", "any_double", "hub", "hub_set_aside", "highest_double", "highest_tile"),
     "unlock": (None, "each", "all"),
     "dead_double": ("release", "block"),
     "scoring": ("difference", "penalty", "fives"),
+    "first_turn": ("one", "chain"),
+    "winner_scores": ("difference", "total"),
+    "team_block": ("sum", "lightest_hand"),
+    "next_leader": ("rotate", "winner"),
 }
 DRAW_UNTIL, DRAW_ONE, DRAW_NONE = range(3)
-ANY_TILE, ANY_DOUBLE, HUB, HUB_SET_ASIDE, HIGHEST_DOUBLE = range(5)
+ANY_TILE, ANY_DOUBLE, HUB, HUB_SET_ASIDE, HIGHEST_DOUBLE, HIGHEST_TILE = range(6)
 NO_LOCKS, UNLOCK_EACH, UNLOCK_ALL = range(3)
 RELEASE, BLOCK = range(2)
 DIFFERENCE, PENALTY, FIVES = range(3)
+CHAIN = TOTAL = LIGHTEST_HAND = WINNER_LEADS = 1
 
 
 def integers(names: str) -> list[tuple[str, type]]:
     return [(name, np.int64) for name in names.split()]
 
 
-# Each field copies the attribute of `variants.Rules` that has its name. `hubs` has the hub of each hand of a match.
+# Each field copies the attribute of `variants.Rules` that has its name. `openings` and `hubs` go by hand number.
 _RULE_FIELDS = integers(
-    "players sides suits tiles hand_size draw reserve opening teams unlock dead_double blank_penalty "
-    "match target scoring hub_sides double_sides owing_doubles trains spinner named_ends num_actions"
+    "players sides suits tiles hand_size draw reserve teams unlock dead_double blank_penalty "
+    "match target scoring hub_sides double_sides owing_doubles trains spinner named_ends num_actions "
+    "first_turn winner_scores team_block next_leader"
 )
-RULES = np.dtype([*_RULE_FIELDS, ("hubs", np.int64, (SUITS,))])
+RULES = np.dtype([*_RULE_FIELDS, ("openings", np.int64, (2,)), ("hubs", np.int64, (SUITS,))])
 
 
 @lru_cache(maxsize=256)
@@ -61,13 +67,14 @@ def rules_record(rules: Rules) -> Array:
     for name, _ in _RULE_FIELDS:
         value = getattr(rules, name)
         record[name] = WORDS[name].index(value) if name in WORDS else NONE if value is None else value
+    record["openings"] = [WORDS["opening"].index(rules.of_hand(number).opening) for number in range(2)]
     record["hubs"] = [NONE if (hub := rules.of_hand(number).hub) is None else hub for number in range(SUITS)]
     return record
 
 
 # What most moves touch lies in few cache lines: see `prefetch`.
 _FIELDS: list[Any] = [
-    # Public knowledge, by seat and suit: see `knowledge`. The lanes past the last suit stay 0.
+    # Public knowledge, by seat and suit: see `knowledge`. Spare lanes stay 0.
     ("lacks_suit", np.uint8, (SEATS, BYTE_LANES)),
     ("lacks_double", np.uint8, (SEATS, BYTE_LANES)),
     ("left_open", np.uint8, (SEATS, BYTE_LANES)),
@@ -76,6 +83,8 @@ _FIELDS: list[Any] = [
     ("moves", np.int64),  # made so far in this hand
     ("opened", np.int64),  # a tile is on the table
     ("drew", np.int64),  # the mover has drawn in this turn
+    ("first_turns", np.int32),  # with first_turn="chain", the set of seats whose first turn is not yet over
+    ("chaining", np.int32),  # the mover must go on along their own train
     ("over", np.int64),
     ("episode_over", np.int64),  # the hand, or in a match the last hand
     ("next_draw", np.int64),  # place in `stock`
@@ -101,7 +110,7 @@ _FIELDS: list[Any] = [
     ("legal_count", np.int64),
     ("legal", np.int16, (TILES + UNROLLED,)),
     ("leader", np.int64),
-    ("lead_double", np.int64),  # the double that must open; only its holder may know it
+    ("lead_tile", np.int64),  # the tile that must open, if any; only its holder may know it
     ("blocked", np.int64),
     ("winners", np.int64),  # set of seats
     ("pips", np.int32, (SEATS,)),  # left in each hand, once it is over
@@ -124,6 +133,16 @@ MOVE = np.dtype([("seat", np.int8), ("end", np.int8), ("action", np.int16), ("ti
 def tile_id(one: int, other: int) -> int:
     high, low = max(one, other), min(one, other)
     return (high * (high + 1) >> 1) + low
+
+
+@compiled
+def opening(rules: Record, state: Record) -> int:
+    return rules.openings[min(state.hand_number, 1)]
+
+
+@compiled
+def hub_tile(state: Record) -> int:
+    return NONE if state.hub == NONE else tile_id(state.hub, state.hub)
 
 
 @compiled
@@ -153,3 +172,12 @@ def take_tile(state: Record, seat: int, tile: int) -> None:
     hand[high] |= 1 << low
     hand[low] |= 1 << high
     state.hand_sizes[seat] += 1
+
+
+@compiled
+def erase_hands(rules: Record, state: Record, seats: int) -> None:
+    """Forget which tiles a set of seats hold, but not how many."""
+    for seat in range(rules.players):
+        if seats >> seat & 1:
+            for suit in range(rules.suits):
+                state.hands[seat, suit] = 0

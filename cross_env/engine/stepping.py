@@ -8,13 +8,13 @@ from cross_env.engine.compiler.bits import wide
 from cross_env.engine.compiler.jit import compiled, kernel, subroutine
 from cross_env.engine.compiler.memory import copy_game, on_stack
 from cross_env.engine.dealing import deal_hand, deal_next, deal_stock
-from cross_env.engine.knowledge import note_no_fit, note_opening, note_tile
+from cross_env.engine.knowledge import note_move, note_turn_end
 from cross_env.engine.legal import is_legal
 from cross_env.engine.moves import apply_move
 from cross_env.engine.observation import write_mask, write_observation
 from cross_env.engine.prefetch import prefetch_game, prefetch_log, prefetch_moves, prefetch_row
 from cross_env.engine.scoring import points_reward, win_reward
-from cross_env.engine.state import NONE, STATE, Record, draw_action, split_action, tile_id
+from cross_env.engine.state import NONE, STATE, Record
 from cross_env.util.arrays import Array
 
 # Options of `step`, combined with `|`.
@@ -31,19 +31,10 @@ _AHEAD, _LOGS_AHEAD, _CHECKS_AHEAD = 8, 4, 48
 @compiled
 def _play(rules: Record, state: Record, log: Array, action: int) -> None:
     """Make a legal move in view of everyone, and write it down."""
-    if state.moves == 0:
-        note_opening(rules, state)
-    move = log[state.moves]
-    move.seat, move.action, move.tile, move.slot = state.turn, action, NONE, NONE
-    if action < draw_action(rules):
-        _, against, leaving = split_action(rules, action)
-        move.tile = tile_id(against, leaving)
-        move.slot = note_tile(state, against, leaving)
-    else:
-        note_no_fit(state)
-        if action == draw_action(rules):
-            move.tile = state.stock[state.next_draw]
+    move, first_turns = log[state.moves], state.first_turns
+    note_move(rules, state, move, action)
     move.end = apply_move(rules, state, action)
+    note_turn_end(state, move, first_turns)
 
 
 @subroutine

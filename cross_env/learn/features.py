@@ -9,7 +9,10 @@ from cross_env.rules.encodings import END_FLAGS, Encoding
 from cross_env.rules.notation import tile_number
 
 _BY_SUIT = ("ends", "owed", "hub", "locked", "end_suits", "left_open", "passed_over", "lacks_suit", "lacks_double")
-_OVERALL = ("hand_sizes", "boneyard", "opened", "drew", "second_hub", "end_flags", "points", "totals", "hand_number")
+_OVERALL = (
+    "hand_sizes", "boneyard", "opened", "drew", "second_hub", "end_flags", "points", "totals", "hand_number",
+    "first_turns", "chaining",
+)  # fmt: skip
 
 
 class Board(NamedTuple):

@@ -23,11 +23,12 @@ def _fields(rules: Rules, encoding: str) -> list[tuple[str, int, float]]:
     """Name, length and highest value. A field whose length is 0 is left out."""
     players, suits, tiles = rules.players, rules.suits, rules.tiles
     most_ends = max(rules.named_ends, 4 + 2 * suits)
+    chains = int(rules.first_turn == "chain")
     fields: list[tuple[str, int, float]] = [
         ("hand", tiles, 1),
         ("table", tiles, 1),
         ("ends", suits, most_ends),
-        ("owed", suits, 1),
+        ("owed", suits, max(1, rules.hub_sides / 4)),
         ("hub", suits, 1),
         ("locked", suits if rules.unlock else 0, 1),
         ("second_hub", int(rules.owing_doubles == 1), 1),
@@ -43,6 +44,8 @@ def _fields(rules: Rules, encoding: str) -> list[tuple[str, int, float]]:
         ("points", players if rules.scoring == "fives" else 0, _ANY_SCORE),
         ("totals", players if rules.match else 0, _ANY_SCORE),
         ("hand_number", int(rules.match and rules.target is None), 1),
+        ("first_turns", players * chains, 1),
+        ("chaining", chains, 1),
     ]
     if encoding != "basic":
         fields += [

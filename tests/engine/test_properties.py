@@ -2,6 +2,8 @@
 
 import copy
 import pickle
+import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -20,6 +22,7 @@ from support import (
     play_out,
     play_some,
     positions,
+    random_options,
     some_positions,
     start,
     whole_set,
@@ -30,7 +33,7 @@ import cross_env
 ANY_OPTIONS = st.fixed_dictionaries(
     {"variant": st.sampled_from(VARIANTS), "players": st.sampled_from([2, 3, 4, 4, 5, 8])},
     optional={name: st.sampled_from(values) for name, values in HOUSE_RULES.items()},
-)
+) | st.builds(random_options, st.integers(0, 2**32).map(random.Random), st.sampled_from(VARIANTS))
 
 
 def check_hand(game, seed):
@@ -59,7 +62,9 @@ def check_result(game):
     pips = [sum(sum(halves(tile)) or rules.blank_penalty for tile in hand) for hand in game.hands]
     partners = [[other for other in seats if other == seat or (rules.teams and other == seat ^ 2)] for seat in seats]
     own = [sum(pips[other] for other in side) for side in partners]
-    lightest = [seat for seat in seats if own[seat] == min(own)] if game.blocked else partners[game.hand_sizes.index(0)]
+    weights = [min(pips[other] for other in side) for side in partners] if rules.team_block == "lightest_hand" else own
+    lightest = [seat for seat in seats if weights[seat] == min(weights)]
+    lightest = lightest if game.blocked else partners[game.hand_sizes.index(0)]
     if rules.variant == "all_fives":
         assert all(points % 5 == 0 for points in game.points)
         assert game.winners == [seat for seat in seats if game.points[seat] == max(game.points)]
@@ -68,7 +73,7 @@ def check_result(game):
     if rules.variant in PENALTY_GAMES:
         assert game.points == pips
     else:
-        scores = [sum(pips) - own[seat] * (1 if rules.teams else 2) for seat in seats]
+        scores = [sum(pips) - own[seat] * (1 if rules.teams or rules.winner_scores == "total" else 2) for seat in seats]
         assert game.points == [scores[seat] if partners[seat] == lightest else 0 for seat in seats]
 
 
@@ -178,8 +183,9 @@ def test_a_match_adds_up_its_hands_and_stops_at_the_right_one(options):
         rules, games = match.rules, match.games
         running = np.cumsum([game.points for game in games], axis=0)
         assert match.totals == running[-1].tolist()
-        leaders = [game.deal["leader"] for game in games]
-        assert leaders == [(leaders[0] + hand) % rules.players for hand in range(len(games))]
+        for last, game in pairwise(games):
+            went_out = rules.next_leader == "winner" and not last.blocked
+            assert game.deal["leader"] == (last.turn if went_out else (last.deal["leader"] + 1) % rules.players)
         if rules.variant in PENALTY_GAMES:
             assert len(games) == rules.max_pip + 1
             best = min(match.totals)

@@ -9,7 +9,10 @@ from support import DATA, random_actions, tile_of, whole_set
 
 import cross_env
 
-HANDS = [json.loads(line) for line in (DATA / "hands.jsonl").read_text().splitlines()]
+# Both files come from a plain-Python implementation of the rules that shares no code with the engine.
+HANDS = [
+    json.loads(line) for name in ("hands.jsonl", "house-hands.jsonl") for line in (DATA / name).read_text().splitlines()
+]
 
 
 @pytest.mark.parametrize("hand", HANDS, ids=[f"{line}-{hand['variant']}" for line, hand in enumerate(HANDS, 1)])

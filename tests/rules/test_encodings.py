@@ -26,6 +26,7 @@ def what_fits(game):
     elif rules.trains:
         usable = seen["end_flags"][::5] > 0
         usable[[0, -1]] = True
+        usable[1:] &= not np.any(seen.get("chaining", 0))
         shown = seen["end_suits"].reshape(len(usable), -1)[usable].sum(axis=0)
     elif rules.unlock:
         free = (shown - seen["locked"]) * (rules.unlock == "each" or not seen["locked"].any())
@@ -39,9 +40,12 @@ class Bookkeeper:
     def __init__(self, game):
         rules, shape = game.rules, (game.players, game.rules.max_pip + 1)
         self.left_open, self.passed_over, self.lacks_suit, self.lacks_double = (np.zeros(shape, int) for _ in range(4))
-        self.undealt = []
-        if rules.opening in ("hub", "highest_double"):
-            first = game.legal_moves()[0]
+        self.undealt, self.mixed_lead, self.lacks_heavier = [], None, np.zeros(game.players, int)
+        self.first_turns = np.full(game.players, rules.first_turn == "chain")
+        first = game.legal_moves()[0]
+        if rules.opening == "highest_tile" and len(set(halves(first))) == 2:
+            self.undealt, self.mixed_lead = list(range(rules.max_pip + 1)), halves(first)
+        elif rules.opening in ("hub", "highest_double", "highest_tile"):
             lead = None if first in ("draw", "pass") else halves(first)[0]
             if lead is None or lead != rules.hub:
                 higher = [] if rules.opening == "hub" and rules.draw != "none" else range(rules.max_pip + 1)
@@ -49,13 +53,15 @@ class Bookkeeper:
                 self.undealt += [] if rules.hub is None else [rules.hub]
 
     def first_slot(self, seat, a, b):
-        return self.lacks_double[seat, a] if a == b else max(self.lacks_suit[seat, a], self.lacks_suit[seat, b])
+        slot = self.lacks_double[seat, a] if a == b else max(self.lacks_suit[seat, a], self.lacks_suit[seat, b])
+        heavier = self.mixed_lead and (a + b, max(a, b)) > (sum(self.mixed_lead), max(self.mixed_lead))
+        return max(slot, self.lacks_heavier[seat]) if heavier else slot
 
     def note(self, game, move):
         """Call just before `move` is played."""
         seat, (mixed, doubles) = game.turn, what_fits(game)
         if not game.history:
-            self.lacks_double[:, self.undealt] = game.rules.hand_size
+            self.lacks_double[:, self.undealt] = self.lacks_heavier[:] = game.rules.hand_size
         if move in ("draw", "pass"):
             self.lacks_suit[seat, list(mixed)] = self.lacks_double[seat, list(doubles)] = game.hand_sizes[seat]
             return
@@ -63,9 +69,19 @@ class Bookkeeper:
         slot = self.first_slot(seat, a, b)
         for counts in self.lacks_suit[seat], self.lacks_double[seat]:
             counts[counts > slot] -= 1
+        self.lacks_heavier[seat] -= self.lacks_heavier[seat] > slot
         self.left_open[seat, b] += 1
         if laid_tiles(game) or game.rules.trains:
             self.passed_over[seat, list(doubles - {a})] += 1
+
+    def note_turn_end(self, game):
+        """Call just after a move."""
+        seat, move, _ = game.history[-1]
+        if self.first_turns[seat] and game.turn != seat:
+            self.first_turns[seat] = False
+            if move.endswith(f"@{seat}"):
+                suit = halves(move)[1]
+                self.lacks_suit[seat, suit] = self.lacks_double[seat, suit] = game.hand_sizes[seat]
 
     def held(self, seat, size, unseen, tiles):
         first = {tile: self.first_slot(seat, *halves(tile)) for tile in unseen}
@@ -94,6 +110,8 @@ class Bookkeeper:
             "lacks_suit": (self.lacks_suit / per_tile)[seats],
             "lacks_double": (self.lacks_double / per_tile)[seats],
         }
+        if rules.first_turn == "chain":
+            expected["first_turns"] = self.first_turns[seats]
         return expected | ({"points": np.array(view.points)[seats] / 50} if rules.variant == "all_fives" else {})
 
 
@@ -105,6 +123,7 @@ def test_belief_follows_the_manual(options):
         move = str(chance.choice(game.legal_moves()))
         bookkeeper.note(game, move)
         game.play(move)
+        bookkeeper.note_turn_end(game)
         moves += 1
         if moves % (game.rules.tiles // 8 + 1) == 1 or game.over:
             view = game.view(moves % game.players)
