@@ -13,6 +13,7 @@ from cross_env.registration import register_environments
 
 if TYPE_CHECKING:
     from cross_env.agents.agent import Agent
+    from cross_env.api.advice import advise
     from cross_env.api.evaluating import analyse, compare, evaluate, evaluate_checkpoints, tournament
     from cross_env.api.loading import load_agent
     from cross_env.api.pictures import save_picture
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "agents.agent": "Agent",
+    "api.advice": "advise",
     "api.evaluating": "analyse compare evaluate evaluate_checkpoints tournament",
     "api.loading": "load_agent",
     "api.pictures": "save_picture",

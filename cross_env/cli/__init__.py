@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from cross_env._version import __version__
 
-_COMMAND_MODULES = ("training", "evaluating", "playing")
+_COMMAND_MODULES = ("training", "evaluating", "advising", "playing")
 _INTERRUPTED = 130
 
 

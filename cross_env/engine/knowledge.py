@@ -3,8 +3,8 @@
 A draw or pass proves that the mover held nothing that fitted. It says nothing of tiles drawn later. So the
 places in a hand (slots) are ordered by when their tiles arrived, and what is known of one slot is also known of every
 older one. Two counts for each suit then hold it all: the oldest `lacks_suit` slots hold no mixed tile of that suit,
-and the oldest `lacks_double` slots are not its double. Where a mixed tile led as the heaviest dealt, one more count says
-how many slots hold nothing heavier.
+and the oldest `lacks_double` slots are not its double. Where a mixed tile led as the heaviest dealt, one more count
+says how many slots hold nothing heavier.
 """
 
 from typing import Any

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cross_env.engine import GameArray
+from cross_env.game.histories import read_history, write_history
 from cross_env.game.position import Position
 from cross_env.game.record_format import make_record, save_record
 from cross_env.rules import notation
@@ -16,6 +17,8 @@ from cross_env.rules.variants import make_rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import quote, seed_or_random, whole_number
 from cross_env.util.files import PathLike
+
+TileLike = str | Sequence[int]
 
 
 def _one_hand(variant: str, players: int | None, house_rules: dict[str, Any]) -> GameArray:
@@ -38,8 +41,8 @@ class Game(Position):
         cls,
         variant: str = "cross",
         *,
-        hands: Sequence[Sequence[str]],
-        boneyard: Sequence[str],
+        hands: Sequence[Sequence[TileLike]],
+        boneyard: Sequence[TileLike],
         leader: int = 0,
         **house_rules: Any,
     ) -> "Game":
@@ -75,8 +78,8 @@ class Game(Position):
             "leader": int(self._games.leader[0]),
         }
 
-    def play(self, move: str | int) -> None:
-        """Make a move, given by name or action id. An illegal one raises ValueError and changes nothing."""
+    def play(self, move: TileLike | int) -> None:
+        """Make a move by name, pair of numbers or action id. An illegal one raises ValueError and changes nothing."""
         action = notation.read_move(self.rules, self.turn, self._games.legal(0), move)
         self._games.step_unchecked(self._games.rows, np.array([action]))
 
@@ -115,6 +118,46 @@ class View(Position):
     def __init__(self, games: GameArray, row: int, seat: int) -> None:
         self._games = games.seen_by(row, seat)
         self._seat = seat
+
+    @classmethod
+    def from_moves(
+        cls,
+        variant: str = "cross",
+        *,
+        hand: Sequence[TileLike],
+        moves: Sequence[TileLike | int] = (),
+        seat: int = 0,
+        leader: int = 0,
+        players: int | None = None,
+        totals: Sequence[int] | None = None,
+        hand_number: int | None = None,
+        turn: int | None = None,
+        revealed: Sequence[Sequence[TileLike]] | None = None,
+        **house_rules: Any,
+    ) -> "View":
+        """A seat's view from what it knows. A history that no deal could produce raises ValueError.
+
+        Args:
+            hand: the seat's tiles as dealt.
+            moves: every move of this hand. The seat's own draws name their tile, as "draw 5-1"; the others' do not.
+            leader: the seat that moved first.
+            totals: with `match=True`, each seat's points before this hand.
+            hand_number: with `match=True`, which hand this is, counted from 0.
+            turn: the seat to move. The moves settle it, unless another seat's chain may still be running.
+            revealed: for a hand that is over, every seat's tiles: those dealt, then those drawn in their order.
+        """
+        rules = make_rules(variant, players, **house_rules)
+        games, seat = read_history(rules, hand, moves, seat, leader, totals, hand_number, turn, revealed)
+        return cls(games, 0, seat)
+
+    def to_dict(self) -> dict[str, Any]:
+        """JSON data from which `View.from_moves(**data)` makes this view again."""
+        return write_history(self._games, self.seat)
+
+    @property
+    def totals(self) -> list[int]:
+        """Each seat's points from the finished hands of a match."""
+        return self._games.totals[0].tolist()
 
     @property
     def seat(self) -> int:

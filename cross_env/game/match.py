@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cross_env.engine import GameArray
-from cross_env.game.game import Game, View
+from cross_env.game.game import Game, TileLike, View
 from cross_env.game.position import seats_in
 from cross_env.game.record_format import make_record, save_record
 from cross_env.rules.variants import Rules, make_rules
@@ -71,7 +71,7 @@ class Match:
         """The names of the mover's moves."""
         return self.game.legal_moves()
 
-    def play(self, move: str | int) -> None:
+    def play(self, move: TileLike | int) -> None:
         """Make a move, as `Game.play` does."""
         self.game.play(move)
 

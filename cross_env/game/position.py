@@ -73,6 +73,16 @@ class Position:
         return self.rules.tiles - int(self._games.next_draw[0])
 
     @property
+    def ends(self) -> list[int]:
+        """The number that each open end shows. Where moves name their end, `@n` is the one at index `n`."""
+        return [suit for suit, *_ in self._games.ends(0)]
+
+    @property
+    def table(self) -> list[str]:
+        """The tiles laid, in order and written high-low. A hub that was set aside comes first."""
+        return [notation.tile_name(notation.tile_number(tile.against, tile.leaving)) for tile in self._placements()]
+
+    @property
     def history(self) -> list[Turn]:
         """Every move of this hand, in order."""
         turns = []
@@ -107,19 +117,23 @@ class Position:
     def _hand(self, seat: int) -> list[str]:
         return [f"{high}-{low}" for high, low in self._games.hand(0, seat)]
 
-    def _scene(self) -> Scene:
-        rules, games, viewer = self.rules, self._games, self._viewer()
-        hub = int(games.hub[0])
+    def _placements(self) -> tuple[Placement, ...]:
+        rules, hub = self.rules, int(self._games.hub[0])
         placements = [Placement(None, hub, hub, None)] if rules.opening == "hub_set_aside" else []
         for seat, end, action, _, slot in self._games.log(0):
             if slot != NONE:
                 against, leaving = divmod(action % rules.suits**2, rules.suits)
                 placements.append(Placement(seat, against, leaving, None if end == NONE else end))
+        return tuple(placements)
+
+    def _scene(self) -> Scene:
+        rules, games, viewer = self.rules, self._games, self._viewer()
+        hub = int(games.hub[0])
         shown = [viewer in (None, seat) or self.over for seat in range(rules.players)]
         return Scene(
             rules=rules,
             viewer=viewer,
-            placements=tuple(placements),
+            placements=self._placements(),
             ends=tuple(End._make(end) for end in games.ends(0)),
             hands=tuple(tuple(games.hand(0, seat)) if shown[seat] else None for seat in range(rules.players)),
             hand_sizes=tuple(self.hand_sizes),

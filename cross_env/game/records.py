@@ -70,7 +70,10 @@ def _play_hand(game: Game, hand: object, number: int) -> Game:
         deal = check_mapping("the deal", mapping["deal"], ["hands", "boneyard"], ["leader"])
         game._games.set_deal(0, {"leader": leader if number > 1 else 0} | deal)
         if number > 1 and game.deal["leader"] != leader:
-            raise ValueError(f"by next_leader={game.rules.next_leader}, its leader must be {leader}")
+            rule = (
+                "the lead moves one seat on each hand" if game.rules.next_leader == "rotate" else "next_leader=winner"
+            )
+            raise ValueError(f"{rule}, so its leader must be {leader}")
         for count, move in enumerate(check_list("moves", mapping["moves"]), start=1):
             where = f"hand {number}, move {count}"
             game.play(move)

@@ -91,9 +91,10 @@ def _exits(rules: Rules, double: bool, forks: bool, first: bool = False) -> list
 
 def _first_tile(rules: Rules, double: bool) -> Arms:
     forks = double and bool(rules.hub_sides or rules.spinner)
-    exits = _exits(rules, double, forks, first=True)
-    backward = tuple(joint.reversed() for joint in exits[0])
-    ends = tuple(Socket(0, joints) for joints in (backward, *exits))
+    two_feet = rules.hub_sides == 6  # back to back
+    exits = _exits(rules, double, forks, first=not two_feet)
+    backward = [tuple(joint.reversed() for joint in joints) for joints in (exits if two_feet else exits[:1])]
+    ends = tuple(Socket(0, joints) for joints in (*backward, *exits))
     return Arms((Pose(0, 1, double),), (), ends, int(forks and rules.spinner))
 
 

@@ -11,9 +11,9 @@ Tile = tuple[int, int]
 class Placement(NamedTuple):
     """A tile on the table.
 
-    Ends are numbered as they appear. A hub opens ends 0 to 3 and a line 0 (high half) and 1; trains are numbered
-    by seat, the Mexican train last. A double that owes three sides keeps its end and adds two. A spinner's tips
-    are ends 2 and 3.
+    Ends are numbered as they appear. A hub opens one for each side and a line 0 (high half) and 1; trains are
+    numbered by seat, the Mexican train last. A double that owes three sides keeps its end and adds two. A spinner's
+    tips are ends 2 and 3.
     """
 
     seat: int | None  # None for a hub that was set aside

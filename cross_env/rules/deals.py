@@ -4,12 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from cross_env.rules.notation import parse_tile, tile_name
 from cross_env.rules.variants import Rules
 from cross_env.util.checks import known_keys, quote, whole_number
 
 
 def check_list(name: str, value: object) -> Sequence[Any]:
+    if isinstance(value, np.ndarray) and value.ndim:
+        return list(value.tolist())
     if not isinstance(value, list | tuple):
         raise ValueError(f"{name} must be a list, not {quote(value)}")
     return value

@@ -3,6 +3,7 @@
 A rule sets the field of `variants.Rules` that has its name, and a variant's row gives its default.
 """
 
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -32,7 +33,8 @@ class HouseRule(NamedTuple):
         if self.kind is bool:
             return flag(self.name, value)
         if self.kind is str:
-            return one_of(f"{self.name} rule", value, list(map(str, self.values)))
+            # Interned, so that equal rules pickle alike however they were spelt.
+            return sys.intern(one_of(f"{self.name} rule", value, list(map(str, self.values))))
         if isinstance(self.values, range):
             return whole_number(self.name, value, self.values[0], self.values[-1])
         if (number := whole_number(self.name, value)) not in self.values:

@@ -2,16 +2,31 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from cross_env.rules.variants import Rules
-from cross_env.util.checks import plain_text, quote
+from cross_env.util.checks import plain_text, quote, whole_number
 
-_BETWEEN = r" ?[-|:/, \u2010-\u2015\u2212] ?"  # word processors turn a hyphen into one of several dashes
+_BETWEEN = r" ?[-|:/,x_ \u2010-\u2015\u2212] ?"  # word processors turn a hyphen into one of several dashes
 _MOVE = re.compile(rf"[\[(]? ?([0-9][0-9]?){_BETWEEN}([0-9][0-9]?) ?[\])]? ?(?:@ ?([0-9]|m))? ?[\])]?")
+_DRAW = re.compile(r"draw ?[:=]? ?(.+)")
 _LONGEST = 64
+_PICTURES = range(0x1F031, 0x1F062), range(0x1F063, 0x1F094)  # Unicode's double-6 sets, lying and standing
+
+
+class IllegalMove(ValueError):
+    """No reading of a move is legal."""
+
+
+class ToldMove(NamedTuple):
+    """A move of a history, as far as it can be read without the position."""
+
+    move: Any  # for `read_move`
+    tile: int | None = None  # laid
+    end: str | None = None
+    drawn: int | None = None
 
 
 def tile_halves(tile: int) -> tuple[int, int]:
@@ -32,17 +47,52 @@ def tile_number(one: int, other: int) -> int:
 def _split(text: object) -> tuple[int, int, str | None] | None:
     if not isinstance(text, str) or len(text) > _LONGEST:
         return None
-    match = _MOVE.fullmatch(plain_text(text))
-    return (int(match[1]), int(match[2]), match[3]) if match else None
+    text = plain_text(text)
+    if match := _MOVE.fullmatch(text):
+        return int(match[1]), int(match[2]), match[3]
+    for pictures in _PICTURES:
+        if len(text) == 1 and ord(text) in pictures:
+            return *divmod(ord(text) - pictures.start, 7), None
+    return None
 
 
-def parse_tile(rules: Rules, text: object) -> int:
+def _spellings(value: Any) -> list[Any]:
+    """A pair of numbers as text, both ways round if it has no order. Anything else is left as it is."""
+    unordered = isinstance(value, set | frozenset | Mapping)
+    if not (unordered or isinstance(value, list | tuple) or getattr(value, "shape", None) == (2,)):
+        return [value]
+    halves = list(value.values() if isinstance(value, Mapping) else value)
+    if len(halves) == 1 and isinstance(value, set | frozenset):
+        halves *= 2
+    try:
+        one, other = (whole_number("a half", half, 0, 99) for half in halves)
+    except ValueError:
+        return [value]
+    return [f"{one}-{other}", f"{other}-{one}"] if unordered and one != other else [f"{one}-{other}"]
+
+
+def _run_together(rules: Rules, text: str) -> list[tuple[int, int, None]]:
+    """The tiles of the set that digits with nothing between them could be, such as "63" or "1012"."""
+    digits = plain_text(text[:_LONGEST])
+    halves = {str(half): half for half in range(rules.suits)} | {f"{half:02}": half for half in range(rules.suits)}
+    cuts = [(digits[:cut], digits[cut:]) for cut in (1, 2)]
+    if len(digits) == 3:  # a half is padded with a zero only if both are
+        cuts = [cut for cut in cuts if not max(cut, key=len).startswith("0")]
+    found = {tile_number(halves[one], halves[other]) for one, other in cuts if one in halves and other in halves}
+    return [(*tile_halves(tile), None) for tile in sorted(found)]
+
+
+def parse_tile(rules: Rules, tile: object) -> int:
+    text = _spellings(tile)[0]
     parts = _split(text)
-    if parts is None or parts[2] is not None:
-        raise ValueError(f"{quote(text)} is not a tile; write one like '6-3'")
-    if max(parts[:2]) > rules.max_pip:
-        raise ValueError(f"{quote(text)} is not in the double-{rules.max_pip} set")
-    return tile_number(*parts[:2])
+    readings = [parts] if parts else _run_together(rules, text) if isinstance(text, str) else []
+    if len(readings) > 1:
+        raise ValueError(f"{quote(tile)} could mean {' or '.join(f'{high}-{low}' for high, low, _ in readings)}")
+    if not readings or readings[0][2] is not None:
+        raise ValueError(f"{quote(tile)} is not a tile; write one like '6-3' or [6, 3]")
+    if max(readings[0][:2]) > rules.max_pip:
+        raise ValueError(f"{quote(tile)} is not in the double-{rules.max_pip} set")
+    return tile_number(*readings[0][:2])
 
 
 @lru_cache(maxsize=256)
@@ -69,7 +119,10 @@ def _tidy(text: str) -> str:
 
 
 def action_id(rules: Rules, seat: int, name: object) -> int:
-    action = _action_ids(rules, seat).get(_tidy(name)) if isinstance(name, str) else None
+    text, *turned_round = _spellings(name)
+    if turned_round:
+        raise ValueError(f"{quote(name)} could mean {text} or {turned_round[0]}")
+    action = _action_ids(rules, seat).get(_tidy(text)) if isinstance(text, str) else None
     if action is None:
         raise ValueError(f"{quote(name)} is not a move in {rules}")
     return action
@@ -88,21 +141,23 @@ def check_action(rules: Rules, action: Any) -> int:
 
 
 def read_move(rules: Rules, seat: int, legal: Sequence[int], move: object) -> int:
-    """The legal action that `move`, a name or an id, stands for."""
+    """The legal action that `move`, a name, a pair of numbers or an id, stands for."""
     if not legal:
         raise ValueError(f"{quote(move)} cannot be played: the hand is over")
     names = move_names(rules, seat)
-    if isinstance(move, str):
-        readings = _readings(names, legal, move)
+    spellings = _spellings(move)
+    if isinstance(spellings[0], str):
+        if not isinstance(move, str) and max(map(int, spellings[0].split("-"))) > rules.max_pip:
+            raise ValueError(f"{quote(move)} is out of range: the halves of a tile run from 0 to {rules.max_pip}")
+        readings = sorted({action for text in spellings for action in _readings(names, legal, text)})
         if len(readings) > 1:
             raise ValueError(f"{quote(move)} could mean {' or '.join(names[action] for action in readings)}")
-        shown = quote(move)
     else:
         action = check_action(rules, move)
         readings = [action] if action in legal else []
-        shown = f"action {action} ({names[action]})"
     if not readings:
-        raise ValueError(
+        shown = quote(move) if isinstance(spellings[0], str) else f"action {action} ({names[action]})"
+        raise IllegalMove(
             f"{shown} is not legal for seat {seat}; legal moves: {', '.join(names[action] for action in legal)}"
         )
     return readings[0]
@@ -125,3 +180,22 @@ def _readings(names: Sequence[str], legal: Sequence[int], text: str) -> list[int
         if readings:
             return readings
     return []
+
+
+def read_told_move(rules: Rules, move: Any) -> ToldMove:
+    """Any move that `read_move` takes, or a draw with its tile: "draw 5-1" or ("draw", [5, 1])."""
+    if isinstance(move, list | tuple) and len(move) == 2 and isinstance(move[0], str) and _tidy(move[0]) == "draw":
+        return ToldMove("draw", drawn=parse_tile(rules, move[1]))
+    text = _spellings(move)[0]
+    is_id = not isinstance(text, str)
+    if is_id:
+        text = move_names(rules, 0)[check_action(rules, move)]
+    if not (parts := _split(text)):
+        if (word := plain_text(text[: _LONGEST + 1])) in ("draw", "pass"):
+            return ToldMove(word)
+        if match := _DRAW.fullmatch(word):
+            return ToldMove("draw", drawn=parse_tile(rules, match[1]))
+        raise ValueError(f"{quote(move)} is not a move; write one like '6-3', 'draw', 'draw 5-1' or 'pass'")
+    if rules.first_turn == "chain" and (is_id or parts[2] is None):
+        raise ValueError(f"{quote(move)} must name its train, like '6-3@0', or a chain hides whose move it is")
+    return ToldMove(move, parse_tile(rules, f"{parts[0]}-{parts[1]}"), parts[2])

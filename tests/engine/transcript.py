@@ -12,6 +12,11 @@ RULE_SETS = [
     {"variant": "mexican_train", "players": 3, "max_pip": 6, "hand_size": 5},
     {"variant": "chicken_foot", "players": 8, "max_pip": 18, "hand_size": 2, "draw": "none"},
     {"variant": "all_fives", "teams": True, "opening": "highest_double", "reserve": 2},
+    {"variant": "all_fives", "teams": True, "spinner": False, "team_block": "lightest_hand", "draw": "none"},
+    {"variant": "chicken_foot", "players": 2, "max_pip": 6, "hand_size": 7, "hub_sides": 6},
+    {"variant": "mexican_train", "players": 2, "max_pip": 5, "hand_size": 7, "first_turn": "chain"},
+    {"variant": "draw", "max_pip": 9, "hand_size": 2, "opening": "highest_tile", "winner_scores": "total"},
+    {"variant": "block", "hand_size": 2, "opening": "highest_tile", "match": True, "next_leader": "winner"},
     *MATCHES[:3],
 ]
 
@@ -24,12 +29,14 @@ def results(options):
         step = batch.step(random_actions(step.action_mask, rng))
     yield from batch.set_state(batch.get_state())
 
-    game = cross_env.Game(**{**options, "match": False, "target": None}, seed=2)
+    game = cross_env.Game(**{**options, "match": False, "target": None, "next_leader": None}, seed=2)
     agents = [cross_env.load_agent(name, seed=3) for name in ("heuristic", "greedy", "search:1", "random", "random")]
     while not game.over:
         yield repr(game.view().sample(seed=4).record()).encode()
         game.play(agents[len(game.history) % len(agents)].act(game.view()))
-    yield str(game).encode()
+        if len(game.history) in (1, 2, 9):
+            yield cross_env.View.from_moves(**game.view(0).to_dict()).observation()
+    yield str(cross_env.View.from_moves(**game.view(0).to_dict())).encode()
     yield game._games.win_rewards(0)
     small = cross_env.Game("block", max_pip=3, hand_size=4, seed=len(game.history))._games
     yield small.solve(small.rows, 0, 1000)
