@@ -12,13 +12,17 @@ train: $(VENV)/.core
 test: $(VENV)/.test
 	$(BIN)/pytest -q -n 2 $(ARGS)
 
-lint: $(VENV)/.test $(VENV)/.lint
+lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent lint
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --loglevel=error
 
 $(VENV)/.core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -27,7 +27,7 @@ export class Board {
    * `ends(end, number)` and `platforms(number)` make the elements that mark those places. A new tile flies in from
    * `origin(seat)`, a point on the screen.
    */
-  show(position, { ends, platforms, origin } = {}) {
+  show(position, { ends = null, platforms = null, origin = null } = {}) {
     const nodes = this.#tiles.children;
     const key = (laid) => `${laid.halves} ${position.pipColours.length}`;
     let kept = 0;
@@ -72,7 +72,7 @@ export class Board {
     const place = ([x, y], angle = null) => {
       const [across, down] = [scale * (x - (left + right) / 2), scale * (y - (top + bottom) / 2)];
       const [dx, dy] = turned ? [-down, across] : [across, down];
-      const turn = angle === null ? "" : ` rotate(${angle + 90 * turned}deg)`;
+      const turn = angle === null ? "" : ` rotate(${angle + (turned ? 90 : 0)}deg)`;
       return `translate(${clientWidth / 2 + dx}px, ${clientHeight / 2 + dy}px)${turn}`;
     };
     const strip = (node, [x, y], length, breadth, angle) =>

@@ -1,5 +1,6 @@
 // Building the page. Text only ever enters as text nodes, so a name can never become markup.
 
+/** @type {(id: string) => any} */
 export const byId = (id) => document.getElementById(id);
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);

@@ -20,7 +20,7 @@ export function clearFelt() {
 }
 
 /** `ownTile(halves)` makes a tile of the nearest hand, and `target(end, number)` the button on an end, if it has one. */
-export function showFelt(state, { ownTile, target } = {}) {
+export function showFelt(state, { ownTile = undefined, target = undefined } = {}) {
   const near = state.viewer ?? 0;
   const players = state.seats.length;
   const news = previous?.handNumber === state.handNumber ? state.log.slice(previous.log.length) : [];

@@ -25,7 +25,7 @@ export function showTable(signal) {
       ArrowLeft: () => moveFocus(-1),
       ArrowRight: () => moveFocus(1),
       Escape: () => table.pickUp(null),
-      h: () => document.querySelector("#ask-hint")?.click(),
+      h: () => byId("ask-hint")?.click(),
     },
     signal,
   );
@@ -203,6 +203,7 @@ class Table {
   }
 }
 
+/** @returns {any[]} */
 function choosable() {
   const actions = [...document.querySelectorAll("#actions .primary:enabled")];
   return actions.length ? actions : [...document.querySelectorAll("#own .held:enabled")];
