@@ -44,6 +44,12 @@ def agents() -> None:
     print_table(["agent", "ms a move"], rows)
 
 
+def positions() -> None:
+    measured = in_new_process("workloads", "every_history")
+    rows = [[name, spread([1000 / rate for rate in values], ".2f")] for name, values in measured.items()]
+    print_table(["`View.from_moves`", "ms"], rows)
+
+
 def threads() -> None:
     one, two = (max(values) for values in in_new_process("workloads", "with_threads", cores=2).values())
     print_table(["16,384 games, best of five", "one thread", "two", "gain"], [
@@ -101,7 +107,7 @@ def training() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, games, agents, threads, scaling, startup, training)}
+    parts = {part.__name__: part for part in (peers, games, agents, positions, threads, scaling, startup, training)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")
     chosen = parser.parse_args().parts or list(parts)

@@ -165,5 +165,23 @@ def every_agent() -> dict[str, list[float]]:
     return rates({name: agent_moves(name) for name in ("expert", "search:1000", "master")})
 
 
+def rebuilding(moves: int, **rules: Any) -> Workload:
+    """`View.from_moves` on random hands that are `moves` old."""
+    positions, chance = [], random.Random(0)
+    for seed in itertools.count():
+        game = cross_env.Game(seed=seed, **rules)
+        while not game.over and len(game.history) < moves:
+            game.play(chance.choice(game.legal_moves()))
+        positions += [] if game.over else [game.view().to_dict()]
+        if len(positions) == 20:
+            break
+    return lambda: len([cross_env.View.from_moves(**position) for position in positions])
+
+
+def every_history() -> dict[str, list[float]]:
+    lengths = [("cross", 12), ("cross", 24), ("mexican_train", 25), ("mexican_train", 50), ("mexican_train", 100)]
+    return rates({f"`{name}`, {moves} moves": rebuilding(moves, variant=name) for name, moves in lengths}, seconds=0.3)
+
+
 def with_threads() -> dict[str, list[float]]:
     return rates({str(threads): our_batch(games=16_384, threads=threads) for threads in (1, 2)})

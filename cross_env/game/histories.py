@@ -267,6 +267,7 @@ def write_history(games: GameArray, seat: int) -> dict[str, Any]:
     if games.over[0]:
         held = [[tile_name(tile) for tile in reversed(hand)] for hand in dealt]
         for mover, _, action, tile, _ in log:
-            held[mover] += [tile_name(tile)] * (action == draw)
+            if action == draw:
+                held[mover].append(tile_name(tile))
         data["revealed"] = held
     return data

@@ -139,6 +139,7 @@ class Position:
             hand_sizes=tuple(self.hand_sizes),
             boneyard=self.boneyard_size,
             turn=self.turn,
+            chaining=bool(games.chaining[0]),
             over=self.over,
             blocked=self.blocked,
             winners=tuple(self.winners),

@@ -14,9 +14,10 @@ from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from cross_env.api.advice import explained_advice
 from cross_env.game.record_format import record_to_json
 from cross_env.game.records import replay
-from cross_env.play import advice, presenting
+from cross_env.play import presenting
 from cross_env.play.limits import MAX_LONG_JOBS, MAX_RECORD_BYTES, MAX_REQUEST_BYTES, Refusal
 from cross_env.play.lobby import Lobby, Seat
 from cross_env.rules.deals import check_list, check_mapping
@@ -161,7 +162,7 @@ def hint(request: Request, seat: OwnSeat, body: Body) -> Response:
     fields = check_mapping("the request", body, ["version"])
     view = seat.room.view_to_move(seat.number, whole_number("version", fields["version"]))
     with _if_free(seat.room.hinting), _if_free(request.app.state.long_jobs):
-        chances, method = advice.hint(view)
+        chances, method = explained_advice(view)
     return JSONResponse({"chances": [chance._asdict() for chance in chances], "method": method})
 
 

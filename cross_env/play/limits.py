@@ -7,10 +7,6 @@ MAX_RECORD_BYTES = 200_000
 MAX_TARGET = 500
 MAX_LONG_JOBS = 8  # hints and reviews at once; well below the server's 40 worker threads
 SEARCH_DEALS = 300  # of the strongest baseline on offer
-HINT_DEALS = 1_000
-# Legal moves x deals x tiles still to lay, by adviser. It lowers the deals of a large position.
-HINT_WORK = {"expert": 100_000, "heuristic": 2_000_000}
-MIN_HINT_DEALS = 16
 
 
 class Refusal(ValueError):

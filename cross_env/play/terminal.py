@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from cross_env.agents.player import Player
+from cross_env.api.advice import explained_advice
 from cross_env.game.game import Game, View
 from cross_env.game.match import Match
-from cross_env.play.advice import hint, ruled_out
+from cross_env.play.advice import ruled_out
 from cross_env.play.narration import narrate
 from cross_env.render import words
 from cross_env.render.text import scene_to_text
@@ -97,7 +98,7 @@ def _show(view: View, names: words.Names) -> None:
 
 
 def _show_hint(view: View, names: words.Names) -> None:
-    chances, method = hint(view)
+    chances, method = explained_advice(view)
     for move, chance, error in chances:
         print(f"{view.legal_moves().index(move) + 1:>3}) {move:<8} wins {chance:4.0%} +/- {error:.0%}")
     print(method)

@@ -39,6 +39,7 @@ class Scene:
     hand_sizes: tuple[int, ...]
     boneyard: int
     turn: int
+    chaining: bool  # the mover must go on along their own train
     over: bool
     blocked: bool
     winners: tuple[int, ...]

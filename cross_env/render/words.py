@@ -6,6 +6,11 @@ from cross_env.render.scene import Scene
 from cross_env.rules.variants import VARIANTS, Rules
 
 YOU = "You"
+_OPENERS = {
+    "any_tile": "any tile",
+    "any_double": "a double",
+    "highest_tile": "the highest double or, failing that, the heaviest tile",
+}
 
 Names = Sequence[str]
 
@@ -89,14 +94,15 @@ def end_name(scene: Scene, names: Names, end: int, mover: int | None = None) -> 
 
 def demand(scene: Scene) -> str:
     """What the rules ask of the next tile, where that is more than matching an end."""
-    rules = scene.rules
+    rules = scene.rules.of_hand(scene.hand_number)
     if scene.over:
         return ""
     if not scene.placements:
         if rules.opening == "hub" and rules.draw != "none":
             return f"The hand opens with {scene.hub}-{scene.hub}."
-        opener = {"any_tile": "any tile", "any_double": "a double"}.get(rules.opening, "the highest double")
-        return f"The hand opens with {opener}."
+        return f"The hand opens with {_OPENERS.get(rules.opening, 'the highest double')}."
+    if scene.chaining:
+        return "The first turn goes on along its player's own train."
     if owed := [end.suit for end in scene.ends if end.owed]:
         return f"{owed[0]}-{owed[0]} needs {counted(len(owed), 'more tile')} first."
     if locked := sorted({end.suit for end in scene.ends if end.locked}):
@@ -118,7 +124,10 @@ def explain_score(scene: Scene, names: Names) -> list[str]:
     """How the points of a finished hand come about."""
     rules, best = scene.rules, scene.lightest
     own = sum(scene.pips[best[0] % rules.sides :: rules.sides])
-    if scene.blocked:
+    if scene.blocked and rules.team_block == "lightest_hand":
+        holders = [seat for seat, pips in enumerate(scene.pips) if pips == min(scene.pips)]
+        lines = [f"Nobody can lay a tile. {_do(names, holders, 'hold')} the lightest hand: {min(scene.pips)}."]
+    elif scene.blocked:
         lines = [f"Nobody can lay a tile. {_do(names, best, 'hold')} the fewest pips: {own}."]
     else:
         lines = [f"{_do(names, [scene.turn], 'go')} out."]

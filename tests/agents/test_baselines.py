@@ -12,6 +12,7 @@ from cross_env import Game, load_agent
 from cross_env.api.loading import open_player
 
 GAMES = [{"variant": variant} for variant in VARIANTS] + [{"variant": "all_fives", "teams": True}, {"players": 3}]
+GAMES += [{"variant": "all_fives", "spinner": False}, {"variant": "mexican_train", "first_turn": "chain"}]
 
 
 def choices(rules, hands):
@@ -90,7 +91,11 @@ def test_search_takes_the_best_mean_reward_of_heuristic_play_outs(rules):
     assert differed, "these positions would not tell search from the heuristic"
 
 
-@pytest.mark.parametrize("rules", [*GAMES, {"opening": "highest_double"}], ids=str)
+@pytest.mark.parametrize(
+    "rules",
+    [*GAMES, {"opening": "highest_double"}, {"variant": "block", "opening": "highest_tile", "hand_size": 4}],
+    ids=str,
+)
 @pytest.mark.parametrize("name", ["random", "greedy", "heuristic", "search:2"])
 def test_hidden_tiles_change_no_move(name, rules):
     # In a batch a baseline is handed whole games, so this is the path on which it could peek.

@@ -1,7 +1,7 @@
 """Positions worked out from the rules, for the cases that players argue over."""
 
 import pytest
-from support import dealt, outcome
+from support import dealt, outcome, whole_set
 
 import cross_env
 
@@ -251,3 +251,93 @@ def test_all_fives_partners_share_their_points_and_round_the_pips_once():
     game = dealt("all_fives", "3-2", "1-1", "6-6", "2-0", teams=True)
     game.play("3-2")
     assert outcome(game) == (True, False, [0, 2], [10, 0, 10, 0])
+
+
+@pytest.mark.parametrize(
+    ("hands", "opening"),
+    [
+        (("6-5 6-4", "0-0 1-0"), (1, "0-0")),
+        (("6-3 2-1", "6-4 1-0"), (1, "6-4")),
+        (("5-4 2-1", "6-3 1-0"), (1, "6-3")),
+    ],
+)
+def test_with_highest_tile_any_double_leads_and_then_the_most_pips_and_the_higher_half(hands, opening):
+    assert after(dealt("draw", *hands, opening="highest_tile")) == opening
+
+
+def test_a_mixed_lead_shows_that_no_double_and_no_heavier_tile_was_dealt():
+    game = dealt("block", "5-4 2-1", "5-1 3-0", opening="highest_tile")
+    game.play("5-4")
+    sampled = {tile for seed in range(200) for tile in game.view().sample(seed).hands[0]}
+    unseen = set(whole_set(6)) - {"5-4", "5-1", "3-0"}
+    assert unseen - sampled == {"6-5", "6-4", "6-3", *(f"{suit}-{suit}" for suit in range(7))}
+
+
+def test_muggins_keeps_two_ends_and_counts_both_halves_of_a_double():
+    game = dealt("all_fives", "4-4 4-3 4-0 6-6", "4-2 5-4 6-1 1-1", draws="5-5", spinner=False)
+    assert points_after(game, "4-4 4-2@0 4-3@1") == [5, 10]
+    assert (game.ends, after(game)) == ([2, 3], (1, "draw"))
+
+
+def test_a_hub_of_six_sides_takes_six_tiles_before_any_arm_grows():
+    game = dealt("chicken_foot", "9-9 9-1 9-3 9-5 1-0", "9-0 9-2 9-4 2-1 9-6", hub_sides=6)
+    assert after(game, "9-9 9-0 9-1 9-2 9-3") == (1, "9-4 9-6")
+    assert after(game, "9-4 9-5") == (1, "1-2 2-1")
+
+
+def test_a_chain_goes_on_along_the_own_train_alone_and_stops_without_a_draw():
+    game = dealt("mexican_train", "12-5 5-4 12-0 0-0", "12-1 1-0 9-9 8-8", first_turn="chain")
+    assert after(game, "12-5@0") == (0, "5-4@0")
+    assert "first turn goes on" in str(game)
+    assert after(game, "5-4@0") == (1, "12-1@1 12-1@m")
+    assert not any("4" in tile.split("-") for seed in range(100) for tile in game.view().sample(seed).hands[0])
+    assert after(game, "12-1@m") == (0, "draw")  # a tile on another train starts no chain
+
+
+def test_only_the_first_turn_chains():
+    game = dealt("mexican_train", "12-0 12-5 5-4", "12-1 9-9 8-8", first_turn="chain")
+    assert after(game, "12-0@m 12-1@1 12-5@0") == (1, "draw")
+
+
+def test_with_winner_scores_total_the_winner_of_a_block_subtracts_nothing():
+    game = dealt("block", "6-6 4-1", "3-0 1-0", "5-5 2-2", winner_scores="total")
+    game.play("6-6")
+    assert outcome(game) == (True, True, [1], [0, 5 + 14, 0])
+
+
+@pytest.mark.parametrize(
+    ("last", "winners", "points"), [("3-0 2-2", [0, 2], [14, 0, 14, 0]), ("0-0 2-0", [0, 1, 2, 3], [0] * 4)]
+)
+def test_with_team_block_a_block_goes_to_the_team_with_the_lightest_hand(last, winners, points):
+    game = dealt("block", "6-6 1-1", "3-1 2-1", "5-5 4-4", last, teams=True, team_block="lightest_hand")
+    game.play("6-6")
+    assert outcome(game) == (True, True, winners, points)
+    assert "the lightest hand: 2." in str(game)
+
+
+def match_after(game, moves, **options):
+    """A match whose first hand has the deal of `game`, after some moves."""
+    record = game.record()
+    record["rules"] |= {"match": True, **options}
+    record["hands"][0]["moves"] = moves.split()
+    return cross_env.load_record(record)
+
+
+@pytest.mark.parametrize(("next_leader", "leader"), [("rotate", 1), ("winner", 2)])
+def test_with_next_leader_winner_the_seat_that_went_out_leads_the_next_hand(next_leader, leader):
+    match = match_after(
+        dealt("block", "6-6 1-0", "3-2 4-4", "6-5 5-5"), "6-6 pass 6-5 pass pass 5-5", next_leader=next_leader
+    )
+    assert (match.games[0].hand_sizes[2], len(match.games), match.turn) == (0, 2, leader)
+
+
+def test_with_next_leader_winner_the_lead_moves_one_seat_on_after_a_block():
+    match = match_after(dealt("block", "6-6 4-1", "5-5 2-2", "3-0 1-0"), "6-6", next_leader="winner")
+    assert (match.games[0].blocked, match.games[0].winners, match.turn) == (True, [2], 1)
+
+
+def test_with_next_leader_winner_the_opening_rule_binds_the_first_hand_only():
+    game = dealt("block", "6-5 5-4", "3-2 1-1", "6-6 4-0", opening="highest_double")
+    match = match_after(game, "6-6 6-5 pass pass 5-4", next_leader="winner")
+    assert (match.turn, sorted(match.legal_moves())) == (0, sorted(match.game.hands[0]))
+    assert "opens with any tile" in str(match.game)

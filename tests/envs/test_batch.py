@@ -135,7 +135,7 @@ def test_a_duplicate_goes_on_identically(duplicate):
 
 
 @pytest.mark.parametrize("autoreset", [True, False])
-@over(GAMES[::3] + MATCHES)
+@over(GAMES[:-5:3] + GAMES[-5:] + MATCHES)
 def test_a_saved_state_goes_on_exactly(options, autoreset):
     batch, other = (BatchEnv(num_envs=8, seed=seed, autoreset=autoreset, **options) for seed in (0, 1))
     step = stepped(batch, batch.reset(), 15)[-1]

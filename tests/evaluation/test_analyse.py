@@ -34,6 +34,7 @@ def outcome(game, move):
 def test_a_certain_win_thrown_away_is_the_worst_mistake(tmp_path, capsys):
     game, losing, winning = blunder()
     seat, turn = game.turn, len(game.history) + 1
+    assert [one[:2] for one in cross_env.advise(game.view(), deals=20)] == [(winning, 1), (losing, 0)]
     game.play(losing)
     worst = analyse(game, "heuristic", 200, seat=seat).mistakes[0]
     assert (worst.hand, worst.turn, worst.seat, worst.played, worst.loss) == (1, turn, seat, losing, 1)

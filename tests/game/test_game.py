@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import STANDARD_GAMES, dealt, laid_tiles, over, play_out, play_some, positions, start, whole_set
 
-from cross_env import Game, Match
+from cross_env import Game, Match, load_record
 
 HAND_SIZES = {
     "cross": [7, 6, 5],
@@ -82,6 +82,14 @@ def test_a_variant_may_be_spelt_as_people_write_it(name):
         ({"players": 2, "teams": True}, "teams need four players"),
         ({"teams": "perhaps"}, "true or false"),
         ({"target": 50}, "only to a match"),
+        ({"opening": "highest_tile"}, "must open with a double"),
+        ({"spinner": False}, "spinner does not apply"),
+        ({"variant": "mexican_train", "hub_sides": 6}, "hub_sides does not apply"),
+        ({"first_turn": "chain"}, "has no trains"),
+        ({"variant": "all_fives", "winner_scores": "total"}, "winner_scores does not apply"),
+        ({"teams": True, "winner_scores": "total"}, "does not apply with teams"),
+        ({"team_block": "lightest_hand"}, "only with teams"),
+        ({"next_leader": "winner"}, "only to a match"),
         ({"match": True}, "use cross_env.Match"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -143,6 +151,42 @@ def read_as(game, text):
 )
 def test_a_move_may_be_spelt_as_people_type_it(text):
     assert read_as(line_game("draw", "6-5", "6-3 1-1"), text) == "6-3"
+
+
+AS_PROGRAMS_WRITE_IT = [
+    (6, 3),
+    [3, 6],
+    np.array([6, 3]),
+    ["6", "3"],
+    (6.0, 3.0),
+    {6, 3},
+    {"left": 6, "right": 3},
+    "\U0001f05e",
+]
+
+
+@pytest.mark.parametrize("tile", AS_PROGRAMS_WRITE_IT, ids=ascii)
+def test_a_tile_may_be_a_pair_in_a_move_a_deal_and_a_record(tile):
+    game = line_game("draw", "6-5", "6-3 1-1")
+    assert read_as(game, tile) == "6-3"
+    record = game.record()
+    (hand,) = record["hands"]
+    hand["deal"]["hands"][1][0] = hand["moves"][1] = tile
+    assert load_record(record).record() == game.record()
+    assert Game.from_deal("draw", hand_size=2, **hand["deal"]).deal == game.deal
+
+
+def test_a_tile_with_two_readings_names_them():
+    game = dealt("draw", "6-5 6-3", "5-3 1-1")
+    game.play((6, 5))
+    game.play((5, 3))
+    with pytest.raises(ValueError, match="could mean 3-6 or 6-3"):
+        game.play({6, 3})
+    deal = Game(max_pip=12, seed=0).deal
+    with pytest.raises(ValueError, match="'112' could mean 11-2 or 12-1"):
+        Game.from_deal(max_pip=12, **deal | {"boneyard": ["112"]})
+    with pytest.raises(ValueError, match="63 is not a tile"):
+        Game.from_deal(max_pip=12, **deal | {"boneyard": [63]})
 
 
 def test_draw_and_pass_may_be_typed_in_any_case():

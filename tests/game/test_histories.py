@@ -74,7 +74,7 @@ SMALL_GAMES = [
 
 
 def every_history(options, hand):
-    """The (leader, moves) of each unfinished position that any deal gives seat 0 with this hand, and whose turn it is."""
+    """The (leader, moves) of each unfinished position that a deal gives seat 0 with this hand, and whose turn it is."""
     rules, found = Game(**options).rules, {}
     rest = [tile for tile in whole_set(rules.max_pip) if tile not in hand + Game(**options).table]
     size, deals = rules.hand_size, set()

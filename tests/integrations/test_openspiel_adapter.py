@@ -21,6 +21,10 @@ GAMES = [
     *({"variant": variant, **SMALL} for variant in VARIANTS),
     {"variant": "block", "opening": "highest_double", "max_pip": 3, "hand_size": 1},
     {"variant": "sebastopol", "draw": "none", "hub": 2, **SMALL},
+    {"variant": "draw", "opening": "highest_tile", "winner_scores": "total", **SMALL},
+    {"variant": "all_fives", "spinner": False, **SMALL},
+    {"variant": "chicken_foot", "hub_sides": 6, "max_pip": 6, "hand_size": 5},
+    {"variant": "mexican_train", "first_turn": "chain", **SMALL},
 ]
 EVERY_PAIR = GAMES + [options for options in HOUSE_GAMES if options["players"] == 2 and options.get("max_pip", 6) < 9]
 

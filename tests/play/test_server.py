@@ -281,7 +281,7 @@ def test_a_slow_hint_stalls_nobody_and_is_not_worked_on_twice(client, monkeypatc
         may_finish.wait(60)
         return [], "slowly"
 
-    monkeypatch.setattr("cross_env.play.advice.hint", slow_hint)
+    monkeypatch.setattr("cross_env.play.app.explained_advice", slow_hint)
     player = sit(client, CROSS, "Random")
     version = player.wait()["version"]
     with ThreadPoolExecutor(1) as pool:
