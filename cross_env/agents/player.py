@@ -17,6 +17,7 @@ class Player(ABC):
     """Moves in many games at once, and reads only what each mover can see."""
 
     rules: Rules | None = None  # that it was trained on, if it is tied to any
+    temperature: float | None = None  # a network's: at 0 it plays its best move, and above that it samples
     batched = True  # it moves in thousands of games for little more than the cost of one
     thread_safe = True  # its forks can run side by side
 

@@ -16,8 +16,9 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cross_env.agents.agent import Agent, OutsidePlayer
+from cross_env.agents.agent import OutsidePlayer, is_agent
 from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
 from cross_env.api.loading import AgentLike, expert_or, resolve_player
 from cross_env.evaluation.analysis import Analysis, analyse_decisions
@@ -44,6 +45,8 @@ def evaluate(
     hands: int = 10_000,
     seed: int | None = 0,
     *,
+    temperature: float | None = None,
+    partner: AgentLike | None = None,
     threads: int | None = None,
     progress: bool = False,
     **rules: Any,
@@ -52,9 +55,20 @@ def evaluate(
 
     The agent plays one side and the opponent all the others. Each deal is played once from each side, so `hands` is
     rounded up to a multiple of the sides. With `match=True` it counts matches.
+
+    Args:
+        temperature: above 0, the agent, which must be a network, samples its moves instead of playing the best.
+        partner: in a game of teams, plays the seat opposite the agent's. By default the agent plays both.
     """
-    lineup = line_up([agent, *_listed(against, "against")], rules, seed)
-    return _results(lineup, hands, threads, progress)
+    opponents = _listed(against, "against")
+    lineup = line_up([agent, *opponents, *([] if partner is None else [partner])], rules, seed)
+    team = _at_temperature(lineup.agents[0], temperature)
+    team, partner_name = (team, None) if partner is None else (Partnership(team, lineup.agents[-1]), lineup.names[-1])
+    results = []
+    for name, opponent in zip(lineup.names[1 : 1 + len(opponents)], lineup.agents[1:], strict=False):
+        result = play_against(team, opponent, lineup.rules, hands, lineup.seed, threads=threads, progress=progress)
+        results.append(replace(result, opponent=name, partner=partner_name))
+    return results
 
 
 def evaluate_checkpoints(
@@ -64,6 +78,8 @@ def evaluate_checkpoints(
     seed: int | None = 0,
     *,
     plot: PathLike | None = None,
+    temperature: float | None = None,
+    partner: AgentLike | None = None,
     threads: int | None = None,
     progress: bool = False,
     **rules: Any,
@@ -72,10 +88,10 @@ def evaluate_checkpoints(
     checkpoints, opponents, seed = _checkpoints(run), _listed(against, "against"), seed_or_random(seed)
     if plot is not None:
         file_format = one_of("kind of picture", _writable(plot).suffix[1:], ("png", "svg", "pdf"))
-    curve = {}
+    curve, options = {}, {"temperature": temperature, "partner": partner, "threads": threads, **rules}
     with progress_bar(progress, "checkpoints", len(checkpoints), "checkpoints") as bar:
         for steps, path in checkpoints.items():
-            curve[steps] = _results(line_up([path, *opponents], rules, seed), hands, threads, progress)
+            curve[steps] = evaluate(path, opponents, hands, seed, progress=progress, **options)
             bar.update()
     if plot is not None:
         from cross_env.evaluation.plots import strength_plot
@@ -193,18 +209,25 @@ def _name(given: AgentLike, agent: Player) -> str:
 
 
 def _listed(agents: Any, parameter: str) -> list[AgentLike]:
-    listed = list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str | Agent) else [agents]
+    several = isinstance(agents, Iterable) and not (isinstance(agents, str) or is_agent(agents))
+    listed = list(agents) if several else [agents]
     if not listed:
         raise ValueError(f"{parameter} is empty: name an agent")
     return listed
 
 
-def _results(lineup: Lineup, hands: int, threads: int | None, progress: bool) -> list[Result]:
-    agent, results = lineup.agents[0], []
-    for name, opponent in zip(lineup.names[1:], lineup.agents[1:], strict=True):
-        result = play_against(agent, opponent, lineup.rules, hands, lineup.seed, threads=threads, progress=progress)
-        results.append(replace(result, opponent=name))
-    return results
+def _at_temperature(agent: Player, temperature: float | None) -> Player:
+    """The caller's own agent keeps the temperature that it has."""
+    if temperature is None:
+        return agent
+    temperature = real_number("temperature", temperature, 0, 1e6)
+    if agent.temperature is None:
+        if temperature:
+            raise ValueError(f"{agent.name} takes no temperature: only a network samples its moves from a policy")
+        return agent
+    twin = agent.fork(0)
+    twin.temperature = temperature
+    return twin
 
 
 def _checkpoints(run: PathLike) -> dict[int, Path]:

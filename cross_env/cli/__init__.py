@@ -5,6 +5,8 @@ runs, so that `--help` is quick.
 """
 
 import argparse
+import codecs
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -30,7 +32,22 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].replace("±", "+/-")
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
+def _print_anything() -> None:
+    """Windows' code pages, which redirected output uses, lack our signs or the letters in users' names."""
+    codecs.register_error("cross_env", _in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="cross_env")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _print_anything()
     try:
         arguments = _parser().parse_args(argv)
         arguments.run(arguments)

@@ -34,6 +34,10 @@ class Result:
     points: float  # the mean `points` reward of a hand
     points_ci95: Interval
     rules: dict[str, Any]  # as keywords
+    sampled: bool = False  # whether the agent is a network that sampled its moves from its policy
+    temperature: float | None = None  # the agent's, if it is a network; at 0 it played its best moves
+    opponent_temperature: float | None = None
+    partner: str | None = None  # in a game of teams, if the agent did not hold both seats
 
 
 class Outcomes(NamedTuple):
@@ -54,9 +58,9 @@ class Score:
         self.points += Tally.of(outcomes.points.mean(axis=1))
         self.hand_points += Tally.of(outcomes.points)
 
-    def result(self, opponent: str, rules: Rules) -> Result:
+    def result(self, agent: Player, opponent: Player, opponent_name: str, rules: Rules) -> Result:
         return Result(
-            opponent=opponent,
+            opponent=opponent_name,
             hands=int(self.hand_points.count),
             win_rate=self.shares.mean,
             ci95=bounded_interval(self.shares),
@@ -64,6 +68,9 @@ class Score:
             points=self.points.mean,
             points_ci95=points_interval(self.points, self.hand_points),
             rules=rules.to_dict(),
+            sampled=bool(agent.temperature),
+            temperature=agent.temperature,
+            opponent_temperature=opponent.temperature,
         )
 
 
@@ -117,4 +124,4 @@ def play_against(
             score.add(outcomes)
             bar.set_postfix_str(f"wins {score.shares.mean:.1%}", refresh=False)
             bar.update(outcomes.shares.size)
-    return score.result(name, rules)
+    return score.result(agent, opponent, name, rules)

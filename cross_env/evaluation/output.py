@@ -54,18 +54,26 @@ def _result_headings(rules: Rules) -> list[str]:
 
 def _result_cells(result: Result) -> list[str]:
     wins = [f"{result.win_rate:.1%}", span(result.ci95, ".1%"), f"{result.even_share:.1%}"]
-    return [result.opponent, f"{result.hands:,}", *wins, f"{result.points:+z.2f}", span(result.points_ci95, "+z.2f")]
+    opponent = result.opponent + (f" (sampling at {hot:g})" if (hot := result.opponent_temperature) else "")
+    return [opponent, f"{result.hands:,}", *wins, f"{result.points:+z.2f}", span(result.points_ci95, "+z.2f")]
+
+
+def _title(agent: str, result: Result) -> str:
+    partner = "" if result.partner is None else f" with {result.partner}"
+    moves = f", sampling its moves at temperature {result.temperature:g}" if result.sampled else ""
+    moves = ", playing its best moves" if result.temperature == 0 else moves
+    return printable(f"{agent}{partner} at {make_rules(**result.rules)}{moves}") + "\n\n"
 
 
 def results_text(agent: str, results: Sequence[Result]) -> str:
     rules = make_rules(**results[0].rules)
-    return f"{printable(agent)} at {rules}\n\n" + _columns([_result_headings(rules), *map(_result_cells, results)])
+    return _title(agent, results[0]) + _columns([_result_headings(rules), *map(_result_cells, results)])
 
 
 def checkpoints_text(run: str, curve: Mapping[int, Sequence[Result]]) -> str:
-    rules = make_rules(**curve[min(curve)][0].rules)
+    first = curve[min(curve)][0]
     rows = [[f"{steps:,}", *_result_cells(result)] for steps, results in curve.items() for result in results]
-    return f"{printable(run)} at {rules}\n\n" + _columns([["steps", *_result_headings(rules)], *rows], left=[1])
+    return _title(run, first) + _columns([["steps", *_result_headings(make_rules(**first.rules))], *rows], left=[1])
 
 
 def tournament_title(tournament: Tournament) -> str:

@@ -39,14 +39,14 @@ def play_round_robin(
     agents: Mapping[str, Player], rules: Rules, hands: int, seed: int, threads: int | None, progress: bool
 ) -> Tournament:
     """With more than two sides a pair meets twice, so that each of the two is once alone against the other."""
-    names, deals = list(agents), deal_seeds(rules, hands, seed)
+    names, players, deals = list(agents), list(agents.values()), deal_seeds(rules, hands, seed)
     pairs = list((combinations if rules.sides == 2 else permutations)(range(len(names)), 2))
     scores = {pair: Score() for pair in permutations(range(len(names)), 2)}
     shares = []
     with progress_bar(progress, "tournament", len(pairs) * len(deals) * rules.sides, episodes(rules)) as bar:
         for one, other in pairs:
             pieces = []
-            with closing(play_deals(agents[names[one]], agents[names[other]], rules, deals, threads)) as played:
+            with closing(play_deals(players[one], players[other], rules, deals, threads)) as played:
                 for outcomes in played:
                     scores[one, other].add(outcomes)
                     if rules.sides == 2:
@@ -62,7 +62,11 @@ def play_round_robin(
             agent=names[one],
             elo=float(ratings[one]),
             ci95=tuple(intervals[one].tolist()),
-            results=[scores[one, other].result(names[other], rules) for other in order if other != one],
+            results=[
+                scores[one, other].result(players[one], players[other], names[other], rules)
+                for other in order
+                if other != one
+            ],
         )
         for one in order
     ]

@@ -1,6 +1,9 @@
 """`evaluate`, `evaluate_checkpoints` and `compare`, from Python and as commands."""
 
+import io
 import json
+import signal
+import sys
 import threading
 import tracemalloc
 from dataclasses import asdict
@@ -10,7 +13,7 @@ from itertools import count
 import numpy as np
 import pytest
 from PIL import Image
-from support import MATCHES, VARIANTS, over, start
+from support import DATA, MATCHES, VARIANTS, over, play_out, start
 
 import cross_env
 from cross_env import compare, evaluate
@@ -35,17 +38,22 @@ class LowestInBatches(Lowest):
         return masks.argmax(axis=1)
 
 
+class OnlyInBatches:
+    act_batch = LowestInBatches.act_batch
+
+
 def run(capsys, *words):
     assert main([str(word) for word in words]) == 0
     return capsys.readouterr().out
 
 
-def played_one_by_one(options, deal, side):
+def played_one_by_one(options, deal, side, partner=Lowest):
     """The side's share of the win and its points reward."""
     played = start(options, deal)
     sides = played.rules.sides
     while not played.over:
-        played.play((Lowest() if played.turn % sides == side else Highest()).act(played.view()))
+        mover = Lowest if played.turn == side else partner if played.turn % sides == side else Highest
+        played.play(mover().act(played.view()))
     winners = {seat % sides for seat in played.winners}
     points = (played.totals if options.get("match") else played.points)[:sides]
     lead = points[side] - (sum(points) - points[side]) / (sides - 1)
@@ -74,6 +82,46 @@ def test_luck_cancels_exactly_between_identical_players(options):
 
 def test_an_agent_scores_the_same_one_move_at_a_time_and_in_batches():
     assert evaluate(Lowest(), "random", 8) == evaluate(LowestInBatches(), "random", 8)
+
+
+def test_act_batch_alone_makes_an_agent(capsys):
+    assert evaluate(OnlyInBatches(), "random", 8) == evaluate(Lowest(), "random", 8)
+    rows = json.loads(run(capsys, "evaluate", f"{__name__}:OnlyInBatches", "--against", "random", "--json"))
+    assert rows[0]["win_rate"] == evaluate(LowestInBatches(), "random")[0].win_rate
+    assert evaluate("random", OnlyInBatches(), 8)[0].opponent == "OnlyInBatches"
+
+
+@over([{"teams": True}, {"variant": "block", "teams": True, "match": True, "target": 30}])
+def test_a_partner_plays_the_seat_opposite(options):
+    seeds = derive_seeds("evaluation", 5, 10).tolist()
+    outcomes = [played_one_by_one(options, seed, side, partner=Highest) for seed in seeds for side in range(2)]
+    (result,) = evaluate(Lowest(), Highest(), 20, seed=5, partner=Highest(), **options)
+    assert (result.win_rate, result.points) == pytest.approx(np.mean(outcomes, axis=0), abs=1e-4)
+    assert (result.partner, result.opponent, result.hands) == ("Highest", "Highest", 20)
+
+
+def test_a_weak_partner_costs_wins_whatever_the_threads(capsys):
+    (alone,), (helped,) = (evaluate("heuristic", "greedy", partner=one, teams=True) for one in (None, "random"))
+    assert alone.partner is None and helped.ci95[1] < alone.ci95[0]
+    assert [helped] == evaluate("heuristic", "greedy", partner="random", teams=True, threads=3)
+    text = run(capsys, "evaluate", "heuristic", "--partner", "random", "--teams", "--hands", 10)
+    assert text.startswith("heuristic with random at cross")
+
+
+def test_a_temperature_makes_the_agent_alone_sample_and_results_say_so(capsys):
+    agent, hot = cross_env.load_agent("easy"), cross_env.load_agent("easy", temperature=5)
+    (sampling,), (best,) = evaluate(agent, "easy", 1000, temperature=5), evaluate(agent, "easy", 1000)
+    assert sampling.ci95[1] < best.win_rate == 0.5
+    assert [sampling] == evaluate("easy", "easy", 1000, temperature=5) == evaluate(hot, "easy", 1000)
+    assert [best] == evaluate(hot, "easy", 1000, temperature=0)
+    (baseline,) = evaluate("greedy", hot, 2)
+    said = [(one.sampled, one.temperature, one.opponent_temperature) for one in (sampling, best, baseline)]
+    assert said == [(True, 5, 0), (False, 0, 0), (False, None, 5)]
+
+    words = "evaluate", DATA / "agent-v1.onnx", "--hands", 2
+    assert "playing its best moves" in run(capsys, *words)
+    assert "sampling its moves at temperature 0.5" in run(capsys, *words, "--temperature", 0.5)
+    assert json.loads(run(capsys, *words, "--temperature", 1, "--json"))[0]["sampled"] is True
 
 
 @pytest.mark.parametrize(("agent", "hands"), [("heuristic", 10_000), ("search:3", 100)])
@@ -117,6 +165,37 @@ def test_an_interruption_stops_every_thread():
         evaluate(Interrupted("random"), "random", 10**6, threads=2)
     assert next(calls) < 300
     assert threading.active_count() <= before + 1  # tqdm keeps one of its own
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_stops_a_search_in_mid_move(threads):
+    answered = []
+
+    class Watched(Baseline):
+        def choose(self, games, rows):
+            actions = super().choose(games, rows)
+            answered.extend(actions)
+            return actions
+
+    evaluate("search:1", "random", 2)  # compiles
+    threading.Timer(0.2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(Watched("heuristic", deals=10**7), "random", 16, threads=threads, variant="block")
+    assert answered == []
+
+
+def test_a_search_that_pauses_on_the_way_makes_the_same_moves():
+    # As the first release, whose search never paused, played it.
+    (result,) = evaluate("search:3000", "heuristic", 6, players=3)
+    assert (result.win_rate, result.points) == pytest.approx((0.3333333333333333, -3.166666666666667))
+
+
+def test_output_fits_a_code_page_that_lacks_its_characters(tmp_path, monkeypatch):
+    record = play_out(cross_env.Game(seed=0)).save(tmp_path / "hand.json")
+    (tmp_path / "\u76ee.onnx").write_bytes((DATA / "agent-v1.onnx").read_bytes())
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp866", write_through=True))
+    assert main(["analyse", str(record), "--deals", "10", "--agent", str(tmp_path / "\u76ee.onnx")]) == 0
+    assert b"% +/-" in sys.stdout.buffer.getvalue() and b"\\u76ee.onnx" in sys.stdout.buffer.getvalue()
 
 
 def test_finished_hands_are_not_kept():
@@ -164,6 +243,11 @@ def test_the_table_shows_the_figures_beside_the_even_share(capsys):
         ("evaluate random --threads 0", "threads must be at least 1"),
         ("evaluate random --variant chess", "unknown variant"),
         ("evaluate random --teams --players 3", "teams need four"),
+        ("evaluate random --partner greedy", "a partner needs a game of teams"),
+        ("evaluate random --teams --partner gredy", "did you mean 'greedy'"),
+        ("evaluate heuristic --temperature 1", "heuristic takes no temperature"),
+        ("evaluate easy --temperature -1", "temperature must be a number from 0"),
+        ("evaluate easy --temperature nan", "temperature must be a number from 0"),
         ("evaluate random --plot x.png", "needs --checkpoints"),
         ("evaluate random --checkpoints", "not a run folder"),
         ("compare random greedy --margin 0", "margin must be"),
