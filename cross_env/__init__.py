@@ -14,12 +14,13 @@ from cross_env.registration import register_environments
 if TYPE_CHECKING:
     from cross_env.agents.agent import Agent
     from cross_env.api.advice import advise
+    from cross_env.api.batch import BatchEnv
     from cross_env.api.evaluating import analyse, compare, evaluate, evaluate_checkpoints, tournament
     from cross_env.api.loading import load_agent
     from cross_env.api.pictures import save_picture
     from cross_env.api.training import exploit, export, train
     from cross_env.envs.aec import env
-    from cross_env.envs.batch import BatchEnv
+    from cross_env.envs.parallel import parallel_env
     from cross_env.game.game import Game, View
     from cross_env.game.match import Match
     from cross_env.game.records import load_record
@@ -28,12 +29,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "agents.agent": "Agent",
     "api.advice": "advise",
+    "api.batch": "BatchEnv",
     "api.evaluating": "analyse compare evaluate evaluate_checkpoints tournament",
     "api.loading": "load_agent",
     "api.pictures": "save_picture",
     "api.training": "exploit export train",
     "envs.aec": "env",
-    "envs.batch": "BatchEnv",
+    "envs.parallel": "parallel_env",
     "game.game": "Game View",
     "game.match": "Match",
     "game.records": "load_record",

@@ -28,6 +28,7 @@ def _join_gymnasium(gymnasium: Any) -> None:
 def _join_pettingzoo(pettingzoo: Any) -> None:
     if hasattr(pettingzoo, "register"):  # from 1.27
         pettingzoo.register("aec", "cross_dominoes-v0", "cross_env.envs.aec:env")
+        pettingzoo.register("parallel", "cross_dominoes-v0", "cross_env.envs.parallel:parallel_env")
 
 
 class _AfterImport:

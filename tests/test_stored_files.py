@@ -52,6 +52,13 @@ def test_a_batch_state_opens_and_goes_on_with_the_same_deals():
     assert returns_after(batch, step, 200) == [[-53, 53], [-1, 1], [121, -121]]
 
 
+def test_a_batch_state_with_sampled_deals_opens_and_goes_on_with_the_same_deals():
+    batch = cross_env.BatchEnv("mexican_train", 3, players=2, max_pip=4, hand_size=4, match=True, reward="points")
+    step = batch.set_state(frozen("batch-state-v2.json"))
+    assert {name: array.tolist() for name, array in batch.get_state().items()} == frozen("batch-state-v2.json")
+    assert returns_after(batch, step, 200) == [[59, -59], [-42, 42], [-124, 124]]
+
+
 def test_a_batch_seed_deals_the_same_games():
     batch = cross_env.BatchEnv("cross", num_envs=3, seed=0, reward="points")
     assert returns_after(batch, batch.reset(), 50) == [[-50, 50], [-132, 132], [89, -89]]

@@ -18,14 +18,24 @@ from cross_env.render.picture import draw_scene
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import HOUSE_RULES, make_rules
 from cross_env.util.arrays import Array
-from cross_env.util.checks import one_of, seed_or_random, unknown, whole_number
+from cross_env.util.checks import one_of, plain_name, seed_or_random, unknown, whole_number
+from cross_env.util.copies import Independent
 
 Pool = AgentLike | Sequence[AgentLike]
 
 _ARGUMENTS = ("variant", "players", "observation", "reward", "opponent", "illegal_move", "skip_forced", "match")
 
 
-class _Seated:
+def _autoreset_mode(mode: object) -> AutoresetMode:
+    """By its member, its value such as `NextStep`, or its name such as `next_step`."""
+    offered = AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP
+    for one in offered:
+        if mode is one or (isinstance(mode, str) and plain_name(mode) in (one.name.lower(), one.value.lower())):
+            return one
+    raise unknown("autoreset_mode", getattr(mode, "value", mode), [one.value for one in offered])
+
+
+class _Seated(Independent):
     """The arguments and methods that the single and the vector environment share."""
 
     def _set_up(
@@ -129,11 +139,24 @@ class SingleSeatEnv(_Seated, gymnasium.Env):
 
 
 class SingleSeatVectorEnv(_Seated, VectorEnv):
-    """What `gymnasium.make_vec` returns. A finished game restarts in the same step, so no mask is ever all zero."""
+    """What `gymnasium.make_vec` returns. No mask is ever all zero.
+
+    A finished game restarts in the same step. With `autoreset_mode="NextStep"` it shows its last position, whose mask
+    allows `pass` alone, and restarts at the next step, which ignores its action.
+    """
 
     metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, "render_modes": []}  # noqa: RUF012
 
-    def __init__(self, num_envs: int = 1, render_mode: None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        num_envs: int = 1,
+        render_mode: None = None,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        **options: Any,
+    ) -> None:
+        self.metadata = self.metadata | {"autoreset_mode": _autoreset_mode(autoreset_mode)}
+        self._same_step = self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
         if render_mode is not None:
             raise ValueError("the vector environment does not render; use gymnasium.make for that")
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
@@ -158,13 +181,18 @@ class SingleSeatVectorEnv(_Seated, VectorEnv):
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """The learner's move and the replies in each game. Actions, rewards and flags are (num_envs,)."""
+        waiting = np.flatnonzero(self._seated.finished)
         rewards, ended = self._seated.step(actions)
-        endings = self._restart(ended) if ended.any() else {}
+        if len(waiting):
+            self._seated.restart(waiting)
+        endings = self._restart(ended) if self._same_step and ended.any() else {}
         observations, info = self._show()
         return observations, rewards, ended, np.zeros_like(ended), info | endings
 
     def _show(self) -> tuple[Array, dict[str, Any]]:
         observations, masks = self._observe()
+        if not self._same_step:
+            masks[self._seated.finished, -1] = self._last_masks()[self._seated.finished, -1] = 1
         return observations, self._info(masks, np.ones(self.num_envs, np.bool_))
 
     def _info(self, masks: Array, rows: Array) -> dict[str, Any]:

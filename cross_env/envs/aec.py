@@ -1,5 +1,6 @@
 """The PettingZoo environment."""
 
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,9 +18,15 @@ from cross_env.rules.notation import read_move
 from cross_env.rules.variants import make_rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import one_of, seed_or_random
+from cross_env.util.copies import Independent
 
 
-class CrossDominoesEnv(AECEnv):
+@cache
+def _seat_array(seat: int) -> Array:
+    return np.array([seat])
+
+
+class CrossDominoesEnv(Independent, AECEnv):
     """A turn-based environment whose agents are `player_0`, `player_1` and so on.
 
     It checks its own input, so it needs none of PettingZoo's wrappers, which would cost more than a move does.
@@ -61,10 +68,12 @@ class CrossDominoesEnv(AECEnv):
         self._window: Window | None = None
         self._games: GameArray | None = None
         self._forfeited = False
-        # Kept between calls: making a small array costs as much as the move itself.
-        self._seats = {agent: np.array([seat]) for seat, agent in enumerate(self.possible_agents)}
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._num_actions = rules.num_actions
-        self._action = np.zeros(1, np.int64)
+        self._action = np.zeros(1, np.int64)  # kept, since making a small array costs as much as the move itself
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_window": None}
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self.rules.num_actions,), np.int8)
@@ -112,6 +121,8 @@ class CrossDominoesEnv(AECEnv):
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
         self._skip_agent_selection = None
         self.agent_selection = agents[games.turn[0]]
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> dict[str, Array]:
         """`observation`, (size,) float32, and `action_mask`, (actions,) int8 and all zero off turn."""
@@ -119,7 +130,7 @@ class CrossDominoesEnv(AECEnv):
         seat = self._seats.get(agent)
         if seat is None:
             seat = self._seats[one_of("agent", agent, self._seats)]
-        observation, mask = games.observe(self._encoding, games.rows, seat)
+        observation, mask = games.observe(self._encoding, games.rows, _seat_array(seat))
         if self._forfeited:
             mask[:] = 0
         return {"observation": observation[0], "action_mask": mask[0]}
@@ -134,18 +145,24 @@ class CrossDominoesEnv(AECEnv):
         games = self._dealt()
         if not self.agents:
             raise RuntimeError("the episode is over; call reset()")
-        if self.terminations[self.agent_selection]:
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
+            # The game cannot go on with a seat empty, so cutting one agent short cuts them all.
+            self.truncations |= {agent: True for agent in self.agents if not self.terminations[agent]}
+            if self.agents and self.agent_selection not in self.agents:
+                self.agent_selection = self.agents[0]
             return
-        if not self._accept(games, action):
+        if self._accept(games, action):
+            rewards, done = games.step_unchecked(games.rows, self._action, self._options)
+            if done[0]:
+                self._finish(rewards[0].tolist())
+            else:
+                self.agent_selection = self.possible_agents[games.turn[0]]
+        else:
             self._forfeited = True
             self._finish(forfeit_rewards(self.rules, self.game.turn, self._options))
-            return
-        rewards, done = games.step_unchecked(games.rows, self._action, self._options)
-        if done[0]:
-            self._finish(rewards[0].tolist())
-        else:
-            self.agent_selection = self.possible_agents[games.turn[0]]
+        if self.render_mode == "human":
+            self.render()
 
     def _accept(self, games: GameArray, action: Any) -> bool:
         """Put a legal action in `_action`. An illegal one raises, unless it is to lose the episode."""

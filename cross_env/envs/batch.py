@@ -9,13 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cross_env.engine import MAX_GAMES, NEXT_EPISODE, NONE, GameArray
+from cross_env.agents.agent import as_player
+from cross_env.agents.player import Player
+from cross_env.engine import MAX_GAMES, NEXT_EPISODE, NEXT_HAND, NONE, GameArray
 from cross_env.envs.options import step_options
 from cross_env.envs.snapshots import restore_snapshot, take_snapshot
+from cross_env.game.game import Game, View
+from cross_env.game.match import Match
 from cross_env.rules.encodings import encoding_for, state_encoding
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.arrays import Array, integer_array
-from cross_env.util.checks import MAX_SEED, flag, seed_or_random, whole_number
+from cross_env.util.checks import MAX_SEED, flag, quote, seed_or_random, whole_number
+from cross_env.util.copies import Independent
 from cross_env.util.seeds import derive_seeds
 
 _GAMES_A_SHARE = 1024
@@ -37,7 +42,7 @@ def _helpers(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max_workers=255, thread_name_prefix="cross_env")
 
 
-class BatchEnv:
+class BatchEnv(Independent):
     """`num_envs` games in which the caller plays every seat.
 
     Args:
@@ -73,7 +78,11 @@ class BatchEnv:
         pieces = 1 if self._threads == 1 else max(self._threads, self._size // _GAMES_A_SHARE)
         self._shares = [slice(*bounds) for bounds in pairwise(self._size * i // pieces for i in range(pieces + 1))]
         self._games: GameArray | None = None
-        self._reused = None if flag("copy", copy) else self._new_step()
+        self._copies = flag("copy", copy)
+        self._reused: Step | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_reused": None}
 
     @property
     def rules(self) -> Rules:
@@ -100,19 +109,29 @@ class BatchEnv:
         """Where each named field lies in a row of `observation`."""
         return dict(self._encoding.slices)
 
-    def reset(self, seed: int | None = None, *, seeds: Sequence[int] | Array | None = None) -> Step:
-        """Deal every game anew. With `seeds`, row `i` is the deal of `Game(seed=seeds[i])`."""
-        if seeds is not None and seed is not None:
-            raise ValueError("give seed or seeds, not both")
-        if seeds is not None:
-            starts = self._check_seeds(seeds)
-        elif seed is not None or self._games is None:
-            starts = derive_seeds("deals", self._seed if seed is None else seed_or_random(seed), self._size)
+    def reset(
+        self,
+        seed: int | None = None,
+        *,
+        seeds: Sequence[int] | Array | None = None,
+        games: Sequence[Game | Match] | None = None,
+    ) -> Step:
+        """Deal every game anew, or start from given positions.
+
+        Args:
+            seeds: row `i` is the deal of `Game(seed=seeds[i])`.
+            games: row `i` goes on from a copy of `games[i]`, which has the batch's rules.
+        """
+        given = [name for name, value in {"seed": seed, "seeds": seeds, "games": games}.items() if value is not None]
+        if len(given) > 1:
+            raise ValueError(f"give {given[0]} or {given[1]}, not both")
+        if games is not None:
+            self._adopt(self._copies_of(games))
         else:
-            starts = None
-        self._games = games = self._games or GameArray(self._rules, self._size)
-        games.start(games.rows, starts)
-        return self._advance(games, np.full(self._size, NONE), self._options)
+            starts = self._first_seeds(seed) if seeds is None else self._check_seeds(seeds)
+            self._games = self._games or GameArray(self._rules, self._size)
+            self._games.start(self._games.rows, starts)
+        return self._advance(self._dealt(), np.full(self._size, NONE), self._options)
 
     def step(self, actions: Sequence[int] | Array) -> Step:
         """Make one move in each game. A wrong action raises ValueError with its row, and no game changes."""
@@ -128,6 +147,24 @@ class BatchEnv:
         games = self._dealt()
         return games.observe(state_encoding(self._rules), games.rows)[0]
 
+    def game(self, row: int) -> Game:
+        """An independent copy of a row's present hand."""
+        return Game._of(self._dealt().take([whole_number("row", row, 0, self._size - 1)]))
+
+    def ask(self, agent: Any) -> Array:
+        """(B,) int64: the agent's action in every row, from what the mover can see. A finished game gets 0.
+
+        A name or path is loaded once, and seeded with the `seed` that the batch was made with.
+        """
+        games, player = self._dealt(), self._player(agent)
+        player.check(self._rules)
+        rows, actions = games.unfinished(), np.zeros(self._size, np.int64)
+        actions[rows] = player.choose(games, rows)
+        return actions
+
+    def _player(self, agent: object) -> Player:
+        return as_player(agent)
+
     def get_state(self) -> dict[str, Array]:
         """Plain integer arrays from which `set_state` goes on exactly, later deals included."""
         return take_snapshot(self._dealt())
@@ -135,15 +172,42 @@ class BatchEnv:
     def set_state(self, state: Mapping[str, Array]) -> Step:
         """Return to a saved position, and show it."""
         games = restore_snapshot(state, self._rules, self._size)
-        if self._options & NEXT_EPISODE and games.over.any():
-            raise ValueError(f"row {games.over.argmax()}: a finished game needs autoreset=False")
-        self._games = games
+        self._adopt(games)
         return self._advance(games, np.full(self._size, NONE), 0)
 
     def _dealt(self) -> GameArray:
         if self._games is None:
             raise RuntimeError("call reset() before using the environment")
         return self._games
+
+    def _adopt(self, games: GameArray) -> None:
+        if self._options & NEXT_EPISODE and games.over.any():
+            raise ValueError(f"row {games.over.argmax()}: a finished game needs autoreset=False")
+        self._games = games
+
+    def _first_seeds(self, seed: int | None) -> Array:
+        """Each row's seed for a reset with `seed`, or without one."""
+        if seed is None and self._games is not None:
+            return self._games.next_seed
+        return derive_seeds("deals", self._seed if seed is None else seed_or_random(seed), self._size)
+
+    def _copies_of(self, positions: object) -> GameArray:
+        if not isinstance(positions, Sequence) or len(positions) != self._size:
+            raise ValueError(f"games must be a list of {self._size} games, one for each row")
+        games = GameArray(self._rules, self._size)
+        for row, position in enumerate(positions):
+            if not isinstance(position, Game | Match):
+                advice = "; view.sample() gives a game" if isinstance(position, View) else ""
+                raise ValueError(f"row {row}: {quote(position)} is not a Game or a Match{advice}")
+            if position.rules != self._rules:
+                raise ValueError(f"row {row}: the game is of {position.rules}, not of {self._rules}")
+            games.put(row, (position.game if isinstance(position, Match) else position)._games)
+        if not self._rules.match:  # or else copies of one position would go on to the same deals
+            games.reseed(games.rows, self._first_seeds(None))
+        # One hand at a time: a run of forced moves is taken back if it ends the episode, but a new deal cannot be.
+        games.reach_first_choice(games.rows, self._options & ~(NEXT_HAND | NEXT_EPISODE))
+        games.deal_next_hand(np.flatnonzero(games.over != games.episode_over))
+        return games
 
     def _check_seeds(self, seeds: Any) -> Array:
         if not isinstance(seeds, Sequence | np.ndarray) or np.shape(seeds) != (self._size,):
@@ -161,7 +225,12 @@ class BatchEnv:
         )
 
     def _advance(self, games: GameArray, actions: Array, options: int) -> Step:
-        step = self._reused or self._new_step()
+        if self._copies:
+            step = self._new_step()
+        else:
+            self._reused = self._reused or self._new_step()
+            # Views, which cannot be resized, and whose shape, type and flags are the caller's own to change.
+            step = Step._make(part.view() for part in self._reused)
 
         def advance(share: slice) -> None:
             games.step_into(self._encoding, games.rows[share], actions[share], options, *(part[share] for part in step))

@@ -11,10 +11,11 @@ from cross_env.rules.encodings import Encoding
 from cross_env.rules.notation import read_move
 from cross_env.util.arrays import Array, integer_array
 from cross_env.util.checks import seed_or_random
+from cross_env.util.copies import Independent
 from cross_env.util.seeds import derive_seeds
 
 
-class SeatedGames:
+class SeatedGames(Independent):
     """`size` games. For each episode, chance picks the learner's seat and one agent of the pool for the others.
 
     An episode can end before the learner has a move to make. It is then *held*: it shows its last position, with
@@ -43,6 +44,11 @@ class SeatedGames:
         if self._games is None or not self._playable:
             raise RuntimeError("call reset() before using the environment")
         return self._games
+
+    @property
+    def finished(self) -> Array:
+        """(size,) bool: the episodes that have paid their reward. They ignore their actions until they restart."""
+        return self._ended & ~self._held
 
     def set_pool(self, agents: Sequence[Player]) -> None:
         """The opponents of episodes that start from now on."""
@@ -95,15 +101,16 @@ class SeatedGames:
 
     def step(self, actions: object) -> tuple[Array, Array]:
         """One move by the learner in each game, and the replies. Returns its rewards, and which episodes ended."""
-        games = self.games
+        games, playing = self.games, ~self.finished
         actions = integer_array(actions, self.size)
         for row in self._illegal_rows(actions):
-            self._punish(row, int(actions[row]))
+            if playing[row]:
+                self._punish(row, int(actions[row]))
         self._held[:] = False
         rows = np.flatnonzero(~self._ended)
         self._play(games, rows, actions[rows])
         self._let_opponents_play(games, rows)
-        return self._rewards.copy(), self._ended.copy()
+        return np.where(playing, self._rewards, 0), self._ended & playing
 
     def read_move(self, row: int, move: object) -> int:
         """The learner's legal action that a name or id stands for, or a ValueError that lists the legal moves."""

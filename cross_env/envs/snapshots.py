@@ -1,11 +1,12 @@
 """A batch of games as plain arrays, and back.
 
 A snapshot holds each hand's seed and moves, not the engine's memory. So it outlives changes to the engine, and
-restoring it checks every move.
+restoring it checks every move. Version 2 adds the hands that no seed dealt, and is written only if there are any.
 """
 
 import json
 from collections.abc import Mapping
+from itertools import chain
 
 import numpy as np
 
@@ -15,14 +16,15 @@ from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.arrays import Array
 from cross_env.util.files import check_version, decode, parse_json
 
-VERSION = 1
+VERSION = 2
 _MATCH_FIELDS = ("hand_number", "leader", "totals")
+_SET_DEAL_FIELDS = ("deal", "next_seed")
 _MAX_TOTAL = 10**8
 
 
 def take_snapshot(games: GameArray) -> dict[str, Array]:
-    return {
-        "version": np.array([VERSION]),
+    snapshot = {
+        "version": np.array([1]),
         "rules": np.frombuffer(json.dumps(games.rules.to_dict()).encode(), np.uint8).copy(),
         "seed": games.deal_seed.view(np.int64).copy(),
         "hand_number": games.hand_number.copy(),
@@ -30,12 +32,23 @@ def take_snapshot(games: GameArray) -> dict[str, Array]:
         "totals": games.totals_before,
         "moves": games.logged_actions().astype(np.int16),
     }
+    set_rows = np.flatnonzero(~games.dealt_like(_dealt_from_seeds(snapshot, games.rules)))
+    if len(set_rows) == 0:
+        return snapshot
+    deals = np.full((len(games), _deal_size(games.rules)), NONE, np.int16)
+    for row in set_rows.tolist():
+        hands, boneyard = games.as_dealt(row)
+        deals[row] = [*chain(*hands), *boneyard]
+    return snapshot | {"version": np.array([2]), "deal": deals, "next_seed": games.next_seed.view(np.int64).copy()}
 
 
 def restore_snapshot(snapshot: Mapping[str, Array], rules: Rules, size: int) -> GameArray:
     arrays = _check(snapshot, rules, size)
-    games = GameArray(rules, size)
-    games.start_in_match(arrays["seed"].astype(np.uint64), *(arrays[name] for name in _MATCH_FIELDS))
+    games = _dealt_from_seeds(arrays, rules)
+    if "deal" in arrays:
+        for row in np.flatnonzero((arrays["deal"] != NONE).any(axis=1)).tolist():
+            _set_deal(games, row, arrays["deal"][row].tolist(), int(arrays["leader"][row]))
+        games.reseed(games.rows, arrays["next_seed"].astype(np.uint64))
     for actions in arrays["moves"].T:
         rows = np.flatnonzero(actions != NONE)
         games.step(rows, actions[rows])
@@ -43,6 +56,22 @@ def restore_snapshot(snapshot: Mapping[str, Array], rules: Rules, size: int) -> 
     if wrong.any():
         raise ValueError(f"row {wrong.argmax()}: the state's moves go past the end of the hand")
     return games
+
+
+def _dealt_from_seeds(arrays: Mapping[str, Array], rules: Rules) -> GameArray:
+    games = GameArray(rules, len(arrays["seed"]))
+    games.start_in_match(arrays["seed"].astype(np.uint64), *(arrays[name] for name in _MATCH_FIELDS))
+    return games
+
+
+def _deal_size(rules: Rules) -> int:
+    return rules.tiles - len(rules.set_aside)
+
+
+def _set_deal(games: GameArray, row: int, tiles: list[int], leader: int) -> None:
+    rules = games.rules.of_hand(int(games.hand_number[row]))
+    if sorted([*tiles, *rules.set_aside]) != list(range(rules.tiles)) or not games.deal_tiles(row, tiles, leader):
+        raise ValueError(f"row {row}: the state's 'deal' is not a deal of {rules}")
 
 
 def _whole_numbers(name: str, value: object) -> Array:
@@ -56,9 +85,11 @@ def _whole_numbers(name: str, value: object) -> Array:
 
 
 def _check(snapshot: object, rules: Rules, size: int) -> dict[str, Array]:
-    mapping = check_mapping("the state", snapshot, ["version", "rules", "seed", *_MATCH_FIELDS, "moves"])
+    fields = ["version", "rules", "seed", *_MATCH_FIELDS, "moves"]
+    mapping = check_mapping("the state", snapshot, fields, _SET_DEAL_FIELDS)
     arrays = {name: _whole_numbers(name, value) for name, value in mapping.items()}
     check_version("state", arrays["version"].item() if arrays["version"].size == 1 else None, VERSION)
+    check_mapping("the state", mapping, fields if arrays["version"].item() == 1 else [*fields, *_SET_DEAL_FIELDS])
     saved_rules = rules_from_dict(parse_json(decode(arrays["rules"].astype(np.uint8).tobytes(), "state"), "state"))
     if saved_rules != rules:
         raise ValueError(f"the state is of {saved_rules}, not of {rules}")
@@ -71,6 +102,8 @@ def _check(snapshot: object, rules: Rules, size: int) -> dict[str, Array]:
         "totals": ((size, rules.players), _MAX_TOTAL if rules.match else 0),
         "moves": ((size, *arrays["moves"].shape[1:2]) if arrays["moves"].ndim > 1 else (size, 0), None),
     }
+    if "deal" in arrays:
+        expected |= {"deal": ((size, _deal_size(rules)), None), "next_seed": ((size,), None)}
     for name, (shape, highest) in expected.items():
         array = arrays[name]
         if array.shape != shape:

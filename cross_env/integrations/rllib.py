@@ -9,6 +9,7 @@ from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 
 from cross_env.envs.aec import CrossDominoesEnv
 from cross_env.util.arrays import Array
+from cross_env.util.copies import Independent
 
 __all__ = ["RllibEnv"]
 
@@ -26,7 +27,7 @@ class _ForMaskingModule(CrossDominoesEnv):
         return {"observations": plain["observation"], "action_mask": plain["action_mask"].astype(np.float32)}
 
 
-class RllibEnv(PettingZooEnv):
+class RllibEnv(Independent, PettingZooEnv):
     """Every seat as an RLlib agent. `config` holds the arguments of `cross_env.env`.
 
     An illegal move loses by default, because RLlib tries an environment out with unmasked actions.

@@ -6,21 +6,22 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
-from cross_env.registration import GYMNASIUM_ID
+from cross_env.integrations.vectors import same_step_vector
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random
+from cross_env.util.copies import Independent
 
 __all__: list[str] = []
 
 
-class DominoVecEnv(VecEnv):
+class DominoVecEnv(Independent, VecEnv):
     """`num_envs` single-seat games on the batch engine. `options` are those of `cross_env:CrossDominoes-v0`.
 
     The games share one environment, so its attributes and methods, such as `set_opponents`, serve them all.
     """
 
     def __init__(self, num_envs: int = 256, seed: int | None = None, **options: Any) -> None:
-        self._env: Any = gymnasium.make_vec(GYMNASIUM_ID, num_envs, "vector_entry_point", **options)
+        self._env: Any = same_step_vector(num_envs, options)
         super().__init__(self._env.num_envs, self._env.single_observation_space, self._env.single_action_space)
         self._actions: Array | None = None
         if seed is not None:

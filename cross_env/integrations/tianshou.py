@@ -8,11 +8,12 @@ from gymnasium import spaces
 
 from cross_env.registration import GYMNASIUM_ID
 from cross_env.util.arrays import Array
+from cross_env.util.copies import Independent
 
 __all__ = ["TianshouEnv"]
 
 
-class TianshouEnv(gymnasium.ObservationWrapper):
+class TianshouEnv(Independent, gymnasium.ObservationWrapper):
     """`cross_env:CrossDominoes-v0` with observations `{"obs", "mask"}`, where Tianshou looks for a mask."""
 
     def __init__(self, **options: Any) -> None:

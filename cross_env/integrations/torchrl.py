@@ -2,14 +2,14 @@
 
 from typing import Any
 
-import gymnasium
 import numpy as np
 import torch
 from tensordict import TensorDict, TensorDictBase
 from torchrl.data import Binary, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
 
-from cross_env.registration import GYMNASIUM_ID
+from cross_env.integrations.vectors import same_step_vector
+from cross_env.util.copies import Independent
 
 __all__ = ["TorchrlEnv"]
 
@@ -21,8 +21,10 @@ class TorchrlEnv(EnvBase):
     reset alone: that is how collectors, `step_and_maybe_reset` and `rollout(break_when_any_done=False)` work.
     """
 
+    __copy__ = Independent.__copy__  # a torch module has its own way to unpickle
+
     def __init__(self, num_envs: int = 256, seed: int | None = None, **options: Any) -> None:
-        games: Any = gymnasium.make_vec(GYMNASIUM_ID, num_envs, "vector_entry_point", **options)
+        games: Any = same_step_vector(num_envs, options)
         size, actions = games.num_envs, int(games.single_action_space.n)
         super().__init__(batch_size=torch.Size([size]))
         self._games, self._seed = games, seed

@@ -1,7 +1,6 @@
 """The Gymnasium environment and its vector form."""
 
 import copy
-import pickle
 import subprocess
 import sys
 
@@ -10,7 +9,7 @@ import numpy as np
 import pettingzoo
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
-from gymnasium.wrappers.vector import RecordEpisodeStatistics
+from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatistics
 from seat_support import ADAPTER_GAMES, ENV_ID, FirstMove, assert_returns_are_the_engines
 from support import VARIANTS, over, random_actions
 
@@ -105,6 +104,40 @@ def test_the_vector_returns_what_gymnasiums_own_would(options):
         assert data_equivalence((observations, rewards.astype(float), *rest), theirs.step(actions), exact=True)
 
 
+@over([{"variant": "cross"}, {"variant": "cross", **SUDDEN}, {"variant": "cross", "illegal_move": "lose"}])
+def test_next_step_autoreset_is_gymnasiums_own_but_for_a_last_mask_that_allows_a_pass(options):
+    ours = gymnasium.make_vec(ENV_ID, 1, autoreset_mode="NextStep", **options)
+    theirs, episodes, ended = gymnasium.make_vec(ENV_ID, 1, "sync", **options), 0, [False]
+    assert data_equivalence(ours.reset(seed=3), theirs.reset(seed=3), exact=True)
+    for step in range(60):
+        wrong = ended[0] or ("illegal_move" in options and step % 5 == 0)
+        actions = np.array([1]) if wrong else ours.action_masks().argmax(axis=1)
+        observations, rewards, ended, *rest = ours.step(actions)
+        expected = theirs.step(actions)
+        expected[-1]["action_mask"][ended, -1] = 1
+        assert data_equivalence((observations, rewards.astype(float), ended, *rest), expected, exact=True)
+        assert (ours.action_masks() == rest[-1]["action_mask"]).all()
+        episodes += ended[0]
+    assert episodes > 3
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "next-step", gymnasium.vector.AutoresetMode.NEXT_STEP])
+def test_observation_wrappers_take_next_step_autoreset(mode):
+    env, returns = NormalizeObservation(gymnasium.make_vec(ENV_ID, 8, autoreset_mode=mode)), set()
+    _, info = env.reset(seed=0)
+    for _ in range(30):
+        _, rewards, ended, _, info = env.step(env.unwrapped.action_masks().argmax(axis=1))
+        assert info["action_mask"].any(axis=1).all() and not rewards[~ended].any()
+        returns |= set(rewards[ended])
+    assert returns >= {-1, 1}
+    assert gymnasium.make_vec(ENV_ID, 1).metadata["autoreset_mode"] is gymnasium.vector.AutoresetMode.SAME_STEP
+
+
+def test_another_autoreset_mode_is_refused():
+    with pytest.raises(ValueError, match="unknown autoreset_mode 'Disabled'; choose from SameStep, NextStep"):
+        gymnasium.make_vec(ENV_ID, 1, autoreset_mode=gymnasium.vector.AutoresetMode.DISABLED)
+
+
 def test_gymnasiums_vector_wrappers_count_whole_episodes():
     env = RecordEpisodeStatistics(gymnasium.make_vec(ENV_ID, 4, **SUDDEN))
     _, info = env.reset(seed=0)
@@ -161,15 +194,6 @@ def test_a_seed_repeats_deals_seats_and_opponents_and_keeps_the_options():
     assert data_equivalence(play(used, 40, seed=1), play(new, 40, seed=1), exact=True)
     assert (used.game.rules.variant, used.game.players) == ("maltese_cross", 3)
     assert not data_equivalence(play(used, 40, seed=1), play(new, 40, seed=2))
-
-
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copy_keeps_its_board(duplicate):
-    env = gymnasium.make(ENV_ID, opponent="random")
-    play(env, 2, seed=0)
-    twin = duplicate(env)
-    assert twin.game.history == env.game.history != []
-    assert data_equivalence(play(twin, 20), play(env, 20), exact=True)
 
 
 @pytest.mark.parametrize("context", ["fork", "spawn"])

@@ -1,7 +1,6 @@
 """The PettingZoo environment."""
 
 import copy
-import pickle
 import random
 
 import numpy as np
@@ -188,19 +187,26 @@ def test_a_forfeit_costs_more_points_than_playing_on(options):
     assert -min(forfeit) > max(max(play_out(start(options, seed)).points) for seed in range(20))
 
 
-@pytest.mark.parametrize(
-    "duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"]
-)
-@over([{"variant": "cross"}, MATCHES[1]])
-def test_a_duplicate_in_mid_hand_goes_on_identically(options, duplicate):
-    env = started(**options)
-    for _ in range(4):
+@pytest.mark.parametrize("cut", [range(3), [0], [1], [2]], ids=str)
+def test_truncated_agents_step_out_with_none_and_end_the_episode_for_all(cut):
+    env, left = started(players=3), []
+    env.truncations |= {f"player_{seat}": True for seat in cut}
+    for agent in env.agent_iter(100):
+        observation, reward, terminated, truncated, _ = env.last()
+        assert (reward, terminated) == (0, False)
+        left += [agent] * truncated
+        env.step(None if truncated else observation["action_mask"].argmax())
+    assert (sorted(left), env.agents) == (env.possible_agents, [])
+
+
+def test_the_human_rendering_draws_by_itself_and_does_not_hinder_a_copy(capsys, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    env = started(render_mode="human")
+    for _ in range(3):
+        assert capsys.readouterr().out == f"{env.unwrapped.game}\n\n"
         env.step(env.last()[0]["action_mask"].argmax())
-    twin = duplicate(env)
-    assert finish(twin) == finish(env)
-    env.reset()
-    twin.reset()
-    assert (twin.state() == env.state()).all()
+    assert (copy.deepcopy(env).state() == env.state()).all()
+    env.close()
 
 
 def test_observations_are_the_callers_own():

@@ -1,8 +1,6 @@
 """Many games at once."""
 
-import copy
 import json
-import pickle
 
 import numpy as np
 import pytest
@@ -126,12 +124,22 @@ def test_arrays_are_fresh_unless_copy_is_off(fresh):
 
 
 @pytest.mark.parametrize(
-    "duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"]
+    "change",
+    [
+        lambda array: setattr(array, "shape", (1, -1)),
+        lambda array: setattr(array, "dtype", np.uint8),
+        lambda array: array.setflags(write=False),
+    ],
+    ids=["shape", "type", "read-only"],
 )
-def test_a_duplicate_goes_on_identically(duplicate):
-    batch = BatchEnv(num_envs=8, seed=0, threads=2)
-    step = stepped(batch, batch.reset(), 5)[-1]
-    assert same_steps(stepped(duplicate(batch), step, 30), stepped(batch, step, 30))
+def test_reused_arrays_cannot_be_resized_and_other_changes_to_them_do_no_harm(change):
+    plain, other = BatchEnv(num_envs=4, seed=0), BatchEnv(num_envs=4, seed=0, copy=False)
+    step = plain.reset()
+    for array in other.reset():
+        with pytest.raises(ValueError, match="cannot resize"):
+            array.resize(0, refcheck=False)
+        change(array)
+    assert same_steps(stepped(plain, step, 9), stepped(other, step, 9))
 
 
 @pytest.mark.parametrize("autoreset", [True, False])
@@ -172,7 +180,8 @@ def mid_hand(**options):
 @pytest.mark.parametrize(
     ("name", "change", "reason"),
     [
-        ("version", lambda array: array + 1, "upgrade"),
+        ("version", lambda array: array + 2, "upgrade"),
+        ("version", lambda array: array + 1, "has no 'deal'"),
         ("rules", lambda _: mid_hand(players=3)[0].get_state()["rules"], "is of cross for 3 players"),
         ("seed", lambda array: array[:3], "shape"),
         ("seed", lambda array: array * 0.5, "whole numbers"),
