@@ -47,21 +47,25 @@ class OnnxNetwork(Network):
         return cls(read_bytes(path, "agent", MAX_MODEL_BYTES), str(path))
 
     def _try_out(self) -> None:
-        masks = np.ones((2, self.rules.num_actions), np.int8)
-        try:
-            logits, values = self.predict(np.zeros((2, self.encoding.size), np.float32), masks)
-            fits = logits.shape == masks.shape and (values is None or values.size == 2)
-        except Exception:
-            fits = False
-        if not fits:
-            raise ValueError(
-                f"{self.name} is damaged: its inputs and outputs do not fit the {self.encoding.name!r} encoding "
-                f"of {self.rules}, which its metadata names"
-            )
+        for size in (port.shape[0] for port in self._session.get_inputs() if port.shape):
+            if isinstance(size, int):
+                raise ValueError(f"{self.name} takes only batches of {size}; export it with a dynamic batch size")
+        for size in (1, 3):
+            masks = np.ones((size, self.rules.num_actions), np.int8)
+            self.predict(np.zeros((size, self.encoding.size), np.float32), masks)
 
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
-        logits, *values = self._session.run(self._outputs, {"observation": observations, "action_mask": masks})
-        return logits, values[0] if values else None
+        try:
+            logits, *values = self._session.run(self._outputs, {"observation": observations, "action_mask": masks})
+            if logits.shape == masks.shape and all(value.size == len(masks) for value in values):
+                return logits, values[0] if values else None
+            cause = None
+        except Exception as error:
+            cause = error
+        raise ValueError(
+            f"{self.name} is damaged: in a batch of {len(masks)}, its inputs and outputs do not fit the "
+            f"{self.encoding.name!r} encoding of {self.rules}, which its metadata names"
+        ) from cause
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_session": None}

@@ -13,7 +13,7 @@ from cross_env.engine import SKIP_FORCED
 from cross_env.game.game import Game, View, check_turn
 from cross_env.integrations.openspiel_game import GAME_TYPE, NAME, DominoGame, DominoState, replay
 from cross_env.rules.variants import Rules
-from cross_env.util.checks import real_number, seed_or_random, whole_number
+from cross_env.util.checks import quote, real_number, seed_or_random, whole_number
 from cross_env.util.seeds import derive_seeds
 
 __all__ = ["AgentBot", "IsmctsAgent", "to_state"]
@@ -33,6 +33,9 @@ def _game_for(rules: Rules) -> DominoGame:
 
 def to_state(game: Game) -> DominoState:
     """The OpenSpiel state that has this game's deal and moves. Later draws are left to chance."""
+    if not isinstance(game, Game):
+        advice = "; a view lacks the hidden tiles, and view.sample() deals them" if isinstance(game, View) else ""
+        raise ValueError(f"to_state takes a Game, not {quote(game)}{advice}")
     return replay(_game_for(game.rules), game._games)
 
 

@@ -60,11 +60,21 @@ def _network(policy: Any, model: dict[str, Any], name: str) -> TorchNetwork:
     """`model` holds the attributes of the algorithm that trained `policy`."""
     network = copy.deepcopy(network_of(policy))
     encoding = encoding_of(policy.observation_space, policy.action_space)
-    # VecNormalize leaves the space as it was, but no encoding holds a negative number.
-    if (last_seen := model.get("_last_obs")) is not None and np.min(last_seen) < 0:
-        raise ValueError("a wrapper has rescaled its observations; give VecNormalize norm_obs=False")
+    _refuse_rescaling(model)
     training = {"algorithm": "MaskablePPO", "policy": type(policy).__name__, "steps": int(model["num_timesteps"])}
     return TorchNetwork(network, encoding, name, training)
+
+
+def _refuse_rescaling(model: dict[str, Any]) -> None:
+    """VecNormalize leaves the space as it was, but no encoding holds a negative number."""
+    last_seen, wrapper = model.get("_last_obs"), model.get("_vec_normalize_env")
+    if (wrapper is not None and wrapper.norm_obs) or (last_seen is not None and np.min(last_seen) < 0):
+        raise ValueError("a wrapper has rescaled its observations; give VecNormalize norm_obs=False")
+    if wrapper is None and last_seen is None and model.get("_last_original_obs") is not None:
+        raise ValueError(
+            "it was trained behind VecNormalize, and loading it erased whether observations were rescaled; "
+            "if it had norm_obs=False, use the file that training saved, or load that with force_reset=False"
+        )
 
 
 class SelfPlay(BaseCallback):

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 from support import DATA, VARIANTS
@@ -147,3 +148,16 @@ def test_the_reference_vectors_are_what_the_package_computes():
         assert game.move_name(logits[0].argmax()) == position["move"]
         game.play(position["move"])
     assert game.over
+
+
+@pytest.mark.parametrize(("declared", "cause"), [(2, "takes only batches of 2"), ("batch", "in a batch of 1")])
+def test_a_file_with_a_fixed_batch_size_is_refused(declared, cause, tmp_path):
+    model, make = onnx.load(DATA / "agent-v1.onnx"), onnx.helper
+    for port in model.graph.input:
+        setattr(port.type.tensor_type.shape.dim[0], "dim_value" if declared == 2 else "dim_param", declared)
+    nodes = [make.make_node("Constant", [], ["logits"], value=onnx.numpy_helper.from_array(np.zeros((2, 51), "f")))]
+    logits = make.make_tensor_value_info("logits", onnx.TensorProto.FLOAT, None)
+    model.graph.CopyFrom(make.make_graph(nodes, "fixed", model.graph.input, [logits]))
+    onnx.save(model, tmp_path / "fixed.onnx")
+    with pytest.raises(ValueError, match=cause):
+        cross_env.load_agent(tmp_path / "fixed.onnx")

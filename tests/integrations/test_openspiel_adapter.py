@@ -143,3 +143,10 @@ def test_wrong_use_is_refused():
         with pytest.raises(ValueError, match=reason):
             use()
     assert str(state) == before
+
+
+def test_only_a_whole_game_becomes_a_state():
+    with pytest.raises(ValueError, match=r"takes a Game, not <View.*view\.sample"):
+        to_state(cross_env.Game(seed=0).view())
+    with pytest.raises(ValueError, match="takes a Game, not <Match"):
+        to_state(cross_env.Match(seed=0))

@@ -3,6 +3,7 @@
 import runpy
 import sys
 import zipfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import gymnasium
@@ -193,6 +194,25 @@ def test_a_model_that_would_be_misplayed_is_refused(algorithm, make_env, reason,
     model = algorithm("MlpPolicy", make_env(), **BRIEFLY).learn(0)
     with pytest.raises(ValueError, match=reason):
         cross_env.load_agent(saved(model, tmp_path))
+
+
+@pytest.mark.parametrize("rescaled", [True, False])
+def test_loading_and_saving_again_does_not_hide_vec_normalize(rescaled, tmp_path):
+    def env():
+        return VecNormalize(DominoVecEnv(2), norm_obs=rescaled)
+
+    first = saved(MaskablePPO("MlpPolicy", env(), **BRIEFLY).learn(0), tmp_path)
+    reset, kept = MaskablePPO.load(first, env()), MaskablePPO.load(first, env(), force_reset=False)
+    with pytest.raises(ValueError, match=r"behind VecNormalize.*force_reset=False"):
+        cross_env.load_agent(saved(reset, tmp_path))
+    for use in lambda: to_agent(reset), lambda: cross_env.load_agent(saved(kept, tmp_path)):
+        with pytest.raises(ValueError, match="rescaled its observations") if rescaled else nullcontext():
+            assert use().observation == "belief"
+
+
+def test_the_vec_env_takes_no_autoreset_mode():
+    with pytest.raises(ValueError, match="takes no autoreset_mode"):
+        DominoVecEnv(2, autoreset_mode="NextStep")
 
 
 def test_a_zip_that_is_no_model_is_refused(tmp_path):
