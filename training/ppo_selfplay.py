@@ -91,9 +91,9 @@ def train(args: Args) -> nn.Module:
         observations, masks, actions, log_probs, values = (tensor[known] for tensor in decisions)
         advantages = advantages[known]
         returns = values + advantages
-        advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
         if len(advantages) < args.num_minibatches:
             raise ValueError("a rollout is too small for its minibatches; raise --num-steps or --num-envs")
+        advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
 
         # Learn.
         for _ in range(args.update_epochs):

@@ -28,7 +28,8 @@ class CrossDominoesParallelEnv(Independent, ParallelEnv):
         self._turns = turns = CrossDominoesEnv(*arguments, **options)
         self.rules, self.render_mode, self.state_space = turns.rules, turns.render_mode, turns.state_space
         self.observation_spaces, self.action_spaces = turns.observation_spaces, turns.action_spaces
-        self.possible_agents, self.agents = turns.possible_agents[:], []
+        self.possible_agents = turns.possible_agents[:]
+        self.agents: list[str] = []
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         """A Dict of `observation`, (size,) float32, and `action_mask`, (actions,) int8."""
