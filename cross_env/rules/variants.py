@@ -155,7 +155,7 @@ def make_rules(variant: str = "cross", players: int | None = None, **options: An
     for name in options:
         if name not in (*HOUSE_RULES, "match"):
             raise unknown("house rule", name, HOUSE_RULES)
-    house = {
+    house: dict[str, Any] = {
         name: flag(name, value) if name == "match" else HOUSE_RULES[name].read(value)
         for name, value in options.items()
         if value is not None

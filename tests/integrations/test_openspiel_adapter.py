@@ -30,7 +30,8 @@ EVERY_PAIR = GAMES + [options for options in HOUSE_GAMES if options["players"] =
 
 
 def load(options):
-    return pyspiel.load_game("python_cross_dominoes", {name: options[name] for name in options.keys() - {"players"}})
+    names = options.keys() - {"players", "teams"}
+    return pyspiel.load_game("python_cross_dominoes", {name: options[name] for name in names})
 
 
 def walk(state, chance):
