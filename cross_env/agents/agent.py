@@ -1,5 +1,7 @@
 """Agents as users meet them, and the way from an agent to a `Player` and back."""
 
+import inspect
+from collections.abc import Mapping
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -9,17 +11,20 @@ from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.game.game import View, check_turn
 from cross_env.rules.encodings import encoding_for
-from cross_env.rules.notation import read_move
+from cross_env.rules.notation import move_names, read_move
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
-from cross_env.util.checks import quote
+from cross_env.util.checks import quote, real_number
+
+_ROUNDING = 1e-4  # by which a user's probabilities may miss 1
 
 
 @runtime_checkable
 class Agent(Protocol):
     """Anything with `act`. For speed it may also offer `act_batch(observations, masks)`, which returns action
     ids; its attribute `observation` then names the encoding that it wants (default "belief"). Where
-    this package asks for the moves, `act_batch` alone is enough.
+    this package asks for the moves, `act_batch` alone is enough. One that moves at random should also offer
+    `policy(view)`, a dict from moves to their probabilities.
     """
 
     def act(self, view: View) -> int | str:
@@ -39,9 +44,19 @@ class BuiltinAgent:
 
     def act(self, view: View) -> int:
         """The action id of its move."""
+        return int(self._player.choose(*self._position(view))[0])
+
+    def policy(self, view: View) -> dict[str, float]:
+        """The probability that `act` makes each legal move, by name. An agent that searches raises ValueError."""
+        if self._player.searches:
+            raise ValueError(f"{self.name} searches sampled deals, so it cannot state its policy")
+        probabilities, names = self._player.policy(*self._position(view))[0], move_names(view.rules, view.seat)
+        return {names[action]: float(probabilities[action]) for action in view._games.legal(0)}
+
+    def _position(self, view: View) -> tuple[GameArray, Array]:
         check_turn(view)
         self._player.check(view.rules)
-        return int(self._player.choose(view._games, view._games.rows)[0])
+        return view._games, view._games.rows
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
@@ -56,6 +71,14 @@ class NetworkAgent(BuiltinAgent):
     def observation(self) -> str:
         """The name of the encoding that `act_batch` takes."""
         return self._player.network().encoding.name
+
+    def value(self, view: View) -> float:
+        """The network's estimate of the mover's reward, of the kind that it was trained on."""
+        games, rows = self._position(view)
+        value = float(self._player.network(view.rules).evaluate_games(games, rows)[1][0])
+        if np.isnan(value):
+            raise ValueError(f"{self.name} has no value: its network gives only logits")
+        return value
 
     def act_batch(self, observations: Array, masks: Array) -> Array:
         """Action ids (batch,) for observations (batch, size) and masks (batch, actions). An all-zero mask gets 0.
@@ -85,6 +108,8 @@ class OutsidePlayer(Player):
         super().__init__(str(getattr(agent, "name", type(agent).__name__)), 0)
         self.agent, self.batched = agent, hasattr(agent, "act_batch")
         self.rules = rules if isinstance(rules := getattr(agent, "rules", None), Rules) else None
+        # Many agents keep a torch module under that name.
+        self.states_policy = inspect.isroutine(getattr(agent, "policy", None))
 
     def check(self, rules: Rules) -> None:
         if self.batched:
@@ -96,6 +121,24 @@ class OutsidePlayer(Player):
         encoding = encoding_for(games.rules, getattr(self.agent, "observation", "belief"))
         return self._checked(games.check_actions, rows, self.agent.act_batch(*games.observe(encoding, rows)))
 
+    def policy(self, games: GameArray, rows: Array) -> Array:
+        if not self.states_policy:
+            return super().policy(games, rows)
+        table = np.zeros((len(rows), games.rules.num_actions))
+        for probabilities, row in zip(table, rows.tolist(), strict=True):
+            view = View(games, row, int(games.turn[row]))
+            stated = self.agent.policy(view)
+            try:
+                probabilities[:] = _read_policy(view, stated)
+            except ValueError as error:
+                raise ValueError(f"the agent {self.name} gave a wrong policy: {error}") from None
+        return table
+
+    def remembers(self, rules: Rules) -> bool:
+        if self.states_policy or not self.batched:
+            return True
+        return encoding_for(rules, getattr(self.agent, "observation", "belief")).name == "history"
+
     def _ask(self, games: GameArray, row: int) -> int:
         seat = int(games.turn[row])
         return self._checked(read_move, games.rules, seat, games.legal(row), self.agent.act(View(games, row, seat)))
@@ -105,6 +148,19 @@ class OutsidePlayer(Player):
             return read(*arguments)
         except ValueError as error:
             raise ValueError(f"the agent {self.name} made a wrong move: {error}") from None
+
+
+def _read_policy(view: View, stated: object) -> Array:
+    """(actions,): a user's probabilities, for which a move may be a name or an action id."""
+    if not isinstance(stated, Mapping):
+        raise ValueError(f"it must be a dict from moves to probabilities, not {quote(stated)}")
+    probabilities, legal = np.zeros(view.rules.num_actions), view._games.legal(0)
+    for move, probability in stated.items():
+        if checked := real_number(f"the probability of {quote(move)}", probability, 0, 1 + _ROUNDING):
+            probabilities[read_move(view.rules, view.seat, legal, move)] += checked
+    if abs((total := probabilities.sum()) - 1) > _ROUNDING:
+        raise ValueError(f"its probabilities add up to {total:g}, not 1")
+    return probabilities / total
 
 
 def is_agent(thing: object) -> bool:

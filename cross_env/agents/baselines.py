@@ -2,6 +2,7 @@
 
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
+from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 from cross_env.util.workers import stop_if_abandoned
 
@@ -14,9 +15,20 @@ class Baseline(Player):
     def __init__(self, style: str, seed: int | None = None, deals: int = 0) -> None:
         super().__init__(f"search:{deals}" if deals else style, seed)
         self._style, self._deals, self.batched = style, deals, not deals
+        self.searches, self.states_policy = bool(deals), not deals
 
     def choose(self, games: GameArray, rows: Array) -> Array:
         seeds = self._rng.bit_generator.random_raw((len(rows), 1))
         if self._deals:
             return games.search_actions(rows, seeds, self._deals, stop_if_abandoned)
         return games.baseline_actions(rows, seeds, self._style)
+
+    def policy(self, games: GameArray, rows: Array) -> Array:
+        if self._deals:
+            return super().policy(games, rows)
+        scores = games.baseline_scores(rows, self._style)
+        best = scores == scores.max(axis=1, keepdims=True)
+        return best / best.sum(axis=1, keepdims=True)
+
+    def remembers(self, rules: Rules) -> bool:
+        return False

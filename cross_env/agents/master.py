@@ -21,7 +21,7 @@ _CLEARLY_BEHIND = 1.25  # standard errors
 
 
 class Master(Player):
-    batched = False
+    batched, searches = False, True
 
     def __init__(self, name: str, base: NetworkPlayer, seed: int | None) -> None:
         super().__init__(name, seed)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.agents.player import Player
+from cross_env.agents.player import Player, one_hot
 from cross_env.engine import GameArray
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import Rules
@@ -55,6 +55,8 @@ class Network(ABC):
 class NetworkPlayer(Player):
     """Plays its best move or, given a `temperature`, samples from its policy."""
 
+    states_policy = True
+
     def __init__(self, network: Network, seed: int | None = None, temperature: float = 0.0) -> None:
         super().__init__(network.name, seed)
         self._network, self.rules, self.temperature = network, network.rules, temperature
@@ -71,6 +73,17 @@ class NetworkPlayer(Player):
 
     def choose(self, games: GameArray, rows: Array) -> Array:
         return self.pick(self.network(games.rules).evaluate_games(games, rows)[0])
+
+    def policy(self, games: GameArray, rows: Array) -> Array:
+        logits = self.network(games.rules).evaluate_games(games, rows)[0]
+        if not self.temperature:
+            return one_hot(logits.argmax(axis=1), logits.shape[1])
+        with np.errstate(over="ignore"):
+            odds = np.exp((logits.astype(float) - logits.max(axis=1, keepdims=True)) / self.temperature)
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def remembers(self, rules: Rules) -> bool:
+        return self.network(rules).encoding.name == "history"
 
     def pick(self, logits: Array) -> Array:
         if self.temperature:

@@ -20,6 +20,8 @@ class Player(ABC):
     temperature: float | None = None  # a network's: at 0 it plays its best move, and above that it samples
     batched = True  # it moves in thousands of games for little more than the cost of one
     thread_safe = True  # its forks can run side by side
+    searches = False  # its moves depend on sampled deals, so they have no probabilities that it could state
+    states_policy = False  # its `policy` is more than the assumption that `choose` is deterministic
 
     def __init__(self, name: str, seed: int | None) -> None:
         self.name, self._rng = name, _generator(seed)
@@ -36,6 +38,18 @@ class Player(ABC):
     @abstractmethod
     def choose(self, games: GameArray, rows: Array) -> Array:
         """(n,) int64: a legal action for the mover of each listed game, none of which is over. `check` first."""
+
+    def policy(self, games: GameArray, rows: Array) -> Array:
+        """(n, actions) float64: the probability that `choose` gives each action. By default, 1 for one such choice."""
+        return one_hot(self.choose(games, rows), games.rules.num_actions)
+
+    def remembers(self, rules: Rules) -> bool:
+        """Whether its policy may depend on more than the public moves and its hand: its seat, or when it drew what."""
+        return True
+
+
+def one_hot(actions: Array, size: int) -> Array:
+    return (actions[:, None] == np.arange(size)).astype(float)
 
 
 def _generator(seed: int | None) -> np.random.Generator:

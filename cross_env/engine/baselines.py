@@ -49,14 +49,19 @@ def _best_move(state: Record, scores: Array, rng: Array) -> int:
 
 
 @compiled
+def _score_moves(rules: Record, state: Record, style: int, scores: Array) -> None:
+    for index in range(state.legal_count):
+        plane, against, leaving = split_action(rules, wide(state.legal[index]))
+        if style == HEURISTIC:
+            scores[index] = _heuristic_tenths(rules, state, plane, against, leaving)
+        else:
+            scores[index] = against + leaving if style == GREEDY else 0
+
+
+@compiled
 def _simple_move(rules: Record, state: Record, style: int, rng: Array, scores: Array) -> int:
     if state.legal_count > 1:
-        for index in range(state.legal_count):
-            plane, against, leaving = split_action(rules, wide(state.legal[index]))
-            if style == HEURISTIC:
-                scores[index] = _heuristic_tenths(rules, state, plane, against, leaving)
-            else:
-                scores[index] = against + leaving if style == GREEDY else 0
+        _score_moves(rules, state, style, scores)
     return _best_move(state, scores, rng)
 
 
@@ -77,6 +82,19 @@ def choose_simply(rules: Array, states: Array, rows: Array, style: int, rngs: Ar
     scores = on_stack(np.int64, TILES)
     for index in range(len(rows)):
         actions[index] = _simple_move(rules[0], states[rows[index]], style, rngs[index], scores)
+
+
+@kernel
+def score_simply(rules: Array, states: Array, rows: Array, style: int, by_action: Array) -> None:
+    """Write the scores of the legal moves, among whose highest `choose_simply` picks."""
+    scores = on_stack(np.int64, TILES)
+    for index in range(len(rows)):
+        state = states[rows[index]]
+        scores[0] = 0
+        if state.legal_count > 1:
+            _score_moves(rules[0], state, style, scores)
+        for move in range(state.legal_count):
+            by_action[index, state.legal[move]] = scores[move]
 
 
 @kernel

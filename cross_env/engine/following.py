@@ -11,8 +11,8 @@ from cross_env.engine.compiler.jit import compiled, kernel, subroutine
 from cross_env.engine.compiler.memory import copy_game, on_stack
 from cross_env.engine.dealing import opens
 from cross_env.engine.knowledge import note_move, note_opening, note_turn_end, oldest_slot, take_slot
-from cross_env.engine.legal import is_blocked, list_moves
-from cross_env.engine.moves import holds_link, make_move, may_chain, move_on
+from cross_env.engine.legal import list_moves
+from cross_env.engine.moves import ends_hand, holds_link, make_move, may_chain, move_on
 from cross_env.engine.sampling import MATCHING, fill_slots, set_up_matching, still_in_play
 from cross_env.engine.scoring import finish_hand
 from cross_env.engine.state import HIGH, LOW, NONE, STATE, Record, erase_hands, take_tile
@@ -54,7 +54,7 @@ def follow(rules: Array, states: Array, logs: Array, hidden: int, action: int, d
     note_move(rules[0], state, move, action)
     move.end = end = make_move(rules[0], state, action)
     erase_hands(rules[0], state, hidden)
-    if not hidden and (state.hand_sizes[seat] == 0 or is_blocked(rules[0], state)):
+    if not hidden and ends_hand(rules[0], state):
         finish_hand(rules[0], state)
     elif state.hand_sizes[seat] > 0:
         linked = chain_goes_on if has(hidden, seat) else holds_link(state)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.engine import baselines, following, sampling, solver, stepping
+from cross_env.engine import baselines, following, ranges, sampling, solver, stepping
 from cross_env.engine.observation import layout_record
 from cross_env.engine.prefetch import new_states
 from cross_env.engine.state import MOVE, NONE, STATE, rules_record
@@ -37,6 +37,7 @@ class GameArray:
     turn, over, blocked, episode_over = map(_column, ("turn", "over", "blocked", "episode_over"))
     winners, episode_winners, lightest = map(_column, ("winners", "episode_winners", "lightest"))  # sets of seats
     hub, leader, hand_number, move_count = map(_column, ("hub", "leader", "hand_number", "moves"))
+    lead_tile = _column("lead_tile")  # the tile that must open, or NONE
     next_draw, bonus, deal_seed, chaining = map(_column, ("next_draw", "bonus", "deal_seed", "chaining"))
     points, totals, pips, hand_sizes = (_column(field, True) for field in ("points", "totals", "pips", "hand_sizes"))
 
@@ -122,10 +123,10 @@ class GameArray:
         """The seat, end, action, tile and slot of each move: see `state.MOVE`."""
         return self._logs[row, : self.move_count[row]].tolist()
 
-    def logged_actions(self) -> Array:
-        """(size, most moves): each game's actions in its present hand, padded with NONE."""
-        width = int(self.move_count.max())
-        return np.where(np.arange(width) < self.move_count[:, None], self._logs["action"][:, :width], NONE)
+    def logged(self, field: str = "action") -> Array:
+        """(size, most moves): a field of `state.MOVE` for each game's present hand, padded with NONE."""
+        width = int(self.move_count.max(initial=0))
+        return np.where(np.arange(width) < self.move_count[:, None], self._logs[field][:, :width], NONE)
 
     def as_dealt(self, row: int) -> tuple[list[list[int]], list[int]]:
         """The tile ids of the hands and the boneyard before the first move. A sampled game's stock lacks them."""
@@ -234,11 +235,13 @@ class GameArray:
 
     # Following a hand in the first row without the tiles of the `hidden` set of seats: see `following`.
 
-    def start_following(self, tiles: Sequence[int], leader: int, hand_number: int, totals: Sequence[int]) -> None:
-        """`tiles` are the hands as dealt, with any ids for the hidden ones. `leader` is the seat that moves first."""
+    def start_following(
+        self, tiles: Sequence[int], opener: int, hand_number: int, totals: Sequence[int], leader: int | None = None
+    ) -> None:
+        """`tiles` are the hands as dealt, with any ids for the hidden ones. The `opener` leads by default."""
         self._states["hand_number"], self._states["totals"][:, : self.rules.players] = hand_number, totals
-        self.deal_tiles(0, tiles, leader)
-        self._states["turn"] = leader
+        self.deal_tiles(0, tiles, opener if leader is None else leader)
+        self._states["turn"] = opener
 
     def offer(self, hidden: int, tile: int) -> int:
         return following.offer(self._rules, self._states, hidden, tile)
@@ -250,6 +253,47 @@ class GameArray:
     def judge(self, seat: int) -> int:
         """Whether any deal fits a followed hand. No other may be sampled."""
         return following.judge(self._rules, self.seen_by(0, seat)._states, seat)
+
+    # Two seats with ranges of possible hands: see `ranges`. `hands` are (n, 2) int64, with a bit for each tile.
+
+    def holding(self, rows: Array, hands: Array, draws: Array | None = None) -> "GameArray":
+        """Copies of the listed games with other hands. One is over if its mover would not have opened with them.
+
+        `draws` (n, any) are the ids of the tiles that each mover drew, in order and padded with NONE.
+        """
+        games = self.take(rows)
+        ranges.hold(self._rules, games._states, hands)
+        if draws is not None:
+            drew = (games.logged() == self.rules.num_actions - 2) & (games.logged("seat") == games.turn[:, None])
+            games._logs["tile"][:, : drew.shape[1]][drew] = draws[draws != NONE]
+        return games
+
+    def branches(self) -> Array:
+        """(n, 4): the row, action, tile laid and tiles lacked of every move that a mover with some hand could make."""
+        branches = np.empty((self._states["legal_count"].sum() + len(self), 4), np.int64)
+        return branches[: ranges.list_branches(self._rules, self._states, branches)]
+
+    def advanced(self, rows: Array, actions: Array, hands: Array) -> "GameArray":
+        """Copies of the listed games after one of their `branches`, which leaves the seats with `hands`."""
+        games = self.take(rows)
+        ranges.advance(self._rules, games._states, games._logs, actions, hands)
+        return games
+
+    def rewards_holding(self, rows: Array, hands: Array) -> Array:
+        """(n, 2): seat 0's `win` and `points` rewards in games that `advanced` ended, if `hands` were left."""
+        rewards = np.empty((len(rows), 2))
+        ranges.score(self._rules, self._states, rows, hands, rewards)
+        return rewards
+
+    @staticmethod
+    def select(hands: Array, starts: Array, asked: Array, held: Array, lacked: Array, first: bool = False) -> Array:
+        """(2, matches): for each range `asked`, its hands with all the tiles `held` and none `lacked`, or the `first`.
+
+        Range `r` is `hands[starts[r] : starts[r + 1]]`. A match is a place in `asked` and one in `hands`.
+        """
+        room = len(asked) if first else (starts[asked + 1] - starts[asked]).sum()
+        matches = np.empty((2, room + 1), np.int64)
+        return matches[:, : ranges.select(hands, starts, asked, held, lacked, 1 if first else room + 1, matches)]
 
     # Hidden tiles, and search.
 
@@ -278,6 +322,12 @@ class GameArray:
         actions = np.empty(len(rows), np.int64)
         baselines.choose_simply(self._rules, self._states, rows, baselines.STYLES.index(style), seeds, actions)
         return actions
+
+    def baseline_scores(self, rows: Array, style: str) -> Array:
+        """(n, actions): one of `STYLES` picks evenly among the highest. Illegal moves have -inf."""
+        scores = np.full((len(rows), self.rules.num_actions), -np.inf)
+        baselines.score_simply(self._rules, self._states, rows, baselines.STYLES.index(style), scores)
+        return scores
 
     def search_actions(self, rows: Array, seeds: Array, deals: int, pause: Callable[[], None]) -> Array:
         """As `baseline_actions`, by a search over `deals` deals. It calls `pause` often, which may raise to stop it."""

@@ -126,10 +126,11 @@ def _offer_suits(rules: Record, state: Record) -> None:
 
 
 @compiled
-def _may_draw(rules: Record, state: Record) -> bool:
+def draw_or_pass(rules: Record, state: Record) -> int:
+    """The action of a mover who can lay nothing."""
     seeking_hub = not state.opened and opening(rules, state) == HUB
     may_go_on = rules.draw == DRAW_UNTIL and not seeking_hub
-    return drawable(rules, state) > 0 and (may_go_on or not state.drew)
+    return draw_action(rules) + (0 if drawable(rules, state) > 0 and (may_go_on or not state.drew) else 1)
 
 
 @compiled
@@ -142,7 +143,7 @@ def list_moves(rules: Record, state: Record) -> None:
     else:
         _offer_suits(rules, state)
     if state.legal_count == 0:
-        state.legal[0] = draw_action(rules) + (0 if _may_draw(rules, state) else 1)
+        state.legal[0] = draw_or_pass(rules, state)
         state.legal_count = 1
 
 

@@ -137,10 +137,16 @@ def move_on(rules: Record, state: Record, end: int, chaining: bool) -> None:
 
 
 @compiled
+def ends_hand(rules: Record, state: Record) -> bool:
+    """Whether the move just made was the last."""
+    return state.hand_sizes[state.turn] == 0 or is_blocked(rules, state)
+
+
+@compiled
 def apply_move(rules: Record, state: Record, action: int) -> int:
     """Make a legal move, and return the end that it went on."""
     end = make_move(rules, state, action)
-    if state.hand_sizes[state.turn] == 0 or is_blocked(rules, state):
+    if ends_hand(rules, state):
         finish_hand(rules, state)
     else:
         move_on(rules, state, end, may_chain(state, end) and holds_link(state))

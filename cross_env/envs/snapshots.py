@@ -30,7 +30,7 @@ def take_snapshot(games: GameArray) -> dict[str, Array]:
         "hand_number": games.hand_number.copy(),
         "leader": games.leader.copy(),
         "totals": games.totals_before,
-        "moves": games.logged_actions().astype(np.int16),
+        "moves": games.logged().astype(np.int16),
     }
     set_rows = np.flatnonzero(~games.dealt_like(_dealt_from_seeds(snapshot, games.rules)))
     if len(set_rows) == 0:

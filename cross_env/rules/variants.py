@@ -10,6 +10,7 @@ from cross_env.util.checks import flag, known_keys, one_of, plain_name, quote, u
 
 MAX_PLAYERS = 8
 EVERY_DOUBLE = max(SETS) + 1
+_LARGEST_SMALL_SET = 5
 
 
 @dataclass(frozen=True)
@@ -176,6 +177,8 @@ def make_rules(variant: str = "cross", players: int | None = None, **options: An
         raise ValueError(f"{variant} seats 2 to {most} players; give hand_size to seat {players}")
     if rules.hub is not None and rules.hub > rules.max_pip:
         raise ValueError(f"hub must be at most max_pip ({rules.max_pip}), not {rules.hub}")
+    if "hand_size" not in house:
+        rules = replace(rules, hand_size=_fitting_hand_size(rules))
     if rules.boneyard_size < 0:
         raise ValueError(
             f"a deal of {rules.hand_size} tiles to {players} players is larger than the "
@@ -199,6 +202,13 @@ def _usual_rules(variant: str, players: int, max_pip: int, teams: bool) -> Rules
     return replace(row.rules, players=players, max_pip=max_pip, hand_size=hand_size, hub=hub, teams=teams)
 
 
+def _fitting_hand_size(rules: Rules) -> int:
+    """A set too small for the usual deal is shared out as if the boneyard were one more hand."""
+    if rules.boneyard_size >= 0 or rules.max_pip > _LARGEST_SMALL_SET:
+        return rules.hand_size
+    return max(rules.tiles // (rules.players + 1), 1)
+
+
 def _defaults(rules: Rules) -> Rules:
     """What each house rule would be if it alone were left out."""
     usual = _usual_rules(rules.variant, rules.players, rules.max_pip, rules.teams)
@@ -216,6 +226,7 @@ def house_choices(rules: Rules) -> dict[str, Choice]:
     """The house rules that could be changed in `rules` with the rest left as they are."""
     standard, given = VARIANTS[rules.variant].rules, rules.to_dict()
     usual = _defaults(rules)
+    usual = replace(usual, hand_size=_fitting_hand_size(replace(rules, hand_size=usual.hand_size)))
     ranges = {
         "hub": range(rules.suits),
         "hand_size": range(1, (rules.tiles - len(rules.set_aside)) // rules.players + 1),

@@ -1,0 +1,1 @@
+"""Exact answers in small two-player games: best responses and equilibria."""

@@ -1,0 +1,96 @@
+"""The best response to a player, found by walking the whole public tree depth first."""
+
+from collections.abc import Callable
+from contextlib import closing
+
+import numpy as np
+
+from cross_env.agents.player import Player
+from cross_env.exact.tree import Branches, Nodes, Step, roots
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
+from cross_env.util.workers import in_order, stop_if_abandoned, thread_count
+
+_ASKED_IF_BATCHED, _ASKED_OTHERWISE = 2048, 16
+
+
+class Victim:
+    """A player's policy at some nodes, where it holds `seat`. `asked` hears what share of it is known so far."""
+
+    def __init__(self, player: Player, seat: int, nodes: Nodes, asked: Callable[[float], None]) -> None:
+        self.branches = Branches(nodes)
+        choosers, at_once = self.branches.choosers(seat), _ASKED_IF_BATCHED if player.batched else _ASKED_OTHERWISE
+        # The last row is for every entry that was not asked.
+        self._table = np.ones((len(choosers) + 1, nodes.games.rules.num_actions))
+        self._rows = np.full(len(nodes.hands), -1)
+        self._rows[choosers] = np.arange(len(choosers))
+        for start in range(0, len(choosers), at_once):
+            games = nodes.positions(choosers[start : start + at_once])
+            self._table[start : start + len(games)] = player.policy(games, games.rows)
+            asked((start + len(games)) / len(choosers))
+
+    def probabilities(self, entries: Array, actions: Array) -> Array:
+        return self._table.take(self._rows[entries] * self._table.shape[1] + actions)
+
+    def follow(self, piece: Array) -> Step:
+        """The children that it can reach."""
+        return self.branches.follow(piece, self.probabilities)
+
+
+def seatings(player: Player, rules: Rules) -> list[tuple[Nodes, int]]:
+    """The roots of each tree that must be walked, and the player's seat there. They are equally likely."""
+    if player.remembers(rules):
+        return [(roots(rules, opener, seat), seat) for opener in (0, 1) for seat in (0, 1)]
+    return [(roots(rules, 0), seat) for seat in (0, 1)]
+
+
+def best_response(
+    player: Player, rules: Rules, threads: int | None = None, done: Callable[[float], object] = lambda share: None
+) -> tuple[float, float]:
+    """The win rate of a best response, and its mean points. `done` is told each share of the work that ends."""
+    trees, total = seatings(player, rules), 0j
+    for start, seat in trees:
+        walk = _Walk(player, seat, done)
+        values = walk.values(
+            start, np.ones(len(start.hands)), 1 / len(trees), thread_count(threads, player.thread_safe)
+        )
+        total += complex(values.sum()) / len(trees)
+    return (1 + total.real) / 2, total.imag
+
+
+class _Walk:
+    def __init__(self, player: Player, seat: int, done: Callable[[float], object]) -> None:
+        self._player, self._seat, self._done = player, seat, done
+
+    def values(self, nodes: Nodes, reach: Array, share: float, threads: int) -> Array:
+        """(entries,): the responder's counterfactual values, given the victim's probability of reaching its entries.
+
+        The real part is the `win` reward, which picks the moves. The imaginary part carries their points along.
+        """
+        own, others, rewards = nodes.endings(1 - self._seat)
+        values = np.zeros(len(nodes.hands), complex)
+        np.add.at(values, own, rewards.view(complex)[:, 0] * reach[others])
+        victim = Victim(self._player, self._seat, nodes, lambda _: stop_if_abandoned())
+        pieces, costs = list(victim.branches.pieces()), victim.branches.costs
+        if not pieces:
+            self._done(share)
+            return values
+        choosers = victim.branches.choosers(1 - self._seat)
+        values[choosers], choosing = -np.inf, np.zeros(len(values), bool)
+        choosing[choosers] = True
+        workers = threads if len(pieces) >= 2 * threads else 1  # else a later level is shared out
+
+        def below(piece: Array) -> tuple[Array, Array]:
+            stop_if_abandoned()
+            after, parents, children, actions = victim.follow(piece)
+            reached = np.bincount(children, reach[parents] * victim.probabilities(parents, actions))
+            found = self.values(after, reached, share * costs[piece].sum() / costs.sum(), threads // workers)
+            responding = np.flatnonzero(nodes.ranges[parents] & 1 != self._seat)
+            return parents[responding], found[children[responding]]
+
+        with closing(in_order(below, pieces, workers)) as results:
+            for parents, found in results:
+                chosen = choosing[parents]
+                np.maximum.at(values, parents[chosen], found[chosen])
+                np.add.at(values, parents[~chosen], found[~chosen])
+        return values
