@@ -12,7 +12,8 @@ from cross_env.play.advice import ruled_out
 from cross_env.play.lobby import Seat
 from cross_env.play.narration import narrate
 from cross_env.play.roster import Roster
-from cross_env.play.showcase import SHOWCASE
+from cross_env.play.rulebook import summary
+from cross_env.play.showcase import sample_game
 from cross_env.render import style, words
 from cross_env.render.layout import lay_out
 from cross_env.render.scene import Scene
@@ -27,7 +28,7 @@ def catalogue() -> Json:
         {
             "variant": name,
             "title": variant.title,
-            "about": SHOWCASE[name].about,
+            "about": summary(variant.rules),
             "players": variant.rules.players,
             "mostPlayers": len(variant.hand_sizes) + 1,
             "teams": variant.rules.scoring != "penalty",
@@ -40,9 +41,7 @@ def catalogue() -> Json:
 
 
 def _sample(variant: str) -> Json:
-    game = Game(variant, seed=SHOWCASE[variant].seed)
-    while not game.over and len(game._scene().placements) < SHOWCASE[variant].tiles:
-        game.play(game.legal_moves()[0])
+    game = sample_game(variant)
     scene = game._scene()
     position = _position(scene, words.seat_names(scene))
     return {
@@ -110,7 +109,10 @@ def _hand_so_far(game: Game, scene: Scene, names: words.Names) -> Json:
         "viewer": scene.viewer,
         "names": names,
         "pipColours": style.pip_colours(scene.rules),
-        "log": [{**turn._asdict(), "text": text} for turn, text in narrate(game, scene.viewer, names)],
+        "log": [
+            {**turn._asdict(), "text": text}
+            for turn, text in narrate(game if scene.viewer is None else game.view(scene.viewer), names)
+        ],
     }
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cross_env.agents.player import Player
 from cross_env.api.loading import resolve_player
 from cross_env.play.limits import SEARCH_DEALS
+from cross_env.render.words import capitalised
 from cross_env.rules.variants import Rules
 from cross_env.util.checks import quote
 from cross_env.util.importing import OBJECT_NAME
@@ -37,7 +38,7 @@ def title_of(name: str) -> str:
     """What to call an agent at the table: `runs/first/agent.onnx` is First."""
     path = Path(name.split(":")[1] if OBJECT_NAME.fullmatch(name) and not name.startswith("master:") else name)
     title = path.parent.name if path.stem == "agent" and path.parent.name else path.stem or name
-    return (title[:1].upper() + title[1:])[:_LONGEST_TITLE]
+    return capitalised(title)[:_LONGEST_TITLE]
 
 
 class Roster:

@@ -44,7 +44,7 @@ def _play_hand(game: Game, agents: Sequence[Player | None], names: words.Names) 
             _take_turn(game, names)
         else:
             game.play(int(agent.choose(game._games, game._games.rows)[0]))
-        _, sentence = narrate(game, agents.index(None), names)[-1]
+        _, sentence = narrate(game.view(agents.index(None)), names)[-1]
         print(f"{sentence}.")
 
 

@@ -8,8 +8,9 @@ from cross_env.rules.variants import VARIANTS, Rules
 YOU = "You"
 _OPENERS = {
     "any_tile": "any tile",
-    "any_double": "a double",
-    "highest_tile": "the highest double or, failing that, the heaviest tile",
+    "any_double": "any double",
+    "highest_double": "the highest double dealt",
+    "highest_tile": "the highest double dealt or, failing that, the heaviest tile",
 }
 
 Names = Sequence[str]
@@ -30,6 +31,10 @@ def names_at_table(titles: Sequence[str], viewer: int) -> list[str]:
 
 def counted(number: int, thing: str) -> str:
     return f"{number} {thing}" + ("" if number == 1 else "s")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def listed(items: Sequence[object], last: str = "and") -> str:
@@ -82,14 +87,27 @@ def describe_move(scene: Scene, names: Names, seat: int, move: str, drawn: str |
     return f"{sentence} on {end_name(scene, names, scene.rules.players if end == 'm' else int(end), seat)}"
 
 
+def end_letter(rules: Rules, end: int) -> str:
+    """Where ends that show one number are different moves, and are not trains, a letter tells them apart."""
+    return "ABCD"[end] if rules.named_ends and not rules.trains else ""
+
+
 def end_name(scene: Scene, names: Names, end: int, mover: int | None = None) -> str:
     if not scene.rules.trains:
-        return f"the {scene.ends[end].suit}"
+        letter = end_letter(scene.rules, end)
+        return f"the {scene.ends[end].suit}" + (f" at {letter}" if letter else "")
     if end == scene.rules.players:
         return "the Mexican train"
     if names[end] == YOU:
         return "your train"
     return "their own train" if end == mover else f"{names[end]}'s train"
+
+
+def opener(rules: Rules) -> str:
+    """The tile that opens one hand."""
+    if rules.opening == "hub" and rules.draw == "none":
+        return f"{rules.hub}-{rules.hub} or, failing that, the highest double dealt"
+    return _OPENERS.get(rules.opening, f"{rules.hub}-{rules.hub}")
 
 
 def demand(scene: Scene) -> str:
@@ -98,15 +116,17 @@ def demand(scene: Scene) -> str:
     if scene.over:
         return ""
     if not scene.placements:
-        if rules.opening == "hub" and rules.draw != "none":
-            return f"The hand opens with {scene.hub}-{scene.hub}."
-        return f"The hand opens with {_OPENERS.get(rules.opening, 'the highest double')}."
+        return f"The hand opens with {opener(rules)}."
     if scene.chaining:
         return "The first turn goes on along its player's own train."
     if owed := [end.suit for end in scene.ends if end.owed]:
         return f"{owed[0]}-{owed[0]} needs {counted(len(owed), 'more tile')} first."
     if locked := sorted({end.suit for end in scene.ends if end.locked}):
-        return f"Waiting for {listed([f'{suit}-{suit}' for suit in locked])}."
+        doubles = listed([f"{suit}-{suit}" for suit in locked])
+        if rules.unlock == "all":
+            return f"No arm grows until {doubles} {'is' if len(locked) == 1 else 'are'} laid."
+        arms = "One arm takes" if sum(end.locked for end in scene.ends) == 1 else "The locked arms take"
+        return f"{arms} only {doubles}." + ("" if all(end.locked for end in scene.ends) else " The rest are open.")
     return ""
 
 
@@ -121,30 +141,44 @@ def outcome(scene: Scene, names: Names) -> str:
 
 
 def explain_score(scene: Scene, names: Names) -> list[str]:
-    """How the points of a finished hand come about."""
+    """How the points of a finished hand come about, one step to a sentence."""
     rules, best = scene.rules, scene.lightest
-    own = sum(scene.pips[best[0] % rules.sides :: rules.sides])
-    if scene.blocked and rules.team_block == "lightest_hand":
-        holders = [seat for seat, pips in enumerate(scene.pips) if pips == min(scene.pips)]
-        lines = [f"Nobody can lay a tile. {_do(names, holders, 'hold')} the lightest hand: {min(scene.pips)}."]
-    elif scene.blocked:
-        lines = [f"Nobody can lay a tile. {_do(names, best, 'hold')} the fewest pips: {own}."]
-    else:
-        lines = [f"{_do(names, [scene.turn], 'go')} out."]
-    others = sum(scene.pips) - own
-    left = f"the {counted(others, 'pip')} left in the other {'hand' if rules.players == 2 else 'hands'}"
+    lines = [_ending(scene, names)]
     if rules.scoring == "penalty":
-        blank = f" The 0-0 counts {rules.blank_penalty}." if rules.blank_penalty else ""
-        lines.append(f"The pips left in each hand count against it, so low is good.{blank}")
+        lines.append("The pips left in each hand count against it, so low is good.")
+        if rules.blank_penalty and any((0, 0) in (hand or ()) for hand in scene.hands):
+            lines.append(f"The 0-0 counts {rules.blank_penalty}.")
     elif _is_tie(scene, best):
         lines.append("With the pips level, nobody scores for them.")
-    elif rules.scoring == "fives":
-        bonus, in_play = scene.bonus, scene.points[best[0]] - scene.bonus
-        lines.append(f"{_do(names, best, 'add')} {bonus} for {left}, to the nearest five, to {in_play} from play.")
-    elif scene.bonus != others:
-        lines.append(f"{_do(names, best, 'score')} {left}, less {own}: {counted(scene.points[best[0]], 'point')}.")
     else:
-        lines.append(f"{_do(names, best, 'score')} {left}.")
-    if rules.scoring == "fives":
-        lines.append("The hand goes to the most points.")
+        lines += _bonus(scene, names)
+    if rules.scoring == "fives" and scene.winners != best:
+        lines.append(f"{_do(names, scene.winners, 'end')} with the most points: {max(scene.points)}.")
     return lines
+
+
+def _side_pips(scene: Scene, seat: int) -> int:
+    return sum(scene.pips[seat % scene.rules.sides :: scene.rules.sides])
+
+
+def _ending(scene: Scene, names: Names) -> str:
+    if not scene.blocked:
+        return f"{_do(names, [scene.turn], 'go')} out."
+    if scene.rules.team_block == "lightest_hand":
+        holders = [seat for seat, pips in enumerate(scene.pips) if pips == min(scene.pips)]
+        return f"Nobody can lay a tile. {_do(names, holders, 'hold')} the lightest hand: {min(scene.pips)}."
+    fewest = _side_pips(scene, scene.lightest[0])
+    return f"Nobody can lay a tile. {_do(names, scene.lightest, 'hold')} the fewest pips: {fewest}."
+
+
+def _bonus(scene: Scene, names: Names) -> list[str]:
+    best, bonus = scene.lightest, scene.bonus
+    own, points = _side_pips(scene, best[0]), scene.points[best[0]]
+    others = sum(scene.pips) - own
+    left = f"The other {'hand holds' if scene.rules.players == 2 else 'hands hold'} {counted(others, 'pip')}"
+    if scene.rules.scoring == "fives":
+        left += "" if bonus == others else f", rounded to {bonus}"
+        working = f"{points - bonus} in play + {bonus} = "
+    else:
+        working = "" if bonus == others else f"{others} - {own} = "
+    return [f"{left}.", f"{_do(names, best, 'score')} {working}{counted(points, 'point')}."]

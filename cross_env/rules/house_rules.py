@@ -19,7 +19,9 @@ class HouseRule(NamedTuple):
     """One keyword that changes a game."""
 
     name: str
+    title: str  # for players, as the labels are
     values: tuple[Any, ...] | range  # all words, all numbers or both booleans
+    labels: Mapping[Any, str] | str  # for each value, or a format for them all
     description: str
     refusals: tuple[Refusal, ...]
 
@@ -27,6 +29,10 @@ class HouseRule(NamedTuple):
     def kind(self) -> type:
         """`str`, `int` or `bool`."""
         return type(self.values[0])
+
+    def label(self, value: object) -> str:
+        """One of the values in a player's words."""
+        return self.labels.format(value) if isinstance(self.labels, str) else self.labels[value]
 
     def read(self, value: object) -> Any:
         """The value as `values` has it, from whatever a user typed."""
@@ -47,8 +53,12 @@ class HouseRule(NamedTuple):
         return next((reason.format(game=game.variant, **given) for reason in reasons), None)
 
 
-def _rule(name: str, values: tuple[Any, ...] | range, description: str, *refusals: Refusal) -> tuple[str, HouseRule]:
-    return name, HouseRule(name, values, description, refusals)
+def _rule(
+    name: str, title: str, values: dict[Any, str] | tuple[Any, str], description: str, *refusals: Refusal
+) -> tuple[str, HouseRule]:
+    """`values` gives each value its label, or pairs the values with a format."""
+    known, labels = (tuple(values), values) if isinstance(values, dict) else values
+    return name, HouseRule(name, title, known, labels, description, refusals)
 
 
 def _penalties(game: Any) -> bool:
@@ -56,19 +66,24 @@ def _penalties(game: Any) -> bool:
 
 
 HOUSE_RULES = dict([
-    _rule("max_pip", SETS, "the highest number in the set"),
-    _rule("hand_size", range(1, 10_001), "tiles dealt to each seat"),
-    _rule("draw", ("until", "one", "none"), "how many tiles a player draws when nothing fits"),
-    _rule("reserve", (0, 1, 2), "tiles of the boneyard that are never drawn"),
+    _rule("max_pip", "Set", (SETS, "Double-{}"), "the highest number in the set"),
+    _rule("hand_size", "Tiles each", (range(1, 10_001), "{}"), "tiles dealt to each seat"),
     _rule(
-        "opening", ("highest_double", "highest_tile"),
+        "draw", "Drawing", {"until": "Until a tile fits", "one": "One tile", "none": "None"},
+        "how many tiles a player draws when nothing fits",
+    ),
+    _rule(
+        "reserve", "Reserve", {0: "None", 1: "One tile", 2: "Two tiles"}, "tiles of the boneyard that are never drawn"
+    ),
+    _rule(
+        "opening", "Opening", {"highest_double": "Highest double", "highest_tile": "Highest double or tile"},
         "the highest double dealt leads; if there is none, deal again or lead the heaviest tile",
         (lambda game, given: game.trains, "opening does not apply to {game}, whose hub is set aside"),
         (lambda game, given: given["opening"] == "highest_tile" and game.hub_sides,
          "opening=highest_tile does not apply to {game}, which must open with a double"),
     ),
     _rule(
-        "hub", range(max(SETS) + 1), "the double that opens the hand",
+        "hub", "Hub", (range(max(SETS) + 1), "{0}-{0}"), "the double that opens the hand",
         (lambda game, given: game.opening not in ("hub", "hub_set_aside"),
          "hub does not apply to {game}, which opens on no fixed double"),
         (lambda game, given: _penalties(game) and given.get("match"),
@@ -76,41 +91,48 @@ HOUSE_RULES = dict([
         (lambda game, given: "opening" in given, "opening and hub both choose the first tile; give only one"),
     ),
     _rule(
-        "teams", (False, True), "seats 0 and 2 play against seats 1 and 3",
+        "teams", "Teams", {False: "No", True: "Two against two"}, "seats 0 and 2 play against seats 1 and 3",
         (lambda game, given: given["teams"] and _penalties(game),
          "teams do not apply to {game}, where each player counts their own penalties"),
         (lambda game, given: given["teams"] and given["players"] != 4, "teams need four players, not {players}"),
     ),
     _rule(
-        "unlock", ("each", "all"), "an arm grows once it has its own double, or only once all four have",
+        "unlock", "Arms open", {"each": "One by one", "all": "All together"},
+        "an arm grows once it has its own double, or only once all four have",
         (lambda game, given: not game.unlock, "unlock does not apply to {game}, whose arms never lock"),
     ),
-    _rule("dead_double", ("release", "block"), "a double that can never be covered is let go, or blocks the hand"),
     _rule(
-        "blank_penalty", (0, 25, 50), "what the 0-0 costs if it is left in a hand",
+        "dead_double", "Dead double", {"release": "Is let go", "block": "Blocks the hand"},
+        "a double that can never be covered is let go, or blocks the hand",
+    ),
+    _rule(
+        "blank_penalty", "Double blank", ((0, 25, 50), "Costs {}"), "what the 0-0 costs if it is left in a hand",
         (lambda game, given: not _penalties(game),
          "blank_penalty does not apply to {game}, whose points are not penalties"),
     ),
     _rule(
-        "target", range(1, 100_001), "the points that end a match",
+        "target", "Target", (range(1, 100_001), "{}"), "the points that end a match",
         (lambda game, given: _penalties(game), "target does not apply to {game}, whose match plays every hub"),
         (lambda game, given: not given.get("match"), "target applies only to a match"),
     ),
     _rule(
-        "spinner", (True, False), "the first double opens two more ends; without it the game is Muggins",
+        "spinner", "Spinner", {True: "Yes", False: "No (Muggins)"},
+        "the first double opens two more ends; without it the game is Muggins",
         (lambda game, given: not game.spinner, "spinner does not apply to {game}; only all_fives has one"),
     ),
     _rule(
-        "hub_sides", (4, 6), "the tiles that the opening double needs before any other is laid",
+        "hub_sides", "Hub's sides", {4: "Four", 6: "Six"},
+        "the tiles that the opening double needs before any other is laid",
         (lambda game, given: not (_penalties(game) and game.hub_sides),
          "hub_sides does not apply to {game}; only chicken_foot has a choice of them"),
     ),
     _rule(
-        "first_turn", ("one", "chain"), "a first turn lays one tile, or a chain of them on the player's own train",
+        "first_turn", "First turn", {"one": "One tile", "chain": "A whole chain"},
+        "a first turn lays one tile, or a chain of them on the player's own train",
         (lambda game, given: not game.trains, "first_turn does not apply to {game}, which has no trains"),
     ),
     _rule(
-        "winner_scores", ("difference", "total"),
+        "winner_scores", "Block scores", {"difference": "The difference", "total": "All the others' pips"},
         "the winner of a block scores the others' pips less their own, or all of them",
         (lambda game, given: game.scoring != "difference",
          "winner_scores does not apply to {game}, whose winner scores no difference of pips"),
@@ -118,12 +140,13 @@ HOUSE_RULES = dict([
          "winner_scores does not apply with teams, whose winners subtract nothing anyway"),
     ),
     _rule(
-        "team_block", ("sum", "lightest_hand"),
+        "team_block", "Block goes to", {"sum": "The lighter team", "lightest_hand": "The lightest hand"},
         "a block goes to the team with fewer pips, or to the one that holds the lightest hand",
         (lambda game, given: not given.get("teams"), "team_block applies only with teams"),
     ),
     _rule(
-        "next_leader", ("rotate", "winner"), "the lead moves one seat on each hand, or goes to whoever went out",
+        "next_leader", "Next leader", {"rotate": "The next seat", "winner": "Whoever went out"},
+        "the lead moves one seat on each hand, or goes to whoever went out",
         (lambda game, given: not given.get("match"), "next_leader applies only to a match"),
     ),
 ])  # fmt: skip

@@ -115,7 +115,7 @@ def test_a_hand_is_played_by_clicking_then_downloaded_and_reviewed(visit):
     assert [tiles_in(page, "#own"), tiles_in(page, "#others")] == [sorted(map(tile_of, hand)) for hand in game.hands]
     assert tiles_in(page, "#board") == sorted(tile_of(turn.move) for turn in game.history if "-" in turn.move)
     expect(page.locator("#message")).to_contain_text(["You win", "Heuristic wins"][game.winners[0]])
-    expect(page.locator("#message")).to_contain_text(f"{max(game.points)} pips")
+    expect(page.locator("#message")).to_contain_text(f"{max(game.points)} points")
 
     page.get_by_role("button", name="Review").click()
     expect(page.locator("#message")).to_contain_text(f"Move 0 of {len(game.history)}")

@@ -133,10 +133,10 @@ def test_the_explanation_of_a_score_adds_up(options):
         assert ("Nobody can lay" in text) == game.blocked
         if game.rules.scoring == "penalty":
             assert "count against" in text
-        elif found := re.search(r"Seat (\d) scores? the (\d+) pips? left in the other hands?(?:, less (\d+))?", text):
-            assert int(found[2]) - int(found[3] or 0) == game.points[int(found[1])]
-        elif found := re.search(r"Seat (\d) adds? (\d+) for the (\d+) .* to (\d+) from play", text):
-            seat, bonus, pips, in_play = map(int, found.groups())
-            assert bonus + in_play == game.points[seat] and abs(bonus - pips) <= 2 and in_play >= 0
+        elif found := re.search(r"holds? (\d+) pips?.* Seat (\d) scores? (\d+) in play \+ (\d+) = (\d+) point", text):
+            pips, seat, in_play, bonus, points = map(int, found.groups())
+            assert bonus + in_play == points == game.points[seat] and abs(bonus - pips) <= 2
+        elif found := re.search(r"holds? (\d+) pips?\..* Seat (\d) scores? (?:\1 - (\d+) = )?(-?\d+) point", text):
+            assert int(found[1]) - int(found[3] or 0) == int(found[4]) == game.points[int(found[2])]
         else:
             assert "pips level" in text and (game.rules.scoring == "fives" or not any(game.points))

@@ -1,0 +1,177 @@
+"""How to play, for a newcomer. The words are made from the rules in force, and never from a game's name."""
+
+from cross_env.render import words
+from cross_env.rules.house_rules import HOUSE_RULES
+from cross_env.rules.variants import Rules
+
+_NUMBERS = {3: "three", 4: "four", 6: "six"}
+_DRAWING = {
+    "until": "If nothing fits, draw until something does.",
+    "one": "If nothing fits, draw one tile.",
+    "none": "There is no drawing: if nothing fits, pass.",
+}
+
+
+def summary(rules: Rules) -> str:
+    """What sets a game apart, in two or three sentences."""
+    if rules.trains:
+        shape = "Build your own train, or the Mexican one."
+    elif rules.owing_doubles > 1:
+        shape = "Every double needs three toes before play goes on."
+    elif rules.owing_doubles:
+        shape = "Four arms grow from a double, and a second double forks one of them."
+    elif rules.unlock:
+        shape = "Four arms grow from a double, but each needs its own double first."
+    elif rules.hub_sides:
+        shape = f"Four arms grow from {words.opener(rules)}."
+    else:
+        shape = "One line, which the first double opens four ways." if rules.spinner else "One line with two ends."
+    scoring = {
+        "penalty": " Pips left count against you.",
+        "fives": " Score when the ends add up to a multiple of five.",
+    }
+    return f"{shape}{scoring.get(rules.scoring, '')} {_DRAWING[rules.draw]}"
+
+
+def how_to_play(rules: Rules) -> list[tuple[str, str]]:
+    """Headings, each with its paragraph."""
+    sections = {
+        "The aim": _aim(rules),
+        "The first tile": _opening(rules),
+        "Your turn": _turn(rules),
+        "Doubles": _doubles(rules),
+        "When nothing fits": _drawing(rules),
+        "Who wins": _winning(rules),
+        "Points": _points(rules),
+        "The match": _match(rules),
+    }
+    return [(heading, " ".join(filter(None, sentences))) for heading, sentences in sections.items() if any(sentences)]
+
+
+def house_rules_in_force(rules: Rules) -> list[tuple[str, str]]:
+    """The title and the value of each that differs from the game's own."""
+    changed = [(HOUSE_RULES[name], value) for name, value in rules.to_dict().items() if name in HOUSE_RULES]
+    return [(rule.title, rule.label(value)) for rule, value in changed]
+
+
+def _aim(rules: Rules) -> list[str]:
+    fives = rules.scoring == "fives"
+    return [
+        "Score the most points." if fives else "Be the first to lay all your tiles.",
+        f"A tile has two halves, each with 0 to {rules.max_pip} dots, called pips. A double has the same on both.",
+        f"Everyone is dealt {rules.hand_size} of the {rules.tiles} tiles.",
+        "The rest lie face down as the boneyard." if rules.boneyard_size else "",
+        "The player opposite is your partner: you win and score together." if rules.teams else "",
+    ]
+
+
+def _opening(rules: Rules) -> list[str]:
+    every_hub = rules.match and rules.target is None and rules.hub is not None
+    later = "Each later hand takes the next double down." if every_hub else ""
+    if rules.trains:
+        return [f"{words.opener(rules)} is the hub, and lies on the table from the start.", later]
+    if rules.opening in ("any_tile", "any_double"):
+        who = "A player picked by chance opens" + (" the first hand" if rules.match else "")
+        missing = "" if rules.opening == "any_tile" else "A player who has none is stuck, as when nothing fits."
+    else:
+        who, missing = "Whoever holds it opens", ""
+        if rules.opening == "highest_double":
+            missing = "If nobody is dealt a double, the tiles are dealt again."
+        elif rules.opening == "hub" and rules.draw != "none":
+            missing = "If nobody holds it, each in turn draws one tile until it is found."
+    sides = f"It is the hub, and its {_NUMBERS[rules.hub_sides]} sides are filled first." if rules.hub_sides else ""
+    return [f"The hand opens with {words.opener(rules)}. {who}.", missing, sides, later]
+
+
+def _turn(rules: Rules) -> list[str]:
+    matching = (
+        "Lay one tile, with one half against an open end that shows the same number. "
+        "Its other half becomes the new end. If you can lay a tile, you must."
+    )
+    if rules.trains:
+        chain = "On your first turn, a tile on your own train is followed by another for as long as one fits there."
+        return [
+            matching,
+            "You may lay on your own train, on the Mexican train (M), and on any train that is marked as open.",
+            chain if rules.first_turn == "chain" else "",
+        ]
+    alike = "" if rules.named_ends else "Two open ends that show the same number are as good as each other."
+    return [matching, alike]
+
+
+def _doubles(rules: Rules) -> list[str]:
+    if rules.trains:
+        role = "A double gives you another move. It must be covered by one tile before anyone lays elsewhere."
+    elif rules.owing_doubles:
+        which = "Each later double" if rules.owing_doubles > 1 else "The first double on an arm"
+        role = f"{which} needs {_NUMBERS[rules.double_sides]} tiles before any other is laid. Each starts a new end."
+    elif rules.unlock:
+        until = "until that is laid" if rules.unlock == "each" else "and no arm grows until all four have theirs"
+        role = f"Once the hub is filled, each arm is locked: it takes only the double of its number, {until}."
+    elif rules.spinner:
+        role = "The first double is the spinner. Once it has a tile on both sides, its two tips open as ends too."
+    else:
+        role = f"A {'later ' if rules.hub_sides else ''}double lies crosswise, and is otherwise like any other tile."
+    if not (rules.hub_sides or rules.trains):
+        return [role]
+    fate = "play goes on without them" if rules.dead_double == "release" else "the hand ends blocked"
+    return [role, f"If a double needs tiles and all of its number are already on the table, {fate}."]
+
+
+def _drawing(rules: Rules) -> list[str]:
+    if rules.draw == "none" or rules.boneyard_size <= rules.reserve:
+        stuck, reserve = "You pass. There is no drawing.", ""
+    else:
+        draws = (
+            "until a tile fits, and lay it" if rules.draw == "until" else "one tile. Lay it if it fits, or else pass"
+        )
+        stuck = f"Draw from the boneyard {draws}. When there is nothing left to draw, pass."
+        reserve = ("", "The last tile is never drawn.", "The last two tiles are never drawn.")[rules.reserve]
+    return [stuck, reserve, "A pass marks your train as open, until you lay on it yourself." if rules.trains else ""]
+
+
+def _winning(rules: Rules) -> list[str]:
+    ending = "The hand ends when someone goes out, by laying their last tile, or is blocked: nobody can lay or draw."
+    if rules.scoring == "fives":
+        return [ending, "The most points win it, whoever goes out."]
+    return [ending, f"Going out wins. A block goes to {_lightest(rules)}, and is a tie if that is level."]
+
+
+def _lightest(rules: Rules) -> str:
+    if rules.team_block == "lightest_hand":
+        return "the team of the player with the fewest pips left"
+    return f"the {'team' if rules.teams else 'player'} with the fewest pips left"
+
+
+def _points(rules: Rules) -> list[str]:
+    others = "the other team's hands" if rules.teams else "the other hand" + "s" * (rules.players > 2)
+    if rules.scoring == "penalty":
+        blank = f"The 0-0 counts {rules.blank_penalty}." if rules.blank_penalty else ""
+        return ["The pips left in your hand count against you, so low is good.", blank]
+    if rules.scoring == "fives":
+        return [
+            "After each tile, the ends are added up. If this count is a multiple of five, whoever laid it scores it.",
+            "A double at an end counts both its halves.",
+            "A tip of the spinner counts nothing until a tile is on it." if rules.spinner else "",
+            f"Going out also scores the pips left in {others}, rounded to the nearest five.",
+            f"At a block, those go to {_lightest(rules)}.",
+        ]
+    less = "" if rules.teams or rules.winner_scores == "total" else ", less any in their own"
+    return [f"The winner scores the pips left in {others}{less}. A tie scores nothing."]
+
+
+def _match(rules: Rules) -> list[str]:
+    if not rules.match:
+        return []
+    if rules.target is None:
+        length = f"There are {rules.suits} hands, and the lowest total wins."
+    else:
+        length = f"Hands are played until the highest total is {rules.target} or more and stands alone. It wins."
+    if rules.next_leader == "rotate":
+        return [length, "Where the tiles do not settle who opens, the lead moves one seat on each hand."]
+    later = rules.of_hand(1)
+    return [
+        length,
+        "Where the tiles do not settle who opens, whoever went out leads. After a block the lead moves one seat on.",
+        f"Later hands open with {words.opener(later)}." if later.opening != rules.opening and rules.target else "",
+    ]
