@@ -13,13 +13,13 @@ from cross_env.util.files import check_version, parse_json
 
 AGENT_FORMAT = "cross-dominoes-agent"
 CHECKPOINT_FORMAT = "cross-dominoes-checkpoint"
-VERSION = 1
+_VERSIONS = {CHECKPOINT_FORMAT: 2}  # the others are at 1
 
 
 def write_metadata(file_format: str, encoding: Encoding, training: Mapping[str, Any]) -> dict[str, str]:
     return {
         "format": file_format,
-        "format_version": str(VERSION),
+        "format_version": str(_VERSIONS.get(file_format, 1)),
         "package_version": __version__,
         "rules": json.dumps(encoding.rules.to_dict()),
         "encoding": encoding.name,
@@ -35,7 +35,7 @@ def read_metadata(file_format: str, metadata: Mapping[str, str]) -> tuple[Encodi
     for key in ("format_version", "rules", "encoding", "encoding_version", "training"):
         if key not in metadata:
             raise ValueError(f"its metadata has no {key!r}")
-    check_version("file", whole_number("format_version", metadata["format_version"]), VERSION)
+    check_version("file", whole_number("format_version", metadata["format_version"]), _VERSIONS.get(file_format, 1))
     check_version("encoding", whole_number("encoding_version", metadata["encoding_version"]), encodings.VERSION)
     rules = rules_from_dict(parse_json(metadata["rules"], "metadata's 'rules'"))
     training = parse_json(metadata["training"], "metadata's 'training'")

@@ -17,7 +17,7 @@ import onnxruntime
 MAX_MODEL_BYTES = 500_000_000
 
 
-def _open_session(model: bytes) -> Any:
+def open_session(model: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     # One thread is fastest for small networks, survives a fork, and leaves the cores to the caller.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -29,7 +29,7 @@ class OnnxNetwork(Network):
     def __init__(self, model: bytes, name: str) -> None:
         self.model = model
         try:
-            self._session = _open_session(model)
+            self._session = open_session(model)
             metadata = self._session.get_modelmeta().custom_metadata_map
         except Exception:  # onnxruntime's errors share no narrower base
             raise ValueError(f"{name} is damaged or is not an ONNX model") from None
@@ -71,4 +71,4 @@ class OnnxNetwork(Network):
         return {**self.__dict__, "_session": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _session=_open_session(state["model"]))
+        self.__dict__.update(state, _session=open_session(state["model"]))

@@ -231,9 +231,9 @@ def _at_temperature(agent: Player, temperature: float | None) -> Player:
 
 
 def _checkpoints(run: PathLike) -> dict[int, Path]:
-    from cross_env.learn.checkpoints import checkpoints_in
+    from cross_env.learn.checkpoints import whole_checkpoints
 
-    found = checkpoints_in(Path(run))
+    found = dict(sorted((checkpoint.steps, path) for path, checkpoint in whole_checkpoints(Path(run))))
     if not found:
         raise ValueError(f"{run} is not a run folder with checkpoints: it has no checkpoints/step-N.safetensors")
     return found

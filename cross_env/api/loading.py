@@ -95,7 +95,7 @@ def _network_at(path: Path) -> Network:
     if (path / "agent.onnx").is_file():
         path = path / "agent.onnx"
     if path.is_dir() or path.suffix.lower() == ".safetensors":
-        from cross_env.learn.checkpoints import load_checkpoint_network
+        from cross_env.learn.modules import load_checkpoint_network
 
         return load_checkpoint_network(path)
     if path.suffix.lower() == ".zip":

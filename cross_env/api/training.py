@@ -5,16 +5,21 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from cross_env.agents.network import NetworkPlayer
 from cross_env.agents.onnx_network import OnnxNetwork
 from cross_env.api.evaluating import line_up
-from cross_env.api.loading import AgentLike, open_player, resolve_player
+from cross_env.api.loading import AgentLike, open_player
+from cross_env.api.own_code import GivenObjects, check_function
 from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
 from cross_env.learn import trainer
-from cross_env.learn.config import make_config, merge_settings, read_toml
+from cross_env.learn.config import Config
+from cross_env.learn.config_files import make_config, merge_settings, read_toml
 from cross_env.learn.export import to_onnx
+from cross_env.learn.initial_weights import initial_weights
+from cross_env.learn.loop import Callback
+from cross_env.learn.run_folder import unfinished_runs
 from cross_env.learn.torch_network import adopt
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
@@ -34,12 +39,24 @@ def _as_table(config: ConfigLike) -> Mapping[str, Any]:
     raise ValueError(f"a config is a path or a dict, not {quote(config)}")
 
 
+def new_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> Config:
+    """What is not said of the network is taken from the weights that `init` names."""
+    config = make_config(table, settings)
+    if not config.init:
+        return config
+    network, said = initial_weights(config.init, config.rules).network, merge_settings(table, settings)
+    if not (network.built_in and config.network.built_in):
+        return config
+    return make_config({f"network.{key}": getattr(network, key) for key in ("name", "width", "rounds")} | said)
+
+
 def train(
     config: ConfigLike = None,
     out: PathLike | None = None,
     *,
-    resume: bool = False,
+    resume: bool | Literal["auto"] = False,
     progress: bool = True,
+    callback: Callback | None = None,
     **settings: Any,
 ) -> Path:
     """Train by PPO self-play, and return the path of the exported agent, `out/agent.onnx`.
@@ -47,16 +64,29 @@ def train(
     Args:
         config: a TOML file, or a dict of the same shape.
         out: the run folder; by default a new one under `runs/`.
-        resume: go on with the run in `out`, which holds all its settings.
+        resume: go on with the run in `out`, which holds all its settings. "auto" starts it if it is not there.
+        callback: is called after each update with the run: `steps`, `metrics`, `log(name=number)` and `agent()`.
+            If it returns False, the run ends there and is exported.
         settings: any config keys, which override `config`: `steps=1e6`, `variant="block"`, `ppo={"clip": 0.1}`.
+            `network` may be a torch module or a factory, `shaping` a function, and `opponents` a list with agents.
     """
+    if resume and out is None:
+        runs = ", ".join(map(str, unfinished_runs()))
+        raise ValueError(f"resuming needs the run's folder; give it as --out{runs and f' (unfinished: {runs})'}")
+    if callback is not None:
+        check_function(callback, "callback", "the run")
+    given = GivenObjects()
+    table, settings = given.named(_as_table(config)), given.named(settings)
+
+    def plan(saved: Config | None) -> Config:
+        if saved is not None:
+            return make_config(saved.to_dict(), merge_settings(table, settings))
+        if resume and resume != "auto":
+            raise ValueError(f"there is no run to resume in {out}: it has no config.toml")
+        return new_config(table, settings)
+
     folder = None if out is None else Path(out)
-    if resume and folder is None:
-        raise ValueError("resuming needs the run's folder; give it as --out")
-    if resume and (config is not None or any(value is not None for value in settings.values())):
-        raise ValueError("a resumed run keeps its own settings; to change them, start a new run with --init")
-    checked = None if resume else make_config(_as_table(config), settings)
-    return trainer.run(checked, folder, resolve_player, progress).agent
+    return trainer.run(plan, folder, given.own_code, resume=bool(resume), progress=progress, callback=callback).agent
 
 
 def export(source: Any, out: PathLike, *, observation: str = "belief", **rules: Any) -> Path:
@@ -74,8 +104,7 @@ def export(source: Any, out: PathLike, *, observation: str = "belief", **rules: 
     player = line_up([source], rules, 0).agents[0] if rules else open_player(source)
     if not isinstance(player, NetworkPlayer):
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
-    network: Any = player.network(make_rules(**rules) if rules and not player.rules else None)
-    return write_atomically(out, network.model if isinstance(network, OnnxNetwork) else to_onnx(network))
+    return write_atomically(out, to_onnx(player.network(make_rules(**rules) if rules and not player.rules else None)))
 
 
 def exploit(
@@ -101,12 +130,15 @@ def exploit(
     game = {key.removeprefix("game."): asked.pop(key) for key in list(asked) if key.startswith("game.")}
     lineup = line_up([agent], game | rules, asked.get("seed", 0))
     victim = lineup.agents[0]
-    checked = make_config(asked, {"game": lineup.rules.to_dict(), "opponents": {"names": lineup.names, "share": 1}})
+    given = GivenObjects()
+    names = given.named([agent])
+    checked = new_config(asked, {"game": lineup.rules.to_dict(), "opponents": {"names": names, "share": 1}})
     if checked.observation == "full":
         raise ValueError("a best response that sees every hand says nothing about exploitability")
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            response = OnnxNetwork.load(trainer.run(checked, Path(out or scratch), lambda *_: victim, progress).agent)
+            folder = trainer.run(lambda _: checked, Path(out or scratch), given.own_code, progress=progress)
+            response = OnnxNetwork.load(folder.agent)
         except KeyboardInterrupt:
             if out:
                 raise

@@ -8,6 +8,7 @@ import argparse
 import codecs
 import io
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -46,13 +47,19 @@ def _print_anything() -> None:
             stream.reconfigure(errors="cross_env")
 
 
+def _warn(message: Warning | str, *_: object) -> None:
+    print(f"cross-dominoes: warning: {' '.join(str(message).splitlines())}", file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     _print_anything()
     try:
         arguments = _parser().parse_args(argv)
-        arguments.run(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = _warn  # type: ignore[assignment]
+            arguments.run(arguments)
     except (ValueError, OSError, FloatingPointError, MemoryError) as error:
-        cause = " ".join(str(error).splitlines()) or type(error).__name__
+        cause = " ".join([*str(error).splitlines(), *getattr(error, "__notes__", ())]) or type(error).__name__
         print(f"cross-dominoes: error: {cause}", file=sys.stderr)
         return 2
     except KeyboardInterrupt as stop:

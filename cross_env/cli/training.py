@@ -14,7 +14,10 @@ from cross_env.util.checks import quote
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "train", _train, "train an agent by PPO self-play, and export it")
     parser.add_argument("config", nargs="?", metavar="CONFIG.toml", help="settings (default: two-player Cross)")
-    parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    again = parser.add_mutually_exclusive_group()
+    again.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    auto_help = "start the run in --out, or go on with it if it is there; for jobs that get restarted"
+    again.add_argument("--auto-resume", action="store_const", const="auto", dest="resume", help=auto_help)
     _add_run_flags(parser, "the run folder (default: a new one under runs/)")
 
     parser = add_command(commands, "export", _export, "write an agent as one ONNX file")
@@ -36,14 +39,14 @@ def _add_run_flags(parser: argparse.ArgumentParser, out_help: str) -> None:
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--steps", type=count, metavar="N", help="decisions to train on; such a run repeats exactly")
     budget.add_argument("--seconds", type=float, metavar="N", help="time to train for")
-    parser.add_argument("--init", metavar="CHECKPOINT", help="start from these weights")
+    parser.add_argument("--init", metavar="SOURCE", help="first weights: a run, a checkpoint or a shipped opponent")
     set_help = "any config key, such as ppo.clip=0.1"
     parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help=set_help)
     add_rule_flags(parser)
 
 
 def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    from cross_env.learn.config import parse_toml
+    from cross_env.learn.config_files import parse_toml
 
     settings = {name: getattr(arguments, name) for name in ("seed", "steps", "seconds", "init")}
     settings = {name: value for name, value in settings.items() if value is not None}
@@ -61,28 +64,30 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _train(arguments: argparse.Namespace) -> None:
-    from cross_env.learn.config import make_config, read_toml
+    from cross_env.learn.config_files import make_config, merge_settings, read_toml
 
     config, out = arguments.config, arguments.out
     settings = _settings(arguments) | {f"game.{name}": value for name, value in rule_options(arguments).items()}
     if arguments.resume and out is None and config and Path(config).is_dir():
         config, out = None, config
-    if not arguments.resume:  # a mistake is reported before torch takes seconds to load
-        config = make_config(read_toml(config) if config else {}, settings).to_dict()
+    table = merge_settings(read_toml(config) if config else {}, settings)
+    if arguments.resume is not True:
+        make_config(table)  # a mistake is reported before torch takes seconds to load
 
     from cross_env.api.training import train
 
-    if arguments.resume and out and not (config or settings) and Path(out, "agent.onnx").exists():
-        print(f"{out} is already finished; to train it further, start a new run with --init", file=sys.stderr)
-    agent = train(config or settings or None, out, resume=arguments.resume)
+    finished = arguments.resume and out and Path(out, "agent.onnx").exists()
+    agent = train(table, out, resume=arguments.resume)
     if os.environ.get("RANK", "0") == "0":
+        if finished:
+            print(f"{out} is already finished; to train it further, start a new run with --init", file=sys.stderr)
         _report(agent)
 
 
 def _report(agent: Path) -> None:
     from cross_env.api.evaluating import evaluate
     from cross_env.evaluation.output import results_text
-    from cross_env.learn.config import make_config, read_toml
+    from cross_env.learn.config_files import make_config, read_toml
 
     config = make_config(read_toml(agent.with_name("config.toml")))
     hands = 10 * config.evaluation_episodes

@@ -1,6 +1,5 @@
 """Stable-Baselines3: a vector environment, the suit network and self-play for MaskablePPO, and its models as agents."""
 
-import copy
 import io
 from collections import deque
 from collections.abc import Sequence
@@ -18,7 +17,7 @@ from cross_env.agents.network import NetworkPlayer
 from cross_env.envs.spaces import encoding_of
 from cross_env.integrations.sb3_env import DominoVecEnv
 from cross_env.integrations.sb3_policy import SuitPolicy, network_of
-from cross_env.learn.torch_network import TorchNetwork
+from cross_env.learn.torch_network import TorchNetwork, adopt
 from cross_env.util.checks import quote, whole_number
 from cross_env.util.files import read_bytes
 
@@ -58,11 +57,11 @@ def load_sb3_network(path: Path) -> TorchNetwork:
 
 def _network(policy: Any, model: dict[str, Any], name: str) -> TorchNetwork:
     """`model` holds the attributes of the algorithm that trained `policy`."""
-    network = copy.deepcopy(network_of(policy))
+    network = network_of(policy)
     encoding = encoding_of(policy.observation_space, policy.action_space)
     _refuse_rescaling(model)
     training = {"algorithm": "MaskablePPO", "policy": type(policy).__name__, "steps": int(model["num_timesteps"])}
-    return TorchNetwork(network, encoding, name, training)
+    return adopt(network, encoding, name, training)
 
 
 def _refuse_rescaling(model: dict[str, Any]) -> None:

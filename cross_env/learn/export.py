@@ -12,17 +12,21 @@ import torch
 
 from cross_env.agents.baselines import Baseline
 from cross_env.agents.metadata import AGENT_FORMAT, write_metadata
+from cross_env.agents.network import Network
 from cross_env.agents.onnx_network import OnnxNetwork
+from cross_env.agents.universal import UniversalNetwork
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, GameArray
-from cross_env.learn.torch_network import TorchNetwork, check_policy
+from cross_env.learn.torch_network import TorchNetwork
 from cross_env.util.arrays import Array
 
 _OPSET = 18
 
 
-def to_onnx(network: TorchNetwork) -> bytes:
+def to_onnx(network: Network) -> bytes:
+    if isinstance(network, OnnxNetwork | UniversalNetwork):
+        return network.model
+    assert isinstance(network, TorchNetwork)
     policy = copy.deepcopy(network.policy).cpu().eval()
-    check_policy(policy, network.encoding, network.name)
     observations, masks = _some_positions(network)
     example = torch.from_numpy(observations[:5]), torch.from_numpy(masks[:5])
     batch = torch.export.Dim("batch")

@@ -1,17 +1,15 @@
 """A run's metrics: a CSV file, TensorBoard events and a picture of the learning curve."""
 
-import csv
 import io
 import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from cross_env.learn.metrics_file import format_rows, reopen_metrics
 from cross_env.learn.ppo import STATISTICS
 from cross_env.util.files import write_atomically
 
@@ -25,19 +23,25 @@ class Logs:
     def __init__(self, folder: Path, steps: int, even_share: float) -> None:
         self._folder, self._even_share = folder, even_share
         self._table = folder / "metrics.csv"
-        text = self._table.read_text() if self._table.exists() else ""
-        whole_lines = text[: text.rfind("\n") + 1].splitlines()[1:]
-        kept = [line for line in whole_lines if (step := line.partition(",")[0]).isdigit() and int(step) <= steps]
-        write_atomically(self._table, "".join(f"{line}\n" for line in [",".join(COLUMNS), *kept]))
+        self._rows = [row for row in reopen_metrics(folder) if row["steps"] <= steps]
+        self._drawn = 0  # points of the curve
+        self._write_table()
 
         (folder / "tensorboard").mkdir(exist_ok=True)
         self._events = folder / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
         self._write_event(Event(file_version="brain.Event:2"))
         self._write_event(Event(step=steps + 1, session_log=SessionLog(status=SessionLog.START)))
 
+    def _write_table(self) -> None:
+        self._columns = [*dict.fromkeys([*COLUMNS, *(name for row in self._rows for name in row)])]
+        write_atomically(self._table, format_rows(self._columns, self._rows))
+
     def add(self, steps: int, metrics: Mapping[str, float]) -> None:
-        cells = [str(steps), *(f"{metrics[name]:.6g}" if name in metrics else "" for name in COLUMNS[1:])]
-        _append(self._table, (",".join(cells) + "\n").encode())
+        self._rows.append({"steps": steps, **metrics})
+        if set(metrics) <= set(self._columns):
+            _append(self._table, format_rows(self._columns, self._rows[-1:], header=False).encode())
+        else:
+            self._write_table()
         values = [Summary.Value(tag=name, simple_value=value) for name, value in metrics.items()]
         self._write_event(Event(step=steps, summary=Summary(value=values)))
 
@@ -49,13 +53,17 @@ class Logs:
         _append(self._events, record.getvalue())
 
     def draw_curve(self) -> None:
-        with self._table.open(newline="") as file:
-            rows = list(csv.DictReader(file))
+        measured = [row for row in self._rows if all(f"win_rate_{name}" in row for name in BASELINES)]
+        if len(measured) == self._drawn:
+            return
+        self._drawn = len(measured)
+        from matplotlib.figure import Figure  # slow to import, and a run without win rates never needs it
+        from matplotlib.ticker import EngFormatter, PercentFormatter
+
         figure = Figure(figsize=(7, 4), dpi=120, layout="constrained")
         axes = figure.subplots()
         for name in BASELINES:
-            measured = [row for row in rows if row[f"win_rate_{name}"]]
-            steps, rates = [int(row["steps"]) for row in measured], [float(row[f"win_rate_{name}"]) for row in measured]
+            steps, rates = ([row[column] for row in measured] for column in ("steps", f"win_rate_{name}"))
             axes.plot(steps, rates, marker="o", markersize=3, label=f"against {name}")
         axes.axhline(self._even_share, color="grey", linestyle=":", label="even share")
         axes.set(xlabel="training steps", ylabel="win rate")

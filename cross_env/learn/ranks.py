@@ -1,9 +1,8 @@
 """Several processes training one network, as `torchrun` starts them. One process alone is the same with no waiting."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import torch
@@ -12,20 +11,25 @@ import torch.distributed as dist
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
 class Ranks:
-    rank: int = 0
-    size: int = 1
+    shares_games = False  # whether they divide the config's games between them, or each plays that many
+
+    def __init__(self, rank: int = 0, size: int = 1) -> None:
+        self.rank, self.size = rank, size
 
     @property
     def writes(self) -> bool:
         return self.rank == 0
 
+    def order(self, method: str, *arguments: Any) -> None:
+        """Have the other ranks call this method too. Under torchrun they run the same code, and need no telling."""
+
     def gather(self, value: Result) -> list[Result]:
         """Every rank's value, on every rank."""
         values: list[Any] = [value] * self.size
         if self.size > 1:
-            dist.all_gather_object(values, value)
+            with _with_the_others():
+                dist.all_gather_object(values, value)
         return values
 
     def on_writer(self, task: Callable[[], Result]) -> Result:
@@ -37,33 +41,28 @@ class Ranks:
             except (ValueError, OSError) as error:
                 outcome[1] = error
         if self.size > 1:
-            dist.broadcast_object_list(outcome, device=torch.device("cpu"))
+            with _with_the_others():
+                dist.broadcast_object_list(outcome, device=torch.device("cpu"))
         if outcome[1] is not None:
             raise outcome[1]
         return outcome[0]
 
-    def average_gradients(self, parameters: Sequence[torch.Tensor]) -> None:
-        if self.size == 1:
-            return
-        trained = [parameter for parameter in parameters if parameter.requires_grad]
-        flat = torch.cat([(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in trained])
-        dist.all_reduce(flat)
-        for parameter, gradient in zip(trained, (flat / self.size).split([p.numel() for p in trained]), strict=True):
-            parameter.grad = gradient.view_as(parameter)
+    def average(self, tensor: torch.Tensor) -> torch.Tensor:
+        """The mean over the ranks, in place."""
+        if self.size > 1:
+            with _with_the_others():
+                dist.all_reduce(tensor)
+            tensor /= self.size
+        return tensor
 
 
-def choose_device(name: str) -> torch.device:
-    local_rank = int(os.environ.get("LOCAL_RANK", "0"))
-    name = name.strip().lower()
-    if name == "auto":
-        enough = torch.cuda.device_count() >= int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
-        name = "cuda" if torch.cuda.is_available() and enough else "cpu"
+@contextmanager
+def _with_the_others() -> Iterator[None]:
     try:
-        device = torch.device(f"cuda:{local_rank}" if name == "cuda" else name)
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise ValueError(f"the device {name!r} cannot be used: {str(error).splitlines()[0]}") from None
-    return device
+        yield
+    except RuntimeError as error:  # torch's errors for a lost peer share no narrower base
+        cause = str(error).partition("\n")[0].rpartition("] ")[2].partition(". ")[0]
+        raise ConnectionError(f"another rank has stopped, and its own message says why ({cause})") from None
 
 
 @contextmanager

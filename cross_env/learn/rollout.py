@@ -5,29 +5,49 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from cross_env.agents.player import Player
-from cross_env.envs.batch import BatchEnv, Step
-from cross_env.learn.config import Config
-from cross_env.learn.torch_network import MaskedPolicy, device_of
+from cross_env.learn.arena import Arena
+from cross_env.learn.policies import Forward, Inputs
+from cross_env.learn.rewards import Shaping, Transitions, shaped
 from cross_env.util.arrays import Array
 
-SELF_PLAY = -1
+_SELF_PLAY = -1
+
+
+class Decisions(NamedTuple):
+    """N decisions of a network."""
+
+    inputs: Inputs
+    choices: Array  # (N,): the place of the chosen move among its decision's
+    log_probs: Array  # (N,)
+    values: Array  # (N,)
+
+    @property
+    def actions(self) -> Array:
+        return self.inputs.actions[self.inputs.starts + self.choices]
 
 
 class Samples(NamedTuple):
-    """N decisions of the learner."""
+    """The decisions of a rollout, with what they led to."""
 
-    observation: Tensor
-    action_mask: Tensor
-    action: Tensor
-    log_prob: Tensor
-    value: Tensor
-    outcome: Tensor  # the λ-return: the estimate of the reward that followed
+    decisions: Decisions
+    returns: Array  # (N,): the λ-return, or NaN where the rollout ended too soon to say
 
-    def take(self, index: Tensor) -> "Samples":
-        return Samples(*(field.index_select(0, index) for field in self))
+
+def decide(forward: Forward, inputs: Inputs, rng: np.random.Generator) -> Decisions:
+    """Sample a move for each decision."""
+    with torch.no_grad():
+        scores, values = (output.float().cpu().numpy() for output in forward(inputs))
+    if not (np.isfinite(scores).all() and np.isfinite(values).all()):
+        raise FloatingPointError("the network's output is NaN or infinite")
+    starts, counts = inputs.starts, inputs.counts
+    scores = scores - np.maximum.reduceat(scores, starts).repeat(counts)
+    odds = np.exp(scores, dtype=np.float64)
+    totals, running = np.add.reduceat(odds, starts), odds.cumsum()
+    drawn = running[starts] - odds[starts] + totals * rng.random(len(starts))
+    choices = (running.searchsorted(drawn, "right") - starts).clip(0, counts - 1)
+    return Decisions(inputs, choices, (scores[starts + choices] - np.log(totals)).astype(np.float32), values)
 
 
 def lambda_returns(seats: Array, values: Array, rewards: Array, done: Array, gae_lambda: float) -> Array:
@@ -41,69 +61,65 @@ def lambda_returns(seats: Array, values: Array, rewards: Array, done: Array, gae
     returns = np.empty_like(values)
     for time in reversed(range(len(values))):
         if time < len(done):
-            ahead[done[time]] = rewards[time, done[time]]
+            ahead[done[time]] = 0
+            ahead += rewards[time]
         value, outcome = values[time], ahead[games, seats[time]]
         returns[time] = outcome
         ahead[games, seats[time]] = np.where(np.isnan(outcome), value, value + gae_lambda * (outcome - value))
     return returns[:-1]
 
 
-class Rollouts:
-    """The games of one rank. In those with an outside opponent, the learner plays one side and it plays the rest."""
+class Rollout:
+    """`steps` decisions in each game of an arena.
 
-    def __init__(self, config: Config, seed: int) -> None:
-        self._config, self._rules = config, config.rules
-        games = config.ppo.games
-        self.env = BatchEnv(
-            num_envs=games, seed=seed, observation=config.observation, reward=config.reward, **config.game
-        )
-        self.step: Step = self.env.reset()
-        rows, pool = np.arange(games), len(config.opponents.names)
-        shared_out = rows < round(games * config.opponents.share) * (pool > 0)
-        self._opponent = np.where(shared_out, rows // self._rules.sides % max(pool, 1), SELF_PLAY)
-        self._side = rows % self._rules.sides
-        # Brings points to about the size of a win, so that one set of settings suits both rewards.
-        self._reward_scale = 1 / self._rules.tiles if config.reward == "points" else 1.0
+    In `share` of the games the learner plays one side, and one of the opponents all the others.
+    """
 
-    @torch.no_grad()
-    def collect(self, policy: MaskedPolicy, opponents: Sequence[Player]) -> Samples:
-        ppo = self._config.ppo
-        shape = ppo.rollout_steps + 1, ppo.games
-        seats, values = np.empty(shape, np.int64), np.full(shape, np.nan, np.float32)
-        decisions, results = [], []
-        for time in range(ppo.rollout_steps + 1):
-            seats[time] = self.step.seat
-            mine = (self._opponent == SELF_PLAY) | (self.step.seat % self._rules.sides == self._side)
-            actions = np.empty(ppo.games, np.int64)
-            if mine.any():
-                decision = self._decide(policy, mine)
-                actions[mine], values[time, mine] = decision[2].cpu().numpy(), decision[4].cpu().numpy()
-                decisions.append(decision)
-            if time < ppo.rollout_steps:  # the last pass only values the position
-                for index, opponent in enumerate(opponents):
-                    rows = np.flatnonzero(~mine & (self._opponent == index))
-                    actions[rows] = opponent.choose(self.env._dealt(), rows)
-                self.step = self.env.step(actions)
-                results.append((self.step.rewards * self._reward_scale, self.step.done))
+    def __init__(self, arena: Arena, steps: int, opponents: Sequence[Player], share: float) -> None:
+        self._arena, self._opponents, rows, sides = arena, opponents, arena.games.rows, arena.rules.sides
+        shared_out = rows < round(len(rows) * share) * bool(opponents)
+        self._opponent = np.where(shared_out, rows // sides % max(len(opponents), 1), _SELF_PLAY)
+        self._seats = np.empty((steps + 1, len(rows)), np.int64)
+        self._values = np.full(self._seats.shape, np.nan, np.float32)
+        self._actions, self._done = np.empty((steps, len(rows)), np.int64), np.empty((steps, len(rows)), np.bool_)
+        self._rewards = np.empty((steps, len(rows), arena.rules.players), np.float32)
+        self._decisions: list[Decisions] = []
+        self._observations: list[Array] = []
 
-        rewards, done = (np.stack(arrays) for arrays in zip(*results, strict=True))
-        outcomes = lambda_returns(seats, values, rewards, done, ppo.gae_lambda)
-        return self._gather(decisions or [self._decide(policy, ~mine)], outcomes[~np.isnan(values[:-1])])
+    def play(self, forward: Forward, rng: np.random.Generator, shaping: Shaping | None) -> None:
+        arena, rows, sides = self._arena, self._arena.games.rows, self._arena.rules.sides
+        for time in range(len(self._seats)):
+            self._seats[time] = seats = arena.games.turn[rows]
+            own = (self._opponent == _SELF_PLAY) | (seats % sides == rows % sides)
+            if shaping:
+                self._observations.append(arena.games.observe(arena.encoding, rows)[0])
+            if own.any():
+                decisions = decide(forward, arena.policy.inputs(*arena.games.observe(arena.encoding, rows[own])), rng)
+                self._values[time, own] = decisions.values
+            if time == len(self._actions):  # the last pass only values the position
+                break
+            if own.any():
+                self._actions[time, own] = decisions.actions
+                self._decisions.append(decisions)
+            for index, opponent in enumerate(self._opponents):
+                if (theirs := ~own & (self._opponent == index)).any():
+                    self._actions[time, theirs] = opponent.choose(arena.games, rows[theirs])
+            self._rewards[time], self._done[time] = arena.step(self._actions[time])
+        if shaping:
+            self._shape(shaping)
 
-    def _decide(self, policy: MaskedPolicy, rows: Array) -> tuple[Tensor, ...]:
-        """The fields of `Samples`, but for the outcome."""
-        observation, mask = (torch.from_numpy(array[rows]).to(device_of(policy)) for array in self.step[:2])
-        logits, value = policy(observation, mask)
-        if not (logits.sum() + value.sum()).isfinite():
-            raise FloatingPointError("the network's output is NaN or infinite")
-        action = torch.multinomial(logits.softmax(dim=1), 1, replacement=True)
-        return observation, mask, action[:, 0], logits.log_softmax(dim=1).gather(1, action)[:, 0], value
+    def _shape(self, shaping: Shaping) -> None:
+        seen, seats = np.array(self._observations), self._seats
+        arrays = seen[:-1], seats[:-1], self._actions, seen[1:], seats[1:], self._rewards, self._done
+        flat = [array.reshape(-1, *array.shape[2:]).copy() for array in arrays]
+        transitions = Transitions._make([*flat, dict(self._arena.encoding.slices), self._arena.rules])
+        self._rewards = shaped(shaping, transitions).reshape(self._rewards.shape)
 
-    @staticmethod
-    def _gather(decisions: list[tuple[Tensor, ...]], outcomes: Array) -> Samples:
-        fields = [torch.cat(field) for field in zip(*decisions, strict=True)]
-        known = np.flatnonzero(~np.isnan(outcomes))
-        if not len(known):  # a tiny rollout can settle nothing; a sample with no advantage keeps the ranks in step
-            return Samples(*(field[:1] for field in [*fields, fields[-1]]))
-        fields.append(torch.from_numpy(outcomes).to(fields[0].device))
-        return Samples(*fields).take(torch.from_numpy(known).to(fields[0].device))
+    def samples(self, gae_lambda: float) -> Samples | None:
+        """None if the learner never had the turn."""
+        if not self._decisions:
+            return None
+        returns = lambda_returns(self._seats, self._values, self._rewards, self._done, gae_lambda)
+        inputs, *arrays = zip(*self._decisions, strict=True)
+        decisions = Decisions(Inputs.join(inputs), *map(np.concatenate, arrays))
+        return Samples(decisions, returns[~np.isnan(self._values[:-1])])

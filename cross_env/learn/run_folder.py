@@ -1,14 +1,16 @@
 """The folder of a training run: who may write there, and what lies where."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from cross_env.learn.checkpoints import Checkpoint, checkpoint_path, checkpoints_in, save_checkpoint
-from cross_env.learn.config import Config, make_config, read_toml
+from cross_env.learn.config import Config
+from cross_env.learn.config_files import make_config, read_toml
+from cross_env.learn.league import most_crowded
 from cross_env.util.files import write_atomically
 
 _LOCK = ".lock"
@@ -22,6 +24,13 @@ def fresh_folder(name: str) -> Path:
             (path := Path("runs", name if number == 1 else f"{name}-{number}")).mkdir()
             break
     return path
+
+
+def unfinished_runs() -> list[Path]:
+    """Of those under runs/."""
+    return sorted(
+        config.parent for config in Path("runs").glob("*/config.toml") if not RunFolder(config.parent).agent.exists()
+    )
 
 
 class RunFolder:
@@ -46,6 +55,15 @@ class RunFolder:
                     scratch.unlink()
             yield
 
+    def check_free(self) -> None:
+        """As `check_unused`, for one who holds no claim. It makes no file."""
+        with self.claim() if (self.path / _LOCK).exists() else nullcontext():
+            self.check_unused()
+
+    def check_no_checkpoints(self) -> None:
+        if checkpoints_in(self.path):
+            raise ValueError(f"every checkpoint in {self.path} is damaged; remove them to train again from the start")
+
     def check_unused(self) -> None:
         if self.agent.exists():
             raise ValueError(f"{self.path} holds a finished run; choose another folder")
@@ -58,13 +76,12 @@ class RunFolder:
         write_atomically(self.config, config.to_toml())
 
     def read_config(self) -> Config:
-        if not self.config.is_file():
-            raise ValueError(f"there is no run to resume in {self.path}: it has no config.toml")
         return make_config(read_toml(self.config))
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         save_checkpoint(checkpoint, checkpoint_path(self.path, checkpoint.steps))
-        steps = list(checkpoints_in(self.path))
+        # Any later ones are damaged, or the run would have gone on from them.
+        steps = [steps for steps in checkpoints_in(self.path) if steps <= checkpoint.steps]
         while len(steps) > checkpoint.config.run.keep_checkpoints:
-            crowded = min(range(1, len(steps) - 1), key=lambda index: steps[index + 1] - steps[index - 1])
-            checkpoint_path(self.path, steps.pop(crowded)).unlink()
+            steps.remove(crowded := most_crowded(steps))
+            checkpoint_path(self.path, crowded).unlink()

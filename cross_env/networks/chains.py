@@ -24,7 +24,7 @@ def chain_features(position: Position, against: Traced) -> Features:
     size, trains = position.rules.suits, position.rules.named_ends
     mixed, doubles = position.tiles["own"] * (1 - position.eye), position.doubles["own"]
 
-    def at_train(by_suit: Traced) -> Traced:
+    def at_train(by_suit: Traced | np.ndarray) -> Traced:
         return (against * by_suit).sum(1, keepdim=True)
 
     # beyond[train, b, c]: c can be reached from b without passing the train's own suit.

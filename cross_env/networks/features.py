@@ -13,6 +13,8 @@ from cross_env.rules.variants import Rules
 Features = dict[str, Traced]
 
 ROLES = ("own", *OTHERS)
+_PARTNERS = [2, 3, 0, 1]
+_OF_A_SEAT = ("pips", "tiles", "nearly out", "points", "marked", "total", "first turn")
 _RECORDS = ("left_open", "passed_over", "lacks_suit", "lacks_double")
 
 SUIT_FEATURES = (
@@ -21,8 +23,8 @@ SUIT_FEATURES = (
     "own train", "next train", "open trains", "odd", *(f"{remainder} past five" for remainder in range(5)),
 )  # fmt: skip
 OVERALL_FEATURES = (
-    *(f"{role} {fact}" for role in ROLES for fact in ("pips", "tiles", "nearly out", "points", "marked", "total")),
-    "unseen pips", "boneyard", "boneyard nearly empty", "opened", "drew", "second_hub", "lead in pips",
+    *(f"{role} {fact}" for role in ROLES for fact in _OF_A_SEAT),
+    "unseen pips", "boneyard", "boneyard nearly empty", "opened", "drew", "second_hub", "chaining", "lead in pips",
     "lead in points", "lead in totals", "own distance", "rival's distance", "last hands",
 )  # fmt: skip
 LINKS = ("own", "next", "unseen", "partner")
@@ -60,10 +62,16 @@ def overall_features(position: Position) -> Features:
     pips = (costs @ position.held).reshape(rules.players, -1)
     # One tile left or two matters far more than nine or ten.
     by_seat = {"pips": pips, "tiles": position.sizes / 7, "nearly out": 2 / (1 + position.sizes)}
-    features = {field: position[field] for field in ("boneyard", "opened", "drew", "second_hub") if field in position}
+    fields = ("boneyard", "opened", "drew", "second_hub", "chaining")
+    features = {field: position[field] for field in fields if field in position}
     features["boneyard nearly empty"] = 1 / (1 + position["boneyard"] * rules.tiles)
     features["unseen pips"] = costs * (7 / rules.tiles) @ (1 - position["hand"] - position["table"])
-    features["lead in pips"] = (2 * _lead(position, 0 - _by_side(position, pips))).clamp(-2, 2)
+    at_block = _by_side(position, pips)
+    if rules.team_block == "lightest_hand":
+        at_block = 2 * (pips - (pips - pips[_PARTNERS]).relu())
+    features["lead in pips"] = (2 * _lead(position, 0 - at_block)).clamp(-2, 2)
+    if "first_turns" in position:
+        by_seat["first turn"] = position["first_turns"]
     if "points" in position:
         by_seat["points"] = position["points"]
         features["lead in points"] = (3 * _lead(position, _by_side(position, position["points"]))).clamp(-3, 3)
@@ -94,11 +102,15 @@ def rule_features(rules: Rules, reward: str) -> dict[str, float]:
     """The rules and the aim. The names are the same under all rules."""
     words = {
         "draw": ("one", "none"),
-        "opening": ("any_tile", "hub", "highest_double"),
+        "opening": ("any_tile", "hub", "highest_double", "highest_tile"),
         "unlock": ("each", "all"),
         "dead_double": ("block",),
         "scoring": ("penalty", "fives"),
         "players": (3, 4),
+        "first_turn": ("chain",),
+        "winner_scores": ("total",),
+        "team_block": ("lightest_hand",),
+        "next_leader": ("winner",),
     }
     return {
         "always": 1,
@@ -112,6 +124,7 @@ def rule_features(rules: Rules, reward: str) -> dict[str, float]:
         "hub_sides": rules.hub_sides / 4 - 1,
         "double_sides": rules.double_sides / 3,
         "trains": rules.trains,
+        "spinner": rules.spinner,
         "for points": reward == "points",
         "for the match": rules.match,
     }
@@ -133,7 +146,7 @@ def remainder(whole_numbers: Traced, divisor: int) -> Traced:
 
 
 def _by_side(position: Position, by_seat: Traced) -> Traced:
-    return by_seat + by_seat[[2, 3, 0, 1]] if position.rules.teams else by_seat
+    return by_seat + by_seat[_PARTNERS] if position.rules.teams else by_seat
 
 
 def _lead(position: Position, by_seat: Traced) -> Traced:

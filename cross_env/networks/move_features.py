@@ -86,7 +86,7 @@ class Moves:
             ends = ends - position["locked"] if "locked" in position else ends
         others = (ends - self.against * public).clamp(0, 1)
         newly_open = (1 - others) * public if self.rules.trains else 1 - others
-        features = {}
+        features: Features = {}
         for role, tiles in position.tiles.items():
             counts, shared = position.counts[role], self._times(others, tiles, self.places)
             # A mixed tile that fits at both its halves must count once.

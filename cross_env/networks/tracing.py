@@ -24,15 +24,15 @@ class Graph:
         self._constants: dict[tuple[Any, ...], onnx.TensorProto] = {}
 
     def input(self, name: str, shape: Shape, dtype: type = np.float32) -> "Traced":
-        """An input of any type, as floats."""
+        """An input of any type, as floats; but int64 stays, for indexes."""
         self._inputs.append(
             helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)
         )
         given = Traced(self, name)
-        return given if dtype is np.float32 else self.apply("Cast", given, to=onnx.TensorProto.FLOAT)
+        return given if dtype in (np.float32, np.int64) else self.apply("Cast", given, to=onnx.TensorProto.FLOAT)
 
     def constant(self, value: Any, dtype: type = np.float32) -> "Traced":
-        array = np.asarray(value, dtype)
+        array: np.ndarray = np.asarray(value, dtype)
         key = dtype, array.shape, array.tobytes()
         if key not in self._constants:
             self._constants[key] = numpy_helper.from_array(array, f"c{len(self._constants)}")
@@ -62,7 +62,8 @@ class Graph:
                 nodes.append(node)
         results = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, out[1]) for name, out in outputs.items()]
         constants = [constant for constant in self._constants.values() if constant.name in needed]
-        graph = helper.make_graph(nodes[::-1], "cross-dominoes", self._inputs, results, constants)
+        inputs = [given for given in self._inputs if given.name in needed]
+        graph = helper.make_graph(nodes[::-1], "cross-dominoes", inputs, results, constants)
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=_IR_VERSION)
         helper.set_model_props(model, dict(metadata or {}))
         return model.SerializeToString()
@@ -93,6 +94,9 @@ class Traced:
         if isinstance(rows, slice):
             return self._with_integers("Slice", [rows.start or 0], [rows.stop], [0])
         return self._with_integers("Gather", rows)
+
+    def index_select(self, dim: int, index: "Traced") -> "Traced":
+        return self.graph.apply("Gather", self, index, axis=dim)
 
     def reshape(self, *shape: int) -> "Traced":
         return self._with_integers("Reshape", shape)

@@ -31,6 +31,14 @@ class Board(NamedTuple):
     pools: Tensor  # (B, 2, S): weights for a mean over all suits, and over the open ones
 
 
+class Legal(NamedTuple):
+    """M legal moves in all, as indexes (M,)."""
+
+    positions: Tensor
+    against: Tensor  # into the suits of all positions
+    leaving: Tensor
+
+
 def weight_shapes(width: int, rounds: int) -> dict[str, tuple[int, ...]]:
     """Matrices are (inputs, outputs)."""
     shapes: dict[str, tuple[int, ...]] = {
@@ -57,6 +65,8 @@ class Design:
         self.rule_features = np.array([*features.rule_features(self.rules, reward).values()], np.float32)
         position = Position(self.graph.input("observation", ["batch", encoding.size]), encoding)
         self._moves, size = Moves(position), self.rules.suits
+        # Draw and pass are never a choice, so any cell will do for them.
+        self._cells = np.append(grid_cells(self.rules), [0, 0])
 
         self.rows: dict[str, Array] = {}  # of each matrix that has rows for features which these rules lack
         itself, opened = {"itself": position.eye + position["opened"] * 0}, position["ends"].clamp(0, 1)
@@ -69,7 +79,9 @@ class Design:
             self._by_item("hear", links, size, size).reshape(-1, size * len(self.rows["hear"]), size),
             batch_first(self.graph.cat([opened * 0 + 1 / size, opened / 4]), 2, size),
         )
-        self.moves = self._stack("score_move", MOVE_FEATURES, self._moves.features())  # (features * E, S, B)
+        self._grid = self._stack("score_move", MOVE_FEATURES, self._moves.features())  # (features * E, S, B)
+        cells = self.graph.input("cells", ["moves"], np.int64)
+        self._legal_moves = self._grid.reshape(len(self.rows["score_move"]), -1).index_select(1, cells).permute(1, 0)
 
     def _stack(self, matrix: str, names: Sequence[str], present: Mapping[str, Traced]) -> Traced:
         self.rows[matrix] = np.array(sorted(map(names.index, present)))
@@ -80,10 +92,26 @@ class Design:
         order = np.arange(len(self.rows[matrix]) * items * prod(rest)).reshape(-1, items, *rest).swapaxes(0, 1)
         return batch_first(stacked.reshape(order.size, -1)[order.ravel()], *order.shape)
 
+    def cells(self, positions: Array, actions: Array, batch: int) -> Array:
+        """The input `cells`, which says where some moves' features lie."""
+        return self._cells[actions] * batch + positions
+
+    def legal(self, positions: Array, actions: Array) -> Legal:
+        size = self.rules.suits
+        against, leaving = np.divmod(actions % size**2, size)
+        return Legal(positions, positions * size + against, positions * size + leaving)
+
     def features_model(self) -> bytes:
-        """An ONNX file that gives the fields of `Board`, and then the moves' features."""
-        tensors = {**self.board._asdict(), "moves": self.moves}
+        """An ONNX file from `observation` and `cells` to the fields of `Board`, and then the moves' features."""
+        tensors = {**self.board._asdict(), "moves": self._legal_moves}
         return self.graph.model({name: (tensor, None) for name, tensor in tensors.items()})
+
+    def legal_model(self, weights: Mapping[str, Array]) -> bytes:
+        """An ONNX file that takes the fields of `Legal` too, and gives those moves' logits, and the values."""
+        graph, selected = self.graph, self.select(weights, self.rows, self.rule_features)
+        legal = Legal(*(graph.input(name, ["moves"], np.int64) for name in Legal._fields))
+        scores, values = score_legal(graph, selected, self.board, self.rules.suits, legal, self._legal_moves)
+        return graph.model({"scores": (scores, None), "value": (values, None)})
 
     def select(
         self, weights: Mapping[str, Tensor], rows: Mapping[str, Tensor], rule_features: Tensor
@@ -105,15 +133,14 @@ class Design:
         selected, ends = self.select(weights, self.rows, self.rule_features), places(self.rules)
         suits, summary = pass_messages(graph, selected, self.board, size)
         against = batch_first(self._moves.against, ends, size) @ suits if self.rules.named_ends else suits
-        moves = self._by_item("score_move", self.moves, ends * size).reshape(
+        moves = self._by_item("score_move", self._grid, ends * size).reshape(
             -1, ends, size, len(self.rows["score_move"])
         )
         context = layer(graph, selected, "score_summary", summary).reshape(-1, 1, 1, width)
         halves = against.reshape(-1, ends, 1, width), suits.reshape(-1, 1, size, width)
         scores = score_moves(graph, selected, context, *halves, moves).reshape(-1, ends * size)
-        # Draw and pass are never a choice, so any cell will do for them.
-        logits = scores.permute(1, 0)[np.append(grid_cells(self.rules), [0, 0])].permute(1, 0)
-        shape = ["batch", self.rules.num_actions]
+        logits = scores.permute(1, 0)[self._cells].permute(1, 0)
+        shape = "batch", self.rules.num_actions
         legal = graph.input("action_mask", shape, np.int8)
         legal = (legal * legal).clamp(0, 1)
         logits = logits * legal + (1 - legal) * ILLEGAL
@@ -152,6 +179,17 @@ def score_moves(
     for name, inputs in (("score_against", against), ("score_leaving", leaving), ("score_move", moves)):
         context = ops.addmm(context, inputs, weights[name])
     return layer(ops, weights, "score_hidden", context.relu_()).relu_() @ weights["score"]
+
+
+def score_legal(
+    ops: Any, weights: Mapping[str, Tensor], board: Board, size: int, legal: Legal, moves: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The logits of the legal moves alone, (M,), and the values, (B,)."""
+    suits, summary = pass_messages(ops, weights, board, size)
+    context = layer(ops, weights, "score_summary", summary).index_select(0, legal.positions)
+    suits = suits.reshape(-1, weights["score"].shape[0])
+    halves = suits.index_select(0, legal.against), suits.index_select(0, legal.leaving)
+    return score_moves(ops, weights, context, *halves, moves).reshape(-1), value(ops, weights, summary)
 
 
 def value(ops: Any, weights: Mapping[str, Tensor], summary: Tensor) -> Tensor:

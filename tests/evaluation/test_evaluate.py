@@ -287,13 +287,14 @@ def run_folder(tmp_path_factory):
     """Three untrained networks for three-player Block."""
     import torch
 
-    from cross_env.learn.checkpoints import Checkpoint, build_network, save_checkpoint
-    from cross_env.learn.config import make_config
+    from cross_env.learn.checkpoints import Checkpoint, save_checkpoint
+    from cross_env.learn.config_files import make_config
+    from cross_env.learn.modules import build_module
 
     folder, config = tmp_path_factory.mktemp("$my rün$"), make_config({"game": {"variant": "block", "players": 3}})
     for steps in (900, 0, 12_000):
         torch.manual_seed(steps)
-        tensors = {f"network.{name}": value for name, value in build_network(config).state_dict().items()}
+        tensors = {f"network.{name}": value for name, value in build_module(config).state_dict().items()}
         save_checkpoint(
             Checkpoint(config, steps, 1.0, 1, tensors), folder / f"checkpoints/step-{steps:012}.safetensors"
         )

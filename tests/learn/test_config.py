@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cross_env.cli import main
-from cross_env.learn.config import make_config, parse_toml, read_toml
+from cross_env.learn.config_files import make_config, parse_toml, read_toml
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 CLEAN = 'steps = 1000000\nreward = "points"\n[game]\nvariant = "chicken_foot"\nmax_pip = 12\n[ppo]\nclip = 0.1\n'
@@ -71,7 +71,7 @@ def test_settings_override_the_file_and_its_budget():
         ("[ppo]\ngae_lambda = 2", "ppo.gae_lambda"),
         ("[ppo]\nclip = true", "must be a number"),
         ("ppo = 3", "must be a table"),
-        ("version = 2", "upgrade"),
+        ("version = 3", "upgrade"),
         ("steps = ", "not valid TOML"),
         ("", "is empty"),
         ("seed = " + "[" * 5000, "nested"),
@@ -123,4 +123,4 @@ def test_any_table_is_a_config_or_a_one_line_refusal(table):
 @given(st.integers(0, len(CLEAN)), st.integers(0, 4), st.text(max_size=4))
 def test_damaged_text_raises_nothing_but_value_error(place, cut, inserted):
     with contextlib.suppress(ValueError):
-        assert make_config(parse_toml(CLEAN[:place] + inserted + CLEAN[place + cut :], "config")).version == 1
+        assert make_config(parse_toml(CLEAN[:place] + inserted + CLEAN[place + cut :], "config")).version == 2

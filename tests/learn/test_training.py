@@ -135,7 +135,7 @@ def test_the_script_trains_from_python(tmp_path, monkeypatch, capsys):
 def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
     import onnx
 
-    from cross_env.learn.config import make_config, read_toml
+    from cross_env.learn.config_files import make_config, read_toml
 
     models = sorted((ROOT / "models").glob("*.onnx"))
     assert {f"{variant}-expert" for variant in VARIANTS} <= {model.stem for model in models}

@@ -1,0 +1,50 @@
+"""The chance of winning a match from its totals. With it a single hand can be played for the match."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from cross_env.agents.baselines import Baseline
+from cross_env.engine import SKIP_FORCED, GameArray
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
+from cross_env.util.seeds import derive_seeds
+
+_HANDS = 512  # played to learn how points fall under the rules
+_LOGISTIC_SLOPE = 1.2  # makes a softmax match the chance that one normal variable exceeds another
+
+
+class MatchOdds:
+    """A softmax over the sides' leads, each measured in the spread of the points still to be scored."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules, games, player = rules, GameArray(rules.of_hand(0), _HANDS), Baseline("heuristic", 0)
+        games.start(games.rows, derive_seeds("analysis", 0, _HANDS))
+        while len(rows := games.unfinished()):
+            games.step_unchecked(rows, player.choose(games, rows), SKIP_FORCED)
+        points = games.points[:, : rules.sides]
+        self._mean = max(float(points.mean()), 0.1)
+        self._spread = max(float(np.sqrt(points.var(axis=1, ddof=1).mean())), 0.1)
+        self.hands = rules.suits if rules.target is None else float(np.clip(0.7 * rules.target / self._mean, 1, 30))
+
+    def chances(self, totals: Array, hands_played: Array) -> Array:
+        """(n, sides): each side's chance as a hand begins, from totals (n, players) and the hands so far (n,)."""
+        rules, totals = self._rules, totals[:, : self._rules.sides]
+        if rules.target is None:
+            leads = -totals / np.sqrt(np.maximum(rules.suits - hands_played, 1))[:, None]
+        else:  # the square root of the hands that a side still needs has about the same spread at any distance
+            leads = -2 * np.sqrt(self._mean * (np.maximum(rules.target - totals, 0) + self._mean))
+        odds = np.exp(_LOGISTIC_SLOPE / self._spread * (leads - leads.max(axis=1, keepdims=True)))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def rewards(self, games: GameArray, rows: Array) -> Array:
+        """(n, players): what each listed game's finished hand did for each seat's chance, at about a win's size."""
+        rules, number = self._rules, games.hand_number[rows]
+        after = self.chances(games.totals[rows], number + 1)
+        winners = games.episode_winners[rows, None] >> np.arange(rules.sides) & 1
+        after = np.where(games.episode_over[rows, None], winners / winners.sum(axis=1, keepdims=True).clip(1), after)
+        gains = after - self.chances(games.totals[rows] - games.points[rows], number)
+        return gains[:, np.arange(rules.players) % rules.sides] * (self.hands**0.5 * rules.sides / (rules.sides - 1))
+
+
+match_odds = lru_cache(maxsize=256)(MatchOdds)

@@ -1,0 +1,66 @@
+"""Objects given to `train` in place of names, and the code that a config's names stand for."""
+
+import inspect
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from torch import nn
+
+from cross_env.agents.agent import is_agent
+from cross_env.agents.player import Player
+from cross_env.api.loading import resolve_player
+from cross_env.learn.config import Config, is_from_python
+from cross_env.learn.learner import OwnCode
+from cross_env.util.checks import plain_name, quote
+from cross_env.util.importing import import_object
+
+
+class GivenObjects:
+    """A config holds a name for each, since it must be written to a file."""
+
+    def __init__(self) -> None:
+        self._objects: dict[str, Any] = {}
+
+    def named(self, value: Any, key: str = "") -> Any:
+        """Settings with names in the place of all agents, modules and functions."""
+        if "options" in key.split("."):
+            return value
+        if isinstance(value, Mapping):
+            return {name: self.named(item, plain_name(str(name))) for name, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.named(item, key) for item in value]
+        if not (callable(value) or is_agent(value) or isinstance(value, Player)):
+            return value
+        if key == "reward":
+            raise ValueError("reward is win, points or match; give a function that changes it as shaping=")
+        if isinstance(value, type) and issubclass(value, nn.Module):
+            place = f"{value.__module__}:{value.__qualname__}"
+            if not place.startswith("__main__") and "<" not in place:  # so its checkpoints load by themselves
+                return place
+        word = str(getattr(value, "__name__", None) or getattr(value, "name", type(value).__name__)).strip("<>")
+        names = (f"<{word}>" if number == 1 else f"<{word} {number}>" for number in count(1))
+        return next(name for name in names if self._objects.setdefault(name, value) is value)
+
+    def _find(self, name: str, keyword: str) -> Any:
+        if name not in self._objects:
+            raise ValueError(f"this run was given {name} from Python; call train with it again, as {keyword}=")
+        return self._objects[name]
+
+    def own_code(self, config: Config) -> OwnCode:
+        network = self._find(config.network.name, "network") if is_from_python(config.network.name) else None
+        shaping = None
+        if name := config.shaping:
+            shaping = self._find(name, "shaping") if is_from_python(name) else import_object(name)
+            check_function(shaping, "shaping", "the moves")
+        agents = (self._find(name, "opponents") if is_from_python(name) else name for name in config.opponents.names)
+        return OwnCode(network, shaping, [resolve_player(agent, config.rules, config.seed) for agent in agents])
+
+
+def check_function(function: Any, keyword: str, argument: str) -> None:
+    try:
+        inspect.signature(function).bind(None)
+    except ValueError:  # some built-in functions have no signature
+        pass
+    except TypeError:
+        raise ValueError(f"{keyword} must be a function of one argument, {argument}, not {quote(function)}") from None

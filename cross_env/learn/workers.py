@@ -1,0 +1,134 @@
+"""Sharing one machine's cores between processes that train together, with no launcher.
+
+They are processes because Python's threads, sharing one lock and one heap, gain a third on two cores. They start
+afresh, which is safe on any system and, unlike `multiprocessing`, does not run the user's script again.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import cloudpickle
+import numpy as np
+import torch
+
+from cross_env.learn.ranks import Ranks, Result
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_START = "import sys; sys.path[:] = sys.argv[1:]; from cross_env.learn.workers import serve; serve()"
+
+
+class _Link:
+    """Pipes to another process. An exception that is sent is raised there."""
+
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+
+    def send(self, message: Any) -> None:
+        with suppress(OSError):  # if it has gone, the next `receive` says why
+            self._outgoing.write(pickle.dumps(message))
+            self._outgoing.flush()
+
+    def receive(self) -> Any:
+        try:
+            message = pickle.load(self._incoming)
+        except (EOFError, pickle.UnpicklingError):
+            raise ConnectionError(
+                "a training process has died, perhaps for lack of memory; try fewer threads"
+            ) from None
+        if isinstance(message, Exception):
+            raise message
+        return message
+
+
+class Workers(Ranks):
+    """Rank 0 is the user's process, with a link to each of the others."""
+
+    shares_games = True
+
+    def __init__(self, rank: int, size: int, links: Sequence[_Link]) -> None:
+        super().__init__(rank, size)
+        self._links, self._shared, self._turn = links, torch.empty(0), 0
+
+    def order(self, method: str, *arguments: Any) -> None:
+        for link in self._links if self.rank == 0 else ():
+            link.send((method, arguments))
+
+    def gather(self, value: Result) -> list[Result]:
+        if self.rank:
+            self._links[0].send(value)
+            return self._links[0].receive()
+        values = [value, *(link.receive() for link in self._links)]
+        for link in self._links:
+            link.send(values)
+        return values
+
+    def average(self, tensor: torch.Tensor) -> torch.Tensor:
+        """Added in the ranks' order, so that a run does not depend on which finishes first."""
+        if not len(self._shared):
+            self._share(len(tensor))
+        rows = self._shared[self._turn % 2]  # a quick rank can write the next while a slow one reads this
+        rows[self.rank], self._turn = tensor, self._turn + 1
+        self.gather(None)
+        return rows.mean(dim=0)
+
+    def _share(self, length: int) -> None:
+        shape = 2, self.size, length
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "gradients")
+            if self.rank == 0:
+                path.write_bytes(bytes(4 * np.prod(shape)))  # a full disk is an error now, but a crash once mapped
+            self._shared = torch.from_numpy(np.memmap(self.gather(path)[0], np.float32, shape=shape))
+            self.gather(None)
+
+
+@contextmanager
+def start_workers(size: int, build: Callable[[Ranks], Any]) -> Iterator[Ranks]:
+    """Each new process makes an object with `build`, and then calls its methods as rank 0 orders."""
+    task, links = cloudpickle.dumps(build), []
+    with ExitStack() as stack:
+        for _ in range(1, size):
+            command, pipe = [sys.executable, "-c", _START, *map(str, sys.path)], subprocess.PIPE
+            process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD, start_new_session=True
+            )
+            stack.callback(_dismiss, process)
+            assert process.stdin and process.stdout
+            links.append(_Link(process.stdout, process.stdin))
+        for rank, link in enumerate(links, start=1):
+            link.send((rank, size, task))
+        yield Workers(0, size, links)
+
+
+def _dismiss(process: subprocess.Popen[bytes]) -> None:
+    with suppress(subprocess.TimeoutExpired, OSError):
+        process.communicate(timeout=2)  # closing its input tells it to leave
+    process.kill()
+    process.wait()
+
+
+def serve() -> None:
+    """The life of a worker. It ends when rank 0 does, however that ends."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)  # rank 0 needs it in order to save
+    link = _Link(sys.stdin.buffer, os.fdopen(os.dup(1), "wb"))
+    os.dup2(2, 1)  # what a user's code prints must not reach the link
+    try:
+        rank, size, task = link.receive()
+        worker = pickle.loads(task)(Workers(rank, size, [link]))
+        while True:
+            method, arguments = link.receive()
+            getattr(worker, method)(*arguments)
+    except Exception as error:
+        # The command shows the first kinds in one line. Any other is a fault in code, which needs its traceback.
+        kinds = (kind for kind in (ValueError, OSError, FloatingPointError, MemoryError) if isinstance(error, kind))
+        message = " ".join([str(error), *getattr(error, "__notes__", ())])
+        link.send(next((kind(message) for kind in kinds), RuntimeError(f"in a worker:\n{traceback.format_exc()}")))
