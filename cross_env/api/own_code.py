@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
-from torch import nn
-
 from cross_env.agents.agent import is_agent
 from cross_env.agents.player import Player
 from cross_env.api.loading import resolve_player
@@ -34,7 +32,7 @@ class GivenObjects:
             return value
         if key == "reward":
             raise ValueError("reward is win, points or match; give a function that changes it as shaping=")
-        if isinstance(value, type) and issubclass(value, nn.Module):
+        if isinstance(value, type) and hasattr(value, "forward"):
             place = f"{value.__module__}:{value.__qualname__}"
             if not place.startswith("__main__") and "<" not in place:  # so its checkpoints load by themselves
                 return place

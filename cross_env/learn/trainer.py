@@ -108,7 +108,7 @@ def _reopen(
     config = plan(saved)
     if not config.trains_like(saved):
         raise ValueError(
-            f"a resumed run keeps the settings in {folder.config}; to change them, start a new run with --init"
+            f"a resumed run keeps its own settings, in {folder.config}; to change them, start a new run with --init"
         )
     ranks.on_writer(lambda: stack.enter_context(folder.claim()))
     checkpoint = ranks.on_writer(lambda: next((found for _, found in whole_checkpoints(folder.path)), None))
