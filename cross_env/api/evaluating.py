@@ -87,7 +87,7 @@ def evaluate_checkpoints(
     """`evaluate` for every checkpoint of a run folder, by training steps. `plot` names a .png, .svg or .pdf to draw."""
     checkpoints, opponents, seed = _checkpoints(run), _listed(against, "against"), seed_or_random(seed)
     if plot is not None:
-        file_format = one_of("kind of picture", _writable(plot).suffix[1:], ("png", "svg", "pdf"))
+        file_format = picture_format(plot)
     curve, options = {}, {"temperature": temperature, "partner": partner, "threads": threads, **rules}
     with progress_bar(progress, "checkpoints", len(checkpoints), "checkpoints") as bar:
         for steps, path in checkpoints.items():
@@ -237,6 +237,10 @@ def _checkpoints(run: PathLike) -> dict[int, Path]:
     if not found:
         raise ValueError(f"{run} is not a run folder with checkpoints: it has no checkpoints/step-N.safetensors")
     return found
+
+
+def picture_format(path: PathLike) -> str:
+    return one_of("kind of picture", _writable(path).suffix[1:], ("png", "svg", "pdf"))
 
 
 def _writable(path: PathLike) -> Path:

@@ -14,8 +14,9 @@ from importlib import import_module
 from typing import NoReturn
 
 from cross_env._version import __version__
+from cross_env.util.checks import ORDINARY_ERRORS, one_line
 
-_COMMAND_MODULES = ("training", "evaluating", "advising", "playing")
+_COMMAND_MODULES = ("training", "sweeping", "evaluating", "advising", "playing")
 _INTERRUPTED = 130
 
 
@@ -48,7 +49,7 @@ def _print_anything() -> None:
 
 
 def _warn(message: Warning | str, *_: object) -> None:
-    print(f"cross-dominoes: warning: {' '.join(str(message).splitlines())}", file=sys.stderr)
+    print(f"cross-dominoes: warning: {one_line(message)}", file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -58,9 +59,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = _warn  # type: ignore[assignment]
             arguments.run(arguments)
-    except (ValueError, OSError, FloatingPointError, MemoryError) as error:
-        cause = " ".join([*str(error).splitlines(), *getattr(error, "__notes__", ())]) or type(error).__name__
-        print(f"cross-dominoes: error: {cause}", file=sys.stderr)
+    except ORDINARY_ERRORS as error:
+        print(f"cross-dominoes: error: {one_line(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt as stop:
         print("; ".join(["cross-dominoes: interrupted", *stop.args]), file=sys.stderr)

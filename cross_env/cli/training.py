@@ -5,10 +5,9 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Any
 
 from cross_env.cli.options import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
-from cross_env.util.checks import quote
+from cross_env.cli.run_options import add_run_flags, run_settings
 
 
 def add_commands(commands: Commands) -> None:
@@ -18,7 +17,7 @@ def add_commands(commands: Commands) -> None:
     again.add_argument("--resume", action="store_true", help="go on with the run in --out")
     auto_help = "start the run in --out, or go on with it if it is there; for jobs that get restarted"
     again.add_argument("--auto-resume", action="store_const", const="auto", dest="resume", help=auto_help)
-    _add_run_flags(parser, "the run folder (default: a new one under runs/)")
+    add_run_flags(parser, "the run folder (default: a new one under runs/)")
 
     parser = add_command(commands, "export", _export, "write an agent as one ONNX file")
     parser.add_argument("source", metavar="RUN_OR_CHECKPOINT", help="also a Stable-Baselines3 .zip, or a shipped agent")
@@ -30,44 +29,14 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--config", metavar="CONFIG.toml", help="settings for the best response")
     parser.add_argument("--hands", type=count, default=100_000, metavar="N", help="fresh hands (default: 100000)")
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
-    _add_run_flags(parser, "keep the run in this folder")
-
-
-def _add_run_flags(parser: argparse.ArgumentParser, out_help: str) -> None:
-    parser.add_argument("--out", metavar="DIR", help=out_help)
-    parser.add_argument("--seed", type=count, metavar="N", help="default: 0")
-    budget = parser.add_mutually_exclusive_group()
-    budget.add_argument("--steps", type=count, metavar="N", help="decisions to train on; such a run repeats exactly")
-    budget.add_argument("--seconds", type=float, metavar="N", help="time to train for")
-    parser.add_argument("--init", metavar="SOURCE", help="first weights: a run, a checkpoint or a shipped opponent")
-    set_help = "any config key, such as ppo.clip=0.1"
-    parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help=set_help)
-    add_rule_flags(parser)
-
-
-def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    from cross_env.learn.config_files import parse_toml
-
-    settings = {name: getattr(arguments, name) for name in ("seed", "steps", "seconds", "init")}
-    settings = {name: value for name, value in settings.items() if value is not None}
-    for item in arguments.set:
-        key, equals, text = (part.strip() for part in item.partition("="))
-        if not equals:
-            raise ValueError(f"--set takes KEY=VALUE, not {quote(item)}")
-        if key in settings:
-            raise ValueError(f"{key} is set twice")
-        try:
-            settings[key] = parse_toml(f"value = {text}", "value")["value"]
-        except ValueError:
-            settings[key] = text  # a word needs no quotes
-    return settings
+    add_run_flags(parser, "keep the run in this folder")
 
 
 def _train(arguments: argparse.Namespace) -> None:
     from cross_env.learn.config_files import make_config, merge_settings, read_toml
 
     config, out = arguments.config, arguments.out
-    settings = _settings(arguments) | {f"game.{name}": value for name, value in rule_options(arguments).items()}
+    settings = run_settings(arguments) | {f"game.{name}": value for name, value in rule_options(arguments).items()}
     if arguments.resume and out is None and config and Path(config).is_dir():
         config, out = None, config
     table = merge_settings(read_toml(config) if config else {}, settings)
@@ -106,7 +75,7 @@ def _exploit(arguments: argparse.Namespace) -> None:
     from cross_env.api.training import exploit
     from cross_env.evaluation import output
 
-    options = {"hands": arguments.hands, "settings": _settings(arguments)} | rule_options(arguments)
+    options = {"hands": arguments.hands, "settings": run_settings(arguments)} | rule_options(arguments)
     result = exploit(arguments.agent, arguments.config, arguments.out, **options)
     if arguments.json:
         print(json.dumps(output.data(result), indent=2))

@@ -1,12 +1,16 @@
-"""95% intervals for a mean over deals.
+"""95% intervals for a mean over deals, or over a few training seeds.
 
-The textbook interval collapses when few deals are played or nearly all end alike. Both of these add a pseudo-count of
-deals that ended otherwise, as Agresti and Coull did for proportions.
+The textbook interval collapses when few deals are played or nearly all end alike. So those over deals add a
+pseudo-count of deals that ended otherwise, as Agresti and Coull did for proportions.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from functools import cache
+from math import inf, sqrt
 from statistics import NormalDist
+
+import numpy as np
 
 from cross_env.util.arrays import Array
 
@@ -62,3 +66,19 @@ def mean_and_error(values: Array, low: float = 0.0, high: float = 1.0) -> tuple[
     """The mean, and the distance from it to the farther end of its 95% interval."""
     tally = Tally.of(values)
     return tally.mean, max(abs(end - tally.mean) for end in bounded_interval(tally, low, high))
+
+
+def t_interval(values: Sequence[float], low: float = -inf, high: float = inf) -> Interval | None:
+    """Student's interval for the mean of independent runs. One run alone gives none."""
+    if len(values) < 2:
+        return None
+    mean, margin = float(np.mean(values)), _t95(len(values) - 1) * float(np.std(values, ddof=1)) / sqrt(len(values))
+    return max(mean - margin, low), min(mean + margin, high)
+
+
+@cache
+def _t95(degrees: int) -> float:
+    """As an angle, with t = sqrt(degrees) * tan(angle), the density is a power of the cosine."""
+    edges = np.linspace(0, np.pi / 2, 20_001)
+    mass = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (degrees - 1))
+    return sqrt(degrees) * float(np.tan(np.interp(0.95 * mass[-1], mass, edges[1:])))

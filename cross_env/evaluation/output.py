@@ -1,5 +1,8 @@
-"""Results as the commands print them: text, or data for JSON."""
+"""Results as the commands give them: text, CSV, or data for JSON."""
 
+import csv
+import io
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -7,6 +10,7 @@ from typing import Any
 from cross_env.evaluation.analysis import Analysis, Decision
 from cross_env.evaluation.intervals import Interval
 from cross_env.evaluation.matches import Result, episodes
+from cross_env.evaluation.over_seeds import SettingResult, is_rate
 from cross_env.evaluation.round_robin import Tournament
 from cross_env.evaluation.sequential import Comparison
 from cross_env.rules.variants import Rules, make_rules
@@ -15,7 +19,7 @@ _MISTAKES_SHOWN = 5
 _MOVES_IN_A_ROW = 4
 
 
-def data(result: Result | Tournament | Comparison) -> dict[str, Any]:
+def data(result: Result | Tournament | Comparison | SettingResult) -> dict[str, Any]:
     return asdict(result)
 
 
@@ -108,6 +112,49 @@ def comparison_text(comparison: Comparison) -> str:
         f"{verdict}\nedge {comparison.edge:+z.1%} after {comparison.hands:,} {episodes(rules)} of {rules}; "
         f"the test errs at most {100 * comparison.error:g}% of the time"
     )
+
+
+def _estimate_cells(mean: float | None, interval: Interval | None, style: str) -> list[str]:
+    return ["-" if mean is None else format(mean, style), "-" if interval is None else span(interval, style)]
+
+
+def sweep_text(results: Sequence[SettingResult], with_metric: bool) -> str:
+    first, interval = results[0], "95% interval"
+    rows = [["setting", "win rate", interval, "gain", interval, "steps", "seconds"]]
+    rows[0] += [f"last {first.metric}", interval] * with_metric
+    for one in results:
+        wins = ["failed", "-"] if one.failures else _estimate_cells(one.win_rate, one.ci95, ".1%")
+        costs = ["-" if cost is None else f"{cost:,.0f}" for cost in (one.steps, one.seconds)]
+        metric = _estimate_cells(one.metric_mean, one.metric_ci95, ".1%" if is_rate(one.metric) else ".4g")
+        gain = _estimate_cells(one.gain, one.gain_ci95, "+z.1%")
+        rows.append([one.name, *wins, *gain, *costs, *metric * with_metric])
+    seeds = f"means over {len(first.seeds)} seeds" if len(first.seeds) > 1 else "one seed, so no intervals"
+    return f"against {printable(first.opponent)} on fresh deals, playing the best moves; {seeds}\n\n" + _columns(rows)
+
+
+def value_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def sweep_csv(results: Sequence[SettingResult]) -> str:
+    def row(one: SettingResult) -> dict[str, object]:
+        cells: dict[str, object] = {"opponent": one.opponent, "hands": one.hands, "even_share": one.even_share}
+        for name, mean, interval in (
+            ("win_rate", one.win_rate, one.ci95),
+            ("gain", one.gain, one.gain_ci95),
+            (f"last_{one.metric}", one.metric_mean, one.metric_ci95),
+        ):
+            low, high = interval or (None, None)
+            cells |= {name: mean, f"{name}_low": low, f"{name}_high": high}
+        cells |= {"mean_steps": one.steps, "mean_seconds": one.seconds}
+        return cells | {f"win_rate_seed_{seed}": rate for seed, rate in zip(one.seeds, one.win_rates, strict=True)}
+
+    keys = list(dict.fromkeys(key for one in results for key in one.settings))
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(["setting", *keys, *row(results[0])])
+    for one in results:
+        writer.writerow([one.name, *(value_text(one.settings.get(key, "")) for key in keys), *row(one).values()])
+    return text.getvalue()
 
 
 def _decision_rows(decision: Decision) -> list[list[str]]:

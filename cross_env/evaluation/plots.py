@@ -12,18 +12,20 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from cross_env.evaluation.matches import Result
 from cross_env.evaluation.output import printable
+from cross_env.evaluation.over_seeds import Estimate, is_rate
 from cross_env.evaluation.ratings import expected_win_rate
 from cross_env.evaluation.round_robin import Tournament
 from cross_env.rules.variants import make_rules
 
 _INK, _GUIDE = "#1f5fa8", "#777777"
-_LONGEST_LABEL = 40
+_LONGEST_LABEL, _WIDE_LABEL = 40, 80
+_MOST_MARKERS = 30
 
 
-def _label(name: str) -> str:
+def _label(name: str, longest: int = _LONGEST_LABEL) -> str:
     """A user's name, cut to the end that tells paths apart. Dollar signs would start a formula."""
     name = printable(name)
-    return (name if len(name) <= _LONGEST_LABEL else "…" + name[1 - _LONGEST_LABEL :]).replace("$", r"\$")
+    return (name if len(name) <= longest else "…" + name[1 - longest :]).replace("$", r"\$")
 
 
 def _canvas(height: float) -> tuple[Figure, Axes]:
@@ -56,6 +58,38 @@ def strength_plot(run: str, curve: Mapping[int, Sequence[Result]], file_format: 
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    return _encode(figure, file_format)
+
+
+def sweep_plot(
+    curves: Mapping[str, Mapping[float, Estimate]],
+    metric: str,
+    seeds: int,
+    lines: Mapping[str, float],
+    file_format: str,
+) -> bytes:
+    """A metric against training steps, one curve a setting, beside labelled horizontal lines."""
+    columns = 2 if max(map(len, curves), default=0) <= _LONGEST_LABEL else 1
+    figure, axes = _canvas(4 + 0.22 * -(-len(curves) // columns))
+    for index, (name, curve) in enumerate(curves.items()):
+        colour, dashes = f"C{index % 10}", ("-", "--", ":", "-.")[index // 10 % 4]
+        marker = "o" if len(curve) <= _MOST_MARKERS else None
+        means = [point.mean for point in curve.values()]
+        axes.plot(list(curve), means, color=colour, ls=dashes, marker=marker, ms=3, label=_label(name, _WIDE_LABEL))
+        if curve and seeds > 1:
+            low, high = np.array([point.ci95 for point in curve.values()]).T
+            axes.fill_between(list(curve), low, high, color=colour, alpha=0.15, linewidth=0)
+    for name, height in lines.items():
+        axes.axhline(height, color=_GUIDE, linestyle="--", linewidth=1)
+        place = axes.get_yaxis_transform()
+        axes.annotate(_label(name), (0.99, height), (0, 3), place, "offset points", ha="right", color=_GUIDE)
+    title = f"mean of {seeds} seeds, with 95% interval" if seeds > 1 else "one seed"
+    ylabel = _label(metric.replace("win_rate_", "win rate against ").replace("_", " "))
+    axes.set(title=title, xlabel="training steps", ylabel=ylabel, xlim=(0, None))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    if is_rate(metric):
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(loc="outside lower center", ncols=columns, frameon=False)
     return _encode(figure, file_format)
 
 

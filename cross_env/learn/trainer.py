@@ -59,6 +59,15 @@ def run(
     return folder
 
 
+def try_out(config: Config, code: OwnCode) -> None:
+    """Refuse what a new run would, short of the export, which can take seconds."""
+    with borrowing_torch(choose_device(config.run.device)):
+        torch.set_num_threads(1)
+        learner = Learner(config, code, Ranks())
+        _start_from_init(learner)
+        learner.try_shaping()
+
+
 def _share_cores(config: Config, find_code: Callable[[Config], OwnCode], stack: ExitStack) -> Ranks:
     """A process of one thread for each core that the config can keep busy."""
     ppo, games = config.ppo, config.ppo.games // config.rule_sets

@@ -21,6 +21,7 @@ import numpy as np
 import torch
 
 from cross_env.learn.ranks import Ranks, Result
+from cross_env.util.checks import ORDINARY_ERRORS, one_line
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _START = "import sys; sys.path[:] = sys.argv[1:]; from cross_env.learn.workers import serve; serve()"
@@ -128,7 +129,7 @@ def serve() -> None:
             method, arguments = link.receive()
             getattr(worker, method)(*arguments)
     except Exception as error:
-        # The command shows the first kinds in one line. Any other is a fault in code, which needs its traceback.
-        kinds = (kind for kind in (ValueError, OSError, FloatingPointError, MemoryError) if isinstance(error, kind))
-        message = " ".join([str(error), *getattr(error, "__notes__", ())])
-        link.send(next((kind(message) for kind in kinds), RuntimeError(f"in a worker:\n{traceback.format_exc()}")))
+        kinds = (kind for kind in ORDINARY_ERRORS if isinstance(error, kind))
+        link.send(
+            next((kind(one_line(error)) for kind in kinds), RuntimeError(f"in a worker:\n{traceback.format_exc()}"))
+        )

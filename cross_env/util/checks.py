@@ -11,6 +11,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 MAX_SEED = 2**64 - 1
+ORDINARY_ERRORS = (ValueError, OSError, FloatingPointError, MemoryError)  # whose messages need no traceback
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
@@ -23,6 +24,10 @@ def quote(value: object) -> str:
     except ValueError:  # an integer with more digits than Python will print
         return "a value too large to show"
     return text if len(text) <= 100 else text[:97] + "..."
+
+
+def one_line(error: Exception | str) -> str:
+    return " ".join([*str(error).splitlines(), *getattr(error, "__notes__", ())]) or type(error).__name__
 
 
 def plain_text(text: str) -> str:

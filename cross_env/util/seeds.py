@@ -5,7 +5,7 @@ import numpy as np
 from cross_env.util.arrays import Array
 
 # Each use of a seed gets its own numbers, so that an agent seeded like its game learns nothing of the deal.
-_PURPOSES = ("deals", "agent", "sample", "evaluation", "training", "seats", "analysis")
+_PURPOSES = ("deals", "agent", "sample", "evaluation", "training", "seats", "analysis", "sweep")
 
 
 def derive_seeds(purpose: str, seed: int, count: int) -> Array:

@@ -1,0 +1,176 @@
+"""Training several settings with several seeds each, side by side, and comparing them."""
+
+import json
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cross_env._version import __version__
+from cross_env.api.evaluating import evaluate, picture_format
+from cross_env.api.loading import resolve_player
+from cross_env.api.own_code import GivenObjects
+from cross_env.api.training import train
+from cross_env.evaluation import output, plots
+from cross_env.evaluation.matches import MAX_HANDS
+from cross_env.evaluation.over_seeds import SettingResult, is_rate, learning_curve, means
+from cross_env.learn import trainer
+from cross_env.learn.config import Config
+from cross_env.learn.config_files import make_config
+from cross_env.learn.logs import BASELINES, COLUMNS
+from cross_env.learn.metrics_file import read_metrics
+from cross_env.learn.run_folder import RunFolder
+from cross_env.learn.sweep_plan import Setting, blaming
+from cross_env.util.checks import one_of, whole_number
+from cross_env.util.files import parse_json, read_text, write_atomically
+from cross_env.util.processes import Report, in_processes
+from cross_env.util.seeds import derive_seeds
+from cross_env.util.workers import progress_bar, thread_count
+
+TABLE, FIGURE = "table.csv", "curves.png"
+_HANDS = 20_000
+_MAX_SEEDS = 1000
+
+
+class _Job(NamedTuple):
+    """One run, and its last evaluation."""
+
+    folder: Path
+    config: Config
+    against: str
+    hands: int
+
+    @property
+    def _question(self) -> dict[str, Any]:
+        seed = int(derive_seeds("sweep", self.config.seed, 1)[0])  # every setting meets the same deals with a seed
+        return {"against": self.against, "hands": self.hands, "seed": seed}
+
+    @property
+    def _note(self) -> Path:
+        return self.folder / "evaluation.json"
+
+    def run(self, report: Report) -> float:
+        config = self.config
+
+        def tell(run: Any) -> None:
+            report(run.steps / config.steps if config.steps else run.metrics["seconds"] / config.seconds)
+
+        agent = train(config.to_dict(), self.folder, resume="auto", progress=False, callback=tell)
+        (result,) = evaluate(agent, **self._question, threads=config.run.threads, **config.rules.to_dict())
+        write_atomically(self._note, json.dumps({"release": __version__, "asked": self._question, **asdict(result)}))
+        return result.win_rate
+
+    def known_win_rate(self) -> float | None:
+        """The note only saves time: one that does not answer this question is made again."""
+        with suppress(ValueError, KeyError, TypeError):
+            note = parse_json(read_text(self._note, "evaluation"), "evaluation")
+            if (note["release"], note["asked"]) == (__version__, self._question):
+                return float(note["win_rate"]) if RunFolder(self.folder).agent.exists() else None
+        return None
+
+
+def sweep(
+    settings: Sequence[Setting],
+    seeds: int,
+    out: Path,
+    *,
+    against: str = "heuristic",
+    hands: int | None = None,
+    jobs: int | None = None,
+    metric: str | None = None,
+    lines: Mapping[str, float],
+    plot: Path,
+) -> list[SettingResult]:
+    """Does whatever `out` still lacks, and writes the table and the figure. Every check comes before any training."""
+    if os.environ.get("WORLD_SIZE", "1") != "1":
+        raise ValueError("a sweep starts its own processes, so it cannot run under torchrun")
+    seeds = whole_number("seeds", seeds, 1, _MAX_SEEDS)
+    hands = None if hands is None else whole_number("hands", hands, 1, MAX_HANDS)
+    threads = max(setting.config.run.threads for setting in settings)
+    processes = max(thread_count(None) // threads, 1) if jobs is None else whole_number("jobs", jobs, 1, 1024)
+    metric = one_of("metric", metric or f"win_rate_{against if against in BASELINES else 'heuristic'}", COLUMNS)
+    file_format = picture_format(plot)
+    if any(out.glob("[!.]*")) and not any(out.glob("*/seed-*")):
+        raise ValueError(f"{out} is not empty, and holds no sweep; choose a new folder")
+    grid = [_checked_jobs(setting, seeds, out, against, hands) for setting in settings]
+
+    with RunFolder(out).claim():
+        # Seed by seed, so that a sweep that is cut short has tried every setting.
+        outcomes = _finish([job for one_seed in zip(*grid, strict=True) for job in one_seed], processes)
+        results: list[SettingResult] = []
+        curves = {}
+        for setting, runs in zip(settings, grid, strict=True):
+            results.append(_result(setting, runs, outcomes, metric, results[0] if results else None))
+            if not results[-1].failures:
+                curves[setting.name] = learning_curve([_metrics(job) for job in runs], metric)
+        write_atomically(out / TABLE, output.sweep_csv(results))
+        if not any(curves.values()):
+            warnings.warn(f"the figure is empty: no setting has logged {metric} with every seed", stacklevel=2)
+        if is_rate(metric) and not lines and len({result.even_share for result in results}) == 1:
+            lines = {"even share": results[0].even_share}
+        write_atomically(plot, plots.sweep_plot(curves, metric, seeds, lines, file_format))
+    return results
+
+
+def _checked_jobs(setting: Setting, seeds: int, out: Path, against: str, hands: int | None) -> list[_Job]:
+    first, rules, jobs = setting.config, setting.config.rules, []
+    hands = hands or _HANDS // rules.hands_an_episode
+    with blaming(setting.changes):
+        resolve_player(against, rules)
+        for seed in range(first.seed, first.seed + seeds):
+            folder, config = (
+                RunFolder(out / setting.folder / f"seed-{seed}"),
+                make_config(first.to_dict(), {"seed": seed}),
+            )
+            if folder.config.exists() and not config.trains_like(folder.read_config()):
+                raise ValueError(f"{folder.path} was trained with other settings; repeat those, or choose a new folder")
+            jobs.append(_Job(folder.path, config, against, hands))
+        if not all(RunFolder(job.folder).agent.exists() for job in jobs):
+            trainer.try_out(first, GivenObjects().own_code(first))
+    return jobs
+
+
+def _finish(jobs: Sequence[_Job], processes: int) -> dict[Path, float | str]:
+    """Each run's win rate, or why it failed."""
+    outcomes: dict[Path, float | str] = {job.folder: rate for job in jobs if (rate := job.known_win_rate()) is not None}
+    left = [job for job in jobs if job.folder not in outcomes]
+    progress = [0.0] * len(left)
+    with (
+        closing(in_processes(_Job.run, left, processes)) as news,
+        progress_bar(True, "sweep", len(left), "runs") as bar,
+    ):
+        bar.miniters, bar.bar_format = 0, "{l_bar}{bar}| {n:.1f}/{total} runs, {elapsed}<{remaining}"
+        for index, (kind, content) in news:
+            progress[index] = min(content, 1) if kind == "progress" else 1
+            bar.update(sum(progress) - bar.n)
+            if kind != "progress":
+                outcomes[left[index].folder] = content
+    return outcomes
+
+
+def _metrics(job: _Job) -> list[dict[str, float]]:
+    return read_metrics(job.folder) if (job.folder / "metrics.csv").exists() else []
+
+
+def _result(
+    setting: Setting, jobs: Sequence[_Job], outcomes: Mapping[Path, Any], metric: str, first: SettingResult | None
+) -> SettingResult:
+    failures = [f"{job.folder}: {cause}" for job in jobs if isinstance(cause := outcomes[job.folder], str)]
+    win_rates = [None if isinstance(outcome := outcomes[job.folder], str) else outcome for job in jobs]
+    sides = setting.config.rules.sides
+    return SettingResult(
+        name=setting.name,
+        settings=setting.changes,
+        runs=[str(job.folder) for job in jobs],
+        seeds=[job.config.seed for job in jobs],
+        opponent=jobs[0].against,
+        hands=-(-jobs[0].hands // sides) * sides,
+        even_share=1 / sides,
+        win_rates=win_rates,
+        failures=failures,
+        metric=metric,
+        **({} if failures else means(win_rates, first.win_rates if first else None, list(map(_metrics, jobs)), metric)),
+    )

@@ -1,0 +1,45 @@
+"""Jobs in worker processes."""
+
+import multiprocessing
+import os
+import time
+from contextlib import closing
+
+from cross_env.util.processes import in_processes
+
+
+def perform(job, report):
+    report(0.5)
+    print("noise")
+    if job == "die":
+        os._exit(7)
+    return {"refuse": lambda: int("x"), "bug": lambda: 1 / 0, "answer": lambda: 42}[job]()
+
+
+def go_on_until_stopped(path, report):
+    try:
+        for _ in range(6000):
+            report(0)
+            time.sleep(0.01)
+    except KeyboardInterrupt:
+        path.write_text("saved")
+        raise
+
+
+def test_a_failure_costs_only_its_own_job(capfd):
+    news = list(in_processes(perform, ["refuse", "answer", "die", "bug", "answer", "answer"], 2))
+    assert {index: outcome for index, outcome in news if outcome != ("progress", 0.5)} == {
+        0: ("failed", "invalid literal for int() with base 10: 'x'"),
+        2: ("failed", "its process ended with exit code 7"),
+        3: ("failed", "ZeroDivisionError: division by zero"),
+        **dict.fromkeys([1, 4, 5], ("done", 42)),
+    }
+    out, err = capfd.readouterr()
+    assert (len(news), out, err.count("Traceback"), multiprocessing.active_children()) == (12, "", 1, [])
+
+
+def test_a_job_that_is_stopped_may_save_first_and_no_other_starts(tmp_path, capfd):
+    with closing(in_processes(go_on_until_stopped, [tmp_path / "first", tmp_path / "second"], 1)) as news:
+        next(news)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("first", "saved")]
+    assert (capfd.readouterr().err, multiprocessing.active_children()) == ("", [])
