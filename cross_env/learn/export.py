@@ -1,9 +1,9 @@
-"""A torch policy as one self-contained ONNX file."""
+"""A network as one self-contained ONNX file."""
 
 import copy
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import numpy as np
@@ -16,16 +16,44 @@ from cross_env.agents.network import Network
 from cross_env.agents.onnx_network import OnnxNetwork
 from cross_env.agents.universal import UniversalNetwork
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, GameArray
+from cross_env.learn.suit_network import SuitNetwork
 from cross_env.learn.torch_network import TorchNetwork
+from cross_env.networks.suit import suit_model, suit_weights
 from cross_env.util.arrays import Array
 
 _OPSET = 18
 
 
 def to_onnx(network: Network) -> bytes:
-    if isinstance(network, OnnxNetwork | UniversalNetwork):
+    if isinstance(network, UniversalNetwork):
         return network.model
+    if isinstance(network, OnnxNetwork):
+        model = onnx.load_from_string(network.model)
+        metadata = {entry.key: entry.value for entry in model.metadata_props}
+        return _as_plain_suit_network(network, suit_weights(model), metadata) or _without_notes(model)
     assert isinstance(network, TorchNetwork)
+    module, metadata = network.policy.network, write_metadata(AGENT_FORMAT, network.encoding, network.training)
+    weights = None
+    if isinstance(module, SuitNetwork):
+        weights = {name: tensor.float().cpu().numpy() for name, tensor in module.state_dict().items()}
+    return _as_plain_suit_network(network, weights, metadata) or _by_torchs_exporter(network, metadata)
+
+
+def _as_plain_suit_network(
+    network: Network, weights: Mapping[str, Array] | None, metadata: Mapping[str, str]
+) -> bytes | None:
+    """None unless the weights of a suit network are all that there is to it."""
+    if weights is None:
+        return None
+    try:
+        content = suit_model(network.encoding, weights, metadata)
+        _verify(network, content, *_some_positions(network))
+    except (KeyError, ValueError):  # its user has changed its layers
+        return None
+    return content
+
+
+def _by_torchs_exporter(network: TorchNetwork, metadata: dict[str, str]) -> bytes:
     policy = copy.deepcopy(network.policy).cpu().eval()
     observations, masks = _some_positions(network)
     example = torch.from_numpy(observations[:5]), torch.from_numpy(masks[:5])
@@ -47,14 +75,13 @@ def to_onnx(network: Network) -> bytes:
         raise ValueError(f"{network.name} cannot be exported to ONNX: {cause}") from None
     assert program is not None
     model = program.model_proto
-    _drop_debug_notes(model)
-    onnx.helper.set_model_props(model, write_metadata(AGENT_FORMAT, network.encoding, network.training))
-    content = model.SerializeToString()
+    onnx.helper.set_model_props(model, metadata)
+    content = _without_notes(model)
     _verify(network, content, observations, masks)
     return content
 
 
-def _some_positions(network: TorchNetwork) -> tuple[Array, Array]:
+def _some_positions(network: Network) -> tuple[Array, Array]:
     games, player = GameArray(network.rules, 8), Baseline("random", 0)
     games.start(games.rows, games.rows)
     seen = []
@@ -65,7 +92,7 @@ def _some_positions(network: TorchNetwork) -> tuple[Array, Array]:
     return np.concatenate(observations), np.concatenate(masks)
 
 
-def _verify(network: TorchNetwork, content: bytes, observations: Array, masks: Array) -> None:
+def _verify(network: Network, content: bytes, observations: Array, masks: Array) -> None:
     """Tracing can go wrong silently, so the file must prove itself at other batch sizes than the example's."""
     advice = "if forward() uses len(x), write x.shape[0] instead"
     try:
@@ -74,18 +101,20 @@ def _verify(network: TorchNetwork, content: bytes, observations: Array, masks: A
         raise ValueError(f"{network.name} does not export for every batch size; {advice}") from None
     for size in (1, len(masks)):
         inputs = observations[:size], masks[:size]
-        expected = network.evaluate(*inputs)[0]
-        scale = max(1.0, float(np.abs(expected[masks[:size] != 0]).max()))
-        if not np.allclose(exported.evaluate(*inputs)[0], expected, rtol=0, atol=1e-3 * scale):
-            raise ValueError(f"the export of {network.name} scores moves differently from the torch policy")
+        for expected, found in zip(network.evaluate(*inputs), exported.evaluate(*inputs), strict=True):
+            scale = np.abs(expected[np.isfinite(expected)]).max(initial=1)
+            if not np.allclose(found, expected, rtol=0, atol=1e-3 * scale, equal_nan=True):
+                raise ValueError(f"the export of {network.name} scores moves differently from the torch policy")
 
 
-def _drop_debug_notes(model: onnx.ModelProto) -> None:
-    """The exporter attaches stack traces, which are large and name the user's folders."""
+def _without_notes(model: onnx.ModelProto) -> bytes:
+    """Torch's exporter attaches stack traces, which name the user's folders, and inner shapes, which tract refuses."""
     graph = model.graph
-    for item in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+    del graph.value_info[:]
+    for item in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         item.ClearField("metadata_props")
         item.ClearField("doc_string")
+    return model.SerializeToString()
 
 
 @contextmanager

@@ -5,14 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from cross_env.networks.suit import BY_SUIT, OVERALL
 from cross_env.rules.encodings import END_FLAGS, Encoding
 from cross_env.rules.notation import tile_number
-
-_BY_SUIT = ("ends", "owed", "hub", "locked", "end_suits", "left_open", "passed_over", "lacks_suit", "lacks_double")
-_OVERALL = (
-    "hand_sizes", "boneyard", "opened", "drew", "second_hub", "end_flags", "points", "totals", "hand_number",
-    "first_turns", "chaining",
-)  # fmt: skip
 
 
 class Board(NamedTuple):
@@ -78,7 +73,7 @@ class Features(nn.Module):
         by_suit = [
             counts / 2, doubles, none_held, ends.clamp(max=1)[:, None],
             torch.zeros_like(ends)[:, None] + self.pips / rules.max_pip,
-            *(self._field(observation, name, size) for name in _BY_SUIT if name in self.slices),
+            *(self._field(observation, name, size) for name in BY_SUIT if name in self.slices),
         ]  # fmt: skip
 
         tiles_held = observation[:, self.slices["hand_sizes"]] * rules.hand_size
@@ -87,7 +82,7 @@ class Features(nn.Module):
             (counts + doubles) @ self.pips / (rules.hand_size * rules.max_pip),
             2 / (1 + tiles_held),  # one tile left or two matters far more than nine or ten
             1 / (1 + to_draw),
-            *(observation[:, self.slices[name]] for name in _OVERALL if name in self.slices),
+            *(observation[:, self.slices[name]] for name in OVERALL if name in self.slices),
         ]
         # The next seat's hand matters most; with more seats the other hands are taken together.
         links = matrices[:, :2] if rules.players == 2 else torch.cat([matrices[:, :2], matrices[:, -1:] / 2], dim=1)
