@@ -50,6 +50,12 @@ def positions() -> None:
     print_table(["`View.from_moves`", "ms"], rows)
 
 
+def engine() -> None:
+    times, memory = in_new_process("scaling", "engine_replies", 100_000)
+    header = ["`engine`", "median ms", "99th percentile", "MB after 1,000 requests", "after 100,000"]
+    print_table(header, [["`expert`", *(f"{time:.2f}" for time in times), *(f"{size:.1f}" for size in memory)]])
+
+
 def threads() -> None:
     one, two = (max(values) for values in in_new_process("workloads", "with_threads", cores=2).values())
     print_table(["16,384 games, best of five", "one thread", "two", "gain"], [
@@ -107,7 +113,9 @@ def training() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, games, agents, positions, threads, scaling, startup, training)}
+    parts = {
+        part.__name__: part for part in (peers, games, agents, positions, engine, threads, scaling, startup, training)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")
     chosen = parser.parse_args().parts or list(parts)

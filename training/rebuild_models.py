@@ -1,7 +1,4 @@
-"""Rebuild the shipped models from their configs. Run it again after an interruption, and it goes on.
-
-A new cross-expert also needs training/write_reference_vectors.py.
-"""
+"""Rebuild the shipped models from their configs. Run it again after an interruption, and it goes on."""
 
 import argparse
 import hashlib

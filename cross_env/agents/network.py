@@ -30,7 +30,7 @@ class Network(ABC):
 
     def plays(self, rules: Rules) -> bool:
         """It plays the rules that it was trained on. One trained on single hands can also play their match."""
-        return self.rules in (rules, replace(rules, match=False, target=self.rules.target))
+        return self.rules in (rules, replace(rules, match=False, target=self.rules.target, next_leader="rotate"))
 
     @abstractmethod
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:

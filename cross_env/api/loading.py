@@ -1,5 +1,6 @@
 """From an agent's name to the agent. Heavy libraries are imported only when a name needs them."""
 
+import importlib.util
 import inspect
 import os
 from pathlib import Path
@@ -10,6 +11,7 @@ from cross_env.agents.baselines import MAX_SEARCH_DEALS, Baseline
 from cross_env.agents.master import Master
 from cross_env.agents.network import Network, NetworkPlayer
 from cross_env.agents.player import Player
+from cross_env.agents.program import ProgramPlayer
 from cross_env.engine import STYLES
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.checks import plain_name, quote, real_number, unknown, whole_number
@@ -71,6 +73,8 @@ def _from_name(name: str, rules: Rules | None, seed: int | None, temperature: fl
     if word == "search" and (tail in ("N", "n") or not OBJECT_NAME.fullmatch(name)):
         deals = whole_number("the N of search:N", tail, 1, MAX_SEARCH_DEALS)
         return Baseline("heuristic", seed, deals)
+    if word == "run" and colon and not _is_in_module_run(name):
+        return ProgramPlayer(name.strip())
     if word == "master":
         base = NetworkPlayer(_network_at(Path(tail))) if colon else _shipped("expert", rules, seed, 0.0)
         return Master(name.strip() if colon else word, base, seed)
@@ -83,6 +87,11 @@ def _from_name(name: str, rules: Rules | None, seed: int | None, temperature: fl
     if set(name) & set("/\\."):
         raise ValueError(f"there is no agent at {quote(name)}: no such file or folder")
     raise unknown("agent", name, NAMES)
+
+
+def _is_in_module_run(name: str) -> bool:
+    """Whether `run:WORD` is a `module:name`, which it was before it could be a command."""
+    return bool(OBJECT_NAME.fullmatch(name) and (Path("run.py").is_file() or importlib.util.find_spec("run")))
 
 
 def _shipped(level: str, rules: Rules | None, seed: int | None, temperature: float) -> NetworkPlayer:

@@ -10,7 +10,10 @@ from cross_env.util.checks import MAX_SEED, whole_number
 
 Commands = Any  # argparse's class for subcommands is private
 
-AGENT_HELP = "random, greedy, heuristic, search:N, easy, medium, expert, master[:PATH], a path or module:name"
+AGENT_HELP = (
+    "random, greedy, heuristic, search:N, easy, medium, expert, master[:PATH] or a path; "
+    "or module:name or run:COMMAND, which run that code"
+)
 
 
 def add_rule_flags(parser: argparse.ArgumentParser) -> None:

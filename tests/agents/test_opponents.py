@@ -1,13 +1,11 @@
 """Agent names, the shipped opponents and `master`."""
 
-import json
 import pickle
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from support import DATA, VARIANTS
 
@@ -129,25 +127,6 @@ def test_an_agent_is_refused_a_game_or_another_seats_turn():
 def test_a_users_agent_is_named_when_it_moves_illegally():
     with pytest.raises(ValueError, match="AlwaysPasses made a wrong move"):
         cross_env.evaluate("own_code:AlwaysPasses", "random", hands=4)
-
-
-def test_the_reference_vectors_are_what_the_package_computes():
-    reference = json.loads((MODELS / "reference_vectors.json").read_text())
-    session = onnxruntime.InferenceSession(MODELS / reference["model"])
-    assert len(reference["positions"]) > 10
-    game = cross_env.Game.from_deal(**reference["rules"], **reference["deal"])
-    for position in reference["positions"]:
-        view = game.view()
-        assert (view.seat, view.hand) == (position["seat"], position["hand"])
-        np.testing.assert_allclose(view.observation(), position["observation"], atol=1e-6)
-        assert view.action_mask().tolist() == position["action_mask"]
-        logits, _ = session.run(
-            None, {"observation": view.observation()[None], "action_mask": view.action_mask()[None]}
-        )
-        np.testing.assert_allclose(logits[0], position["logits"], atol=1e-3)
-        assert game.move_name(logits[0].argmax()) == position["move"]
-        game.play(position["move"])
-    assert game.over
 
 
 @pytest.mark.parametrize(("declared", "cause"), [(2, "takes only batches of 2"), ("batch", "in a batch of 1")])

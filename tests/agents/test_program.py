@@ -1,0 +1,155 @@
+"""`run:COMMAND`."""
+
+import copy
+import gc
+import json
+import pickle
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from client_support import POSITION
+
+import cross_env
+from cross_env.cli import main
+
+VIEW = cross_env.View.from_moves(**POSITION)
+BOT = """
+import json, os, subprocess, sys, time
+log = open(sys.argv[1], "a", buffering=1)
+print(json.dumps(os.getpid()), file=log)
+for line in sys.stdin:
+    request = json.loads(line)
+    log.write(line)
+    reply = {{"id": request["id"], "move": request["legal_moves"][0]}}
+    {change}
+    print(json.dumps(reply), flush=True)
+"""
+WITH_A_CHILD = "print(subprocess.Popen(['sleep', '600']).pid, file=log); "
+
+
+class Bot:
+    """Plays its first legal move, and notes its process ids and the requests."""
+
+    def __init__(self, folder, change="pass"):
+        script, self._log = folder / "my bot.py", folder / "log; $HOME"
+        script.write_text(BOT.format(change=change))
+        self.name = "run:" + shlex.join([sys.executable, "-S", str(script), str(self._log)])
+
+    def noted(self, kind):
+        lines = self._log.read_text().splitlines() if self._log.exists() else []
+        return [entry for entry in map(json.loads, lines) if isinstance(entry, kind)]
+
+    def is_gone(self):
+        for _ in range(100):
+            states = subprocess.run(
+                ["ps", "-o", "stat=", "-p", ",".join(map(str, self.noted(int)))], capture_output=True
+            )
+            if all(state.startswith(b"Z") for state in states.stdout.split()):
+                return bool(self.noted(int))
+            time.sleep(0.05)
+        return False
+
+
+class First:
+    def act(self, view):
+        return view.legal_moves()[0]
+
+    def act_batch(self, observations, masks):
+        return masks.argmax(axis=1)
+
+
+@pytest.mark.parametrize("options", [{}, {"variant": "mexican_train", "first_turn": "chain"}, {"match": True}], ids=str)
+def test_a_program_plays_like_the_same_agent_in_python_and_is_sent_only_its_view(options, tmp_path):
+    bot = Bot(tmp_path)
+    assert cross_env.evaluate(bot.name, "random", 8, **options) == cross_env.evaluate(First(), "random", 8, **options)
+    assert len(bot.noted(int)) == 1 and bot.noted(dict)
+    for request in bot.noted(dict):
+        _, legal = request.pop("id"), request.pop("legal_moves")
+        view = cross_env.View.from_moves(**request)
+        assert (view.to_dict(), view.legal_moves(), view.over) == (request, legal, False)
+    gc.collect()
+    assert bot.is_gone()
+
+
+def test_it_plays_in_a_tournament_at_the_prompt_and_in_training(tmp_path, monkeypatch, capsys):
+    bot = Bot(tmp_path)
+    assert bot.name in [standing.agent for standing in cross_env.tournament([bot.name, "random"], 4).standings]
+    monkeypatch.setattr("builtins.input", lambda *_: "1")
+    assert main(["play", "--against", bot.name, "--seed", "0", "--out", str(tmp_path / "hand.json")]) == 0
+    assert cross_env.load_record(tmp_path / "hand.json").over
+    asked = len(bot.noted(dict))
+    settings = {"steps": 64, "ppo": {"games": 8, "rollout_steps": 8, "minibatches": 1}, "run": {"evaluation_hands": 0}}
+    agent = cross_env.train(settings, tmp_path / "run", progress=False, opponents={"names": [bot.name], "share": 1})
+    assert len(bot.noted(dict)) > asked
+
+    # The run's files name the command now, and none of them may start it.
+    started, checkpoint = bot.noted(int), max((tmp_path / "run" / "checkpoints").iterdir())
+    assert b"run:" in checkpoint.read_bytes() and b"run:" in agent.read_bytes()
+    for source in (agent, checkpoint, tmp_path / "run"):
+        cross_env.evaluate(source, "random", 2)
+        cross_env.export(source, tmp_path / "again.onnx")
+    cross_env.train(settings, tmp_path / "next", progress=False, init=str(checkpoint))
+    assert bot.noted(int) == started
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("time.sleep(600)", "no reply in 2 s"),
+        ("1 / 0", "ZeroDivisionError"),
+        ("sys.stdout.writelines(iter(lambda: 'x' * 999, 0))", "longer than the limit"),
+        ("sys.stdout.writelines(iter(lambda: json.dumps(reply) + chr(10), 0))", "must reply once"),
+        ("sys.stderr.writelines(iter(lambda: time.sleep(0.01) or 'x' * 99999, 0))", "no reply in 2 s"),
+        ("print('thinking')", "not valid JSON"),
+        ("reply['move'] = 'pass'", "'pass' is not legal"),
+        ("reply['move'] = None", "not None"),
+        ("reply = {'id': reply['id'], 'error': 'no idea' + chr(10)}", "no idea"),
+        ("reply = '6-3'", "must reply once"),
+    ],
+)
+def test_a_failure_gives_one_line_and_leaves_no_process(change, cause, tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("CROSS_DOMINOES_REPLY_SECONDS", "2" if "no reply" in cause else "100")
+    bot = Bot(tmp_path, WITH_A_CHILD + change)
+    assert main(["evaluate", bot.name, "--against", "random", "--hands", "4"]) == 2
+    (line,) = capfd.readouterr().err.splitlines()
+    assert cause in line and len(line) < 600 and bot.is_gone()
+
+
+def test_it_starts_again_after_a_failure_and_a_copy_has_a_process_of_its_own(tmp_path):
+    bot = Bot(tmp_path, "assert request['variant'] == 'cross'")
+    agent = cross_env.load_agent(bot.name)
+    with pytest.raises(ValueError, match="ended with status 1"):
+        agent.act(cross_env.Game("draw").view())
+    for player in (agent, agent, copy.deepcopy(agent), pickle.loads(pickle.dumps(agent))):
+        assert VIEW.move_name(player.act(VIEW)) == "5-1"
+    assert len(bot.noted(int)) == 4
+
+
+def test_a_program_ends_with_python_and_outlives_a_fork(tmp_path):
+    bot = Bot(tmp_path, WITH_A_CHILD)
+    code = (
+        "import os, sys, cross_env; agent, view = cross_env.load_agent(sys.argv[1]), cross_env.Game().view()\n"
+        "agent.act(view); os.fork() and os.wait(); agent.act(view)"
+    )
+    subprocess.run([sys.executable, "-c", code, bot.name], check=True)
+    assert len(bot.noted(int)) == 2 + 3 and bot.is_gone()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("run:", "needs a command"), ("run:no-such-bot --fast", "not a program"), ("run:node 'bot", "closing quotation")],
+)
+def test_a_wrong_command_is_refused_before_any_play(name, cause):
+    with pytest.raises(ValueError, match=cause):
+        cross_env.load_agent(name)
+
+
+def test_an_agent_in_a_module_called_run_is_still_found(tmp_path, monkeypatch):
+    Path(tmp_path, "run.py").write_text("class Mine:\n    def act(self, view):\n        return 'pass'\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert cross_env.load_agent("run:Mine").act(VIEW) == "pass"
+    del sys.modules["run"]
