@@ -3,16 +3,17 @@ VENV ?= .venv
 # Arguments for a first `pip install`, where pip's own choice of torch is not the one you want.
 TORCH ?=
 BIN := $(VENV)/bin
+CLIENT := clients/javascript/node_modules/.package-lock.json
 
 .PHONY: train test lint benchmark
 
 train: $(VENV)/.core
 	$(BIN)/cross-dominoes train $(ARGS)
 
-test: $(VENV)/.test
+test: $(VENV)/.test $(if $(shell command -v npm),$(CLIENT))
 	$(BIN)/pytest -q -n 2 $(ARGS)
 
-lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json
+lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json $(CLIENT)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -23,6 +24,9 @@ benchmark: $(VENV)/.benchmark
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --loglevel=error
+
+$(CLIENT): clients/javascript/package-lock.json
+	npm ci --loglevel=error --ignore-scripts --prefix clients/javascript
 
 $(VENV)/.core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

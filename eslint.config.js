@@ -14,6 +14,13 @@ export default defineConfig([
       "prefer-const": ["error", { destructuring: "all" }],
     },
   },
-  { files: ["cross_env/play/static/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["eslint.config.js"], languageOptions: { globals: globals.node } },
+  {
+    files: ["cross_env/play/static/*.js", "clients/javascript/example/*.js"],
+    languageOptions: { globals: globals.browser },
+  },
+  { files: ["clients/javascript/index.js"], languageOptions: { globals: globals["shared-node-browser"] } },
+  {
+    files: ["eslint.config.js", "clients/javascript/engine.js", "tests/**/*.js"],
+    languageOptions: { globals: globals.node },
+  },
 ]);

@@ -1,3 +1,7 @@
+import os
+import shutil
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 # The first example may compile the engine, so nothing here depends on time.
@@ -5,3 +9,16 @@ settings.register_profile(
     "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Set CHROMIUM to its path if it is not on PATH."""
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, filter(None, names))), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is neither on PATH nor named by CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])

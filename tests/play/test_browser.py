@@ -1,11 +1,8 @@
-"""The page, played in headless Chromium. Set CHROMIUM to its path if it is not on PATH."""
-
-import os
-import shutil
+"""The page, played in headless Chromium."""
 
 import pytest
 from play_support import random_positions, serving, tile_of
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import cross_env
 
@@ -15,16 +12,6 @@ PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
 CHOICE = "#actions .primary:enabled, #own .held:enabled"
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = (os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, filter(None, names))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is neither on PATH nor named by CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,97 @@
+"""Exported files load in other runtimes, and choose the same moves there."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+import torch
+import tract
+from client_support import decisions
+from support import DATA, EXTREME_GAMES, VARIANTS
+
+import cross_env
+from cross_env.agents.onnx_network import OnnxNetwork
+from cross_env.agents.shipped import MODELS
+from cross_env.integrations.networks import suit_network
+
+PAGE = (Path(__file__).parents[2] / "docs" / "game-makers.md").read_text()
+OPERATORS = set(re.findall(r"`(\w+)`", re.search(r"only these operators:(.*?)\.\s", PAGE, re.DOTALL)[1]))
+
+
+def assert_plain(path):
+    model = onnx.load(path)
+    onnx.checker.check_model(model)
+    assert {node.op_type for node in model.graph.node} <= OPERATORS
+    for tensor in (*model.graph.input, *model.graph.output):
+        tensor.type.tensor_type.shape.dim[0].dim_value = 3
+    for tensor in onnx.shape_inference.infer_shapes(model, strict_mode=True).graph.value_info:
+        assert all(size.dim_value for size in tensor.type.tensor_type.shape.dim), "the batch decides every shape"
+
+
+def assert_same_moves_in_tract(path, source=None):
+    """As in onnxruntime, and as `source` plays."""
+    network, runnable = OnnxNetwork.load(path), tract.onnx().load(path).into_model().into_runnable()
+    views = decisions(network.rules.to_dict(), 60)
+    observations = np.stack([view.observation(network.encoding.name) for view in views])
+    masks = np.stack([view.action_mask() for view in views])
+    expected = network.evaluate(observations, masks)[0]
+    choices = [runnable.run([observations[:size], masks[:size]])[0].to_numpy().argmax(axis=1) for size in (1, 60)]
+    for actions in choices + ([[source.act(view) for view in views]] if source else []):
+        # Only moves that are level to within rounding may be told apart differently.
+        assert (expected[range(len(actions)), actions] >= expected[: len(actions)].max(axis=1) - 1e-4).all()
+
+
+SHIPPED = [("expert", {"variant": variant}) for variant in VARIANTS] + [("easy", {}), ("medium", {})]
+
+
+@pytest.mark.parametrize(("name", "options"), SHIPPED, ids=str)
+def test_a_shipped_opponent_exports_with_plain_operators_and_the_same_moves(name, options, tmp_path):
+    path = cross_env.export(name, tmp_path / "agent.onnx", **options)
+    assert_plain(path)
+    assert_same_moves_in_tract(path, cross_env.load_agent(name))
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.rglob("*.onnx")), ids=lambda path: path.name)
+def test_a_shipped_file_loads_in_tract_as_it_is(path):
+    assert_same_moves_in_tract(path)
+
+
+def test_the_first_releases_expert_exports_with_the_outputs_that_it_had(tmp_path):
+    reference = json.loads((DATA / "frozen" / "cross-expert-v1-hand.json").read_text())
+    network = OnnxNetwork.load(cross_env.export("expert", tmp_path / "agent.onnx"))
+    game = cross_env.Game.from_deal(**reference["rules"], **reference["deal"])
+    for position in reference["positions"]:
+        view = game.view()
+        np.testing.assert_allclose(view.observation(), position["observation"], atol=1e-6)
+        logits, value = network.predict(view.observation()[None], view.action_mask()[None])
+        np.testing.assert_allclose([*logits[0], *value], [*position["logits"], position["value"]], atol=1e-3)
+        game.play(position["move"])
+    assert game.over
+
+
+@pytest.mark.parametrize("observation", ["basic", "history"])
+@pytest.mark.parametrize("options", [*EXTREME_GAMES[6:], {"variant": "double_cross", "match": True}], ids=str)
+def test_the_suit_network_exports_with_plain_operators(options, observation, tmp_path):
+    torch.manual_seed(0)
+    network = suit_network(observation=observation, width=8, **options)
+    for weights in network.parameters():
+        torch.nn.init.normal_(weights, std=0.3)
+    assert_plain(cross_env.export(network, tmp_path / "agent.onnx", observation=observation, **options))
+
+
+def test_an_old_export_becomes_plain_and_keeps_its_metadata(tmp_path):
+    old = DATA / "agent-v1.onnx"
+    path = cross_env.export(old, tmp_path / "agent.onnx")
+    assert_plain(path)
+    assert_same_moves_in_tract(path, cross_env.load_agent(old))
+    assert onnx.load(path).metadata_props == onnx.load(old).metadata_props
+
+
+def test_a_users_module_loads_in_tract(tmp_path):
+    changed = suit_network(width=8, rounds=1)
+    changed.value[1] = torch.nn.Tanh()
+    assert_same_moves_in_tract(cross_env.export(changed, tmp_path / "agent.onnx"))
+    assert "Tanh" in {node.op_type for node in onnx.load(tmp_path / "agent.onnx").graph.node}
