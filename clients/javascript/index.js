@@ -18,7 +18,7 @@ function check(condition, problem) {
 }
 
 const quote = (/** @type {unknown} */ value) => String(JSON.stringify(value)).slice(0, 80);
-const range = (/** @type {number} */ length) => Array.from({ length }, (_, index) => index);
+const range = (/** @type {number} */ length) => [...Array(length).keys()];
 const zeros = (/** @type {number} */ length) => range(length).fill(0);
 
 /** @type {(name: string, value: any, highest: number) => number} */
@@ -98,7 +98,7 @@ const POSITION_NAMES = ["hand", "moves", "seat", "leader", "totals", "hand_numbe
 
 /** Every rule, from the keywords of a position or a file. @param {Rules} keywords */
 function readRules(keywords) {
-  check(keywords instanceof Object && !Array.isArray(keywords), `a position is an object, not ${quote(keywords)}`);
+  check(keywords && typeof keywords === "object" && !Array.isArray(keywords), "a position must be an object");
   check(!("revealed" in keywords), "the hand is over");
   /** @type {Rules} */
   const given = {};
@@ -208,7 +208,9 @@ class Seat {
     const oldest = unseen.map((hidden, tile) => (hidden ? this.oldestSlot(tile) : this.size));
     const bySlot = zeros(this.size + 1);
     for (let slot = this.size - 1, escapes = 1; slot >= 0; slot--) {
-      escapes *= 1 - 1 / (oldest.filter((first) => first <= slot).length - slot);
+      const choices = oldest.filter((first) => first <= slot).length - slot;
+      check(choices > 0, "no deal allows these moves: too few unseen tiles fit what a hand is known to lack");
+      escapes *= 1 - 1 / choices;
       bySlot[slot] = 1 - escapes;
     }
     return oldest.map((slot) => bySlot[slot]);
@@ -596,8 +598,8 @@ export class Opponent {
 
   /** @param {Uint8Array | ArrayBuffer} bytes */
   static async load(bytes) {
-    const model = bytes instanceof ArrayBuffer ? new Uint8Array(bytes) : bytes;
-    check(model instanceof Uint8Array, "Opponent.load takes the bytes of a file, as a Uint8Array or an ArrayBuffer");
+    check(bytes?.byteLength >= 0, "Opponent.load takes the bytes of a file, as a Uint8Array or an ArrayBuffer");
+    const model = new Uint8Array(bytes);
     try {
       const { format, format_version, encoding, encoding_version, rules } = readMetadata(model);
       check(format === "cross-dominoes-agent", "its metadata does not name the format cross-dominoes-agent");
@@ -628,7 +630,8 @@ export class Opponent {
     // An agent for single hands also plays the hands of a match, without seeing the score.
     const ignored = own.match ? [] : ["match", "target", "next_leader"];
     for (const name of RULE_NAMES.filter((rule) => !ignored.includes(rule))) {
-      check(own[name] === asked[name], `this agent plays ${name}=${own[name]}, and the position has ${asked[name]}`);
+      const problem = `the position has ${name}=${asked[name]}, and this agent plays ${JSON.stringify(this.rules)}`;
+      check(own[name] === asked[name], problem);
     }
     const view = new View(position);
     check(view.turn === view.seat, `it is the turn of seat ${view.turn}, not of seat ${view.seat}`);
