@@ -153,7 +153,8 @@ def sweep_csv(results: Sequence[SettingResult]) -> str:
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(["setting", *keys, *row(results[0])])
     for one in results:
-        writer.writerow([one.name, *(value_text(one.settings.get(key, "")) for key in keys), *row(one).values()])
+        figures = (round(cell, 8) if isinstance(cell, float) else cell for cell in row(one).values())
+        writer.writerow([one.name, *(value_text(one.settings.get(key, "")) for key in keys), *figures])
     return text.getvalue()
 
 

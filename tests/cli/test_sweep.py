@@ -98,7 +98,8 @@ def test_the_json_the_table_and_the_figure_tell_of_every_seed(hard_won):
         assert (mean, result["hands"], result["steps"]) == (pytest.approx((one + other) / 2), 400, 10240)
         assert result["ci95"] == pytest.approx([max(mean - margin, 0), min(mean + margin, 1)], abs=1e-4)
         cells = "ppo.learning_rate", "win_rate", "win_rate_low", "win_rate_high", "win_rate_seed_1"
-        assert [float(row[name]) for name in cells] == [*result["settings"].values(), mean, *result["ci95"], other]
+        expected = [*result["settings"].values(), mean, *result["ci95"], other]
+        assert [float(row[name]) for name in cells] == pytest.approx(expected)
     assert results[1]["gain"] == pytest.approx(results[1]["win_rate"] - results[0]["win_rate"])
     assert len(Image.open(out / "curves.png").getcolors(10**6)) > 100
 
