@@ -22,3 +22,12 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is neither on PATH nor named by CHROMIUM")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_data_folder(tmp_path_factory):
+    """No test touches the user's tables file, even from another process."""
+    with pytest.MonkeyPatch.context() as patch:
+        for variable in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            patch.setenv(variable, str(tmp_path_factory.mktemp("data")))
+        yield

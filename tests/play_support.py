@@ -1,10 +1,19 @@
-"""Positions to draw, and a real table server on loopback."""
+"""Positions to draw, a real table server on loopback, and people to sit at it."""
 
 import random
+import re
+import subprocess
+import sys
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager
+
+import httpx
 
 import cross_env
+
+CROSS = {"variant": "cross"}
+SEED = 5
 
 
 def random_positions(seed, **options):
@@ -21,15 +30,27 @@ def tile_of(name):
     return tuple(sorted(map(int, name.split("@")[0].split("-")), reverse=True))
 
 
+def until(condition):
+    """Its first true value."""
+    deadline = time.monotonic() + 60
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return value
+
+
 @contextmanager
-def serving(*own_agents, seed=5, pace=0):
+def serving(*own_agents, seed=SEED, pace=0, tables=":memory:", port=0):
     """The address of a server whose every table has the deal of `seed`."""
     from cross_env.play import server
     from cross_env.play.lobby import Lobby
+    from cross_env.play.room import House
     from cross_env.play.roster import Roster
+    from cross_env.play.store import Store
 
-    with server.listen("127.0.0.1", 0) as listener:
-        running, address = server.make_server(Lobby(Roster(own_agents), pace, seed), listener), server.address(listener)
+    house = House(Store(tables), Roster(own_agents), pace, seed)
+    with server.listen("127.0.0.1", port) as listener, closing(Lobby(house)) as lobby:
+        running, address = server.Server(lobby, listener), server.address(listener)
         thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
         thread.start()
         try:
@@ -37,3 +58,76 @@ def serving(*own_agents, seed=5, pace=0):
         finally:
             running.should_exit = True
             thread.join(30)
+
+
+@contextmanager
+def serve_command(*flags, **options):
+    """The process of `cross-dominoes serve`, and its address."""
+    command = [sys.executable, "-m", "cross_env", "serve", "--port", "0", "--pace", "0", *map(str, flags)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process, re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+        finally:
+            process.kill()
+
+
+class Player:
+    def __init__(self, client, token):
+        self.client, self.token, self.headers = client, token, {"Authorization": f"Bearer {token}"}
+
+    def get(self, path=""):
+        return self.client.get(f"seat{path}", headers=self.headers)
+
+    def post(self, path, **body):
+        return self.client.post(f"seat/{path}", json=body, headers=self.headers)
+
+    @property
+    def state(self):
+        return self.get().json()
+
+    def wait(self):
+        """Until there is something to do."""
+        return until(lambda: ((state := self.state)["moves"] or state["result"] or state["failure"]) and state)
+
+    def leave(self):
+        self.client.delete("seat", headers=self.headers).raise_for_status()
+
+    def move(self):
+        state = self.wait()
+        return self.post("move", version=state["version"], move=state["moves"][0]["move"]).raise_for_status().json()
+
+    def finish_hand(self):
+        while not self.wait()["result"]:
+            self.move()
+        return self.state
+
+
+def connect(address):
+    return httpx.Client(base_url=f"{address}api/", trust_env=False, timeout=60)
+
+
+def sit(client, rules, *opponents, **fields):
+    answer = client.post("tables", json={"rules": rules, "opponents": opponents, **fields})
+    return Player(client, answer.raise_for_status().json()["token"])
+
+
+def join(client, invitation, **fields):
+    return Player(client, client.post("join", json={"invitation": invitation, **fields}).raise_for_status().json()["token"])
+
+
+def sit_with_friend(client, rules):
+    host = sit(client, rules, "Friend")
+    return host, join(client, host.state["invitations"]["1"])
+
+
+def play_out(players):
+    """The first player's state at the end of the hand."""
+    while not (state := players[0].state)["result"]:
+        players[state["turn"]].move()
+    return state
+
+
+def refused(response, status, cause):
+    assert response.status_code == status and cause in response.json()["error"]
+
+

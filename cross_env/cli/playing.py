@@ -16,6 +16,7 @@ from cross_env.util.checks import real_number, seed_or_random, whole_number
 if TYPE_CHECKING:
     from cross_env.game.game import Game
     from cross_env.game.match import Match
+    from cross_env.play.store import Store
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,6 +32,7 @@ def add_commands(commands: Commands) -> None:
     serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
     serve.add_argument("--port", metavar="N", type=count, default=8642, help="0 takes a free one (default: 8642)")
     serve.add_argument("--pace", metavar="SECONDS", type=float, default=0.9, help="for an agent's move (default: 0.9)")
+    serve.add_argument("--tables", metavar="FILE", help="where games are kept (default: in your data folder)")
 
 
 def _play(arguments: argparse.Namespace) -> None:
@@ -81,19 +83,38 @@ def _serve(arguments: argparse.Namespace) -> None:
     if not arguments.host.strip():
         raise ValueError("--host needs an address, such as 0.0.0.0 for every network")
     try:
+        from platformdirs import user_data_path
+
         from cross_env.play import server
     except ModuleNotFoundError as error:
         raise ValueError(
-            f"serve needs {error.name}: install the 'serve' extra, or pip install fastapi uvicorn"
+            f"serve needs {error.name}: install the 'serve' extra, or pip install fastapi uvicorn platformdirs"
         ) from None
     from cross_env.play.lobby import Lobby
+    from cross_env.play.room import House
     from cross_env.play.roster import Roster
 
-    lobby = Lobby(Roster(arguments.agent), pace)
+    roster = Roster(arguments.agent)
     with server.listen(arguments.host, port) as listener:
-        running = server.make_server(lobby, listener)
-        print(f"The table is at {server.address(listener)} (Ctrl+C stops it)", flush=True)
-        if not server.is_private(listener):
-            print("Anyone who can reach this address can play, and nothing is encrypted.", file=sys.stderr)
-        with contextlib.suppress(KeyboardInterrupt):
+        store, news = _open_store(arguments.tables, user_data_path("cross-dominoes", False) / "tables.sqlite")
+        with contextlib.closing(Lobby(House(store, roster, pace))) as lobby, contextlib.suppress(KeyboardInterrupt):
+            running = server.Server(lobby, listener)
+            print(f"The table is at {server.address(listener)} (Ctrl+C stops it)\n{news}", flush=True)
+            if not server.is_private(listener):
+                print("Anyone who can reach this address can play, and nothing is encrypted.", file=sys.stderr)
             running.run([listener])
+
+
+def _open_store(chosen: str | None, usual: Path) -> tuple["Store", str]:
+    """The store, and what to tell the host of it. A home that cannot be written does not stop the server."""
+    from cross_env.play.store import IN_MEMORY, Store
+
+    lost = "Games are not kept, so stopping the server ends them"
+    path = usual if chosen is None else Path(chosen).expanduser()
+    try:
+        return Store(path), lost if chosen == IN_MEMORY else f"Games are kept in {path}"
+    except OSError as error:
+        cause = f"cannot write the tables file {path}: {error.strerror}"
+        if chosen is not None:
+            raise ValueError(cause) from None
+        return Store(), f"{lost} ({cause}; --tables can name another)"

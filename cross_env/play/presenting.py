@@ -1,19 +1,19 @@
-"""What the page is told, as JSON data. All that a seat is told of the tiles comes from its `View`."""
+"""What a table's page is told, as JSON data. All that a seat is told of the tiles comes from its `View`."""
 
 import cmath
 import math
-from functools import cache
+from collections.abc import Sequence
 from typing import Any
 
 from cross_env.game.game import Game, View
-from cross_env.game.match import Match
+from cross_env.game.position import Position
 from cross_env.game.records import replay_positions
+from cross_env.play import guidance, rulebook
 from cross_env.play.advice import ruled_out
+from cross_env.play.fives import count_ends
 from cross_env.play.lobby import Seat
 from cross_env.play.narration import narrate
-from cross_env.play.roster import Roster
-from cross_env.play.rulebook import summary
-from cross_env.play.showcase import sample_game
+from cross_env.play.room import Room
 from cross_env.render import style, words
 from cross_env.render.layout import lay_out
 from cross_env.render.scene import Scene
@@ -22,115 +22,142 @@ from cross_env.rules.variants import VARIANTS, Rules
 Json = dict[str, Any]
 
 
-@cache
-def catalogue() -> Json:
-    games = [
-        {
-            "variant": name,
-            "title": variant.title,
-            "about": summary(variant.rules),
-            "players": variant.rules.players,
-            "mostPlayers": len(variant.hand_sizes) + 1,
-            "teams": variant.rules.scoring != "penalty",
-            "sample": _sample(name),
-        }
-        for name, variant in VARIANTS.items()
-    ]
-    pips = [{"places": [_point(pip) for pip in places], "radius": radius} for places, radius in style.PIPS]
-    return {"games": games, "pips": pips, "seatColours": style.SEAT_COLOURS}
+def _names(seat: Seat) -> list[str]:
+    with seat.room.held():
+        return words.names_at_table([chair.name or chair.title for chair in seat.room.chairs], seat.number)
 
 
-def _sample(variant: str) -> Json:
-    game = sample_game(variant)
-    scene = game._scene()
-    position = _position(scene, words.seat_names(scene))
+def ticket(seat: Seat) -> Json:
+    """The table of a seat that was taken or is offered. It shows no tile."""
+    with seat.room.held():
+        rules = seat.room.game.rules
     return {
-        "pipColours": style.pip_colours(game.rules),
-        **{key: position[key] for key in ("tiles", "station", "bounds")},
+        "table": seat.room.id,
+        "token": seat.token,
+        "title": VARIANTS[rules.variant].title,
+        "goal": words.goal(rules),
+        "about": rulebook.summary(rules),
+        "company": words.listed([name for name in _names(seat) if name != words.YOU]),
     }
-
-
-def opponents(roster: Roster, rules: Rules) -> list[Json]:
-    return [
-        {
-            "title": title,
-            "about": opponent.about,
-            "plays": roster.plays(title, rules),
-            "rules": trained.to_dict() if (trained := roster.trained_on(title)) else None,
-        }
-        for title, opponent in roster.opponents.items()
-    ]
 
 
 def seat_state(seat: Seat) -> Json:
     room = seat.room
-    with room.lock:
-        game = room.game.copy()
-        names = words.names_at_table(room.titles, seat.number)
+    with room.held():
+        view, names, hands = room.game.view(seat.number), _names(seat), room.finished_hands
+        hosting = room.host == seat.number
         table = {
             "version": room.version,
-            "titles": list(room.titles),
-            "absent": sorted(room.absent),
+            "titles": [chair.title for chair in room.chairs],
+            "people": sorted(room.people),
+            "absent": room.absent,
+            "away": room.away,
             "ready": sorted(room.ready),
             "finished": room.finished,
-            "failure": room.failure,
+            "failure": None if room.failed is None else _trouble(room, names, room.failed),
+            "vacancies": [{"seat": number, "text": _trouble(room, names, number)} for number in _holding_up(room)],
+            "hosting": hosting,
+            "invitations": {
+                number: chair.invitation for number, chair in enumerate(room.chairs) if hosting and chair.invitation
+            },
         }
-    view = game.view(seat.number)
     scene = view._scene()
-    others = [] if view.over else [other for other in range(view.players) if other != seat.number]
+    options = [] if table["absent"] else guidance.options(view, names)
+    laid = {option.tile for option in options}
+    unfit = [tile for tile in scene.hands[seat.number] or () if options and tile not in laid]
     return {
         **table,
-        **_hand_so_far(game, scene, names),
-        **_position(scene, names),
-        "moves": [] if table["absent"] else [_move(view, move) for move in view.legal_moves()],
-        "ruledOut": [{"seat": other, "groups": [row._asdict() for row in ruled_out(view, other)]} for other in others],
+        **_hand_so_far(view, names, seat.number),
+        **position(scene, names),
+        "sheet": _score_sheet(hands),
+        "moves": [option._asdict() for option in options],
+        "unfit": {"{}-{}".format(*tile): guidance.why_not(scene, names, tile) for tile in unfit},
+        "ruledOut": _ruled_out(view),
     }
 
 
-def review(played: Game | Match, hand_number: int) -> Json:
-    """Every position of one hand of a record, with all hands face up."""
-    games = played.games if isinstance(played, Match) else [played]
-    games = [game for game in games if game.history] or games
-    if hand_number >= len(games):
-        raise ValueError(f"the record holds {words.counted(len(games), 'hand')}")
-    game = games[hand_number]
-    scenes = [position._scene() for position in replay_positions(game)[0]]
-    names = words.seat_names(scenes[0])
-    positions = [_position(scene, names) for scene in scenes]
-    return {**_hand_so_far(game, scenes[-1], names), "handCount": len(games), "positions": positions}
+def _holding_up(room: Room) -> list[int]:
+    """The seats that play cannot go on without. A person who is away is missed only when they are needed."""
+    needed = room.people - room.ready if room.game.over else {room.game.turn}
+    failed = [] if room.failed is None else [room.failed]
+    return sorted({*room.absent, *needed.intersection(room.away), *failed})
 
 
-def _hand_so_far(game: Game, scene: Scene, names: words.Names) -> Json:
+def _trouble(room: Room, names: words.Names, seat: int) -> str:
+    chair, name = room.chairs[seat], names[seat]
+    if chair.agent:
+        return f"{name} could not move. The server's log has the cause."
+    if chair.token:
+        return f"{name} is away, and may yet come back."
+    return f"{name} has left the table." if chair.left else f"Waiting for {name}."
+
+
+def _ruled_out(view: View) -> list[Json]:
+    others = [] if view.over else [other for other in range(view.players) if other != view.seat]
+    return [{"seat": other, "groups": [row._asdict() for row in ruled_out(view, other)]} for other in others]
+
+
+def _score_sheet(hands: Sequence[Game]) -> list[Json]:
+    return [{"points": game.points, "winners": game.winners} for game in hands if game.over]
+
+
+def review(hands: Sequence[Game], number: int, seat: Seat | None = None) -> Json:
+    """Every position of one hand, with all tiles face up. With a seat, it has that table's names."""
+    if number >= len(hands):
+        raise ValueError(f"the record holds {words.counted(len(hands), 'hand')}")
+    game = hands[number]
+    names = _names(seat) if seat else words.seat_names(game._scene())
+    return {
+        **_hand_so_far(game, names, seat.number if seat else None),
+        "handCount": len(hands),
+        "sheet": _score_sheet(hands),
+        "positions": [position(earlier._scene(), names) for earlier in replay_positions(game)[0]],
+    }
+
+
+def guide(rules: Rules) -> Json:
+    return {"sections": rulebook.how_to_play(rules), "houseRules": rulebook.house_rules_in_force(rules)}
+
+
+def _hand_so_far(seen: Position, names: words.Names, viewer: int | None) -> Json:
+    scene = seen._scene()
     return {
         "rules": scene.rules.to_dict(),
+        "guide": guide(scene.rules),
         "heading": words.heading(scene),
         "goal": words.goal(scene.rules),
         "handNumber": scene.hand_number,
-        "viewer": scene.viewer,
+        "viewer": viewer,
         "names": names,
         "pipColours": style.pip_colours(scene.rules),
-        "log": [
-            {**turn._asdict(), "text": text}
-            for turn, text in narrate(game if scene.viewer is None else game.view(scene.viewer), names)
-        ],
+        "log": [{**turn._asdict(), "text": text} for turn, text in narrate(seen, names)],
     }
 
 
-def _position(scene: Scene, names: words.Names) -> Json:
+def position(scene: Scene, names: words.Names) -> Json:
     layout = lay_out(scene)
     tiles = [
         {
             "halves": tile.halves,
-            "at": _point(tile.pose.centre),
+            "at": point(tile.pose.centre),
             "angle": round(math.degrees(cmath.phase(tile.pose.axis)), 1),
             "seat": placement.seat,
             **({"thread": tile.parent} if tile.adrift else {}),
         }
         for tile, placement in zip(layout.tiles, scene.placements, strict=True)
     ]
+    count = count_ends(scene.placements) if scene.rules.scoring == "fives" and tiles else None
     ends = [
-        {**end._asdict(), "at": _point(point), "name": words.end_name(scene, names, number)}
-        for number, (end, point) in enumerate(zip(scene.ends, layout.ends, strict=True))
+        {
+            **end._asdict(),
+            "at": point(at),
+            "name": words.end_name(scene, names, number),
+            "letter": words.end_letter(scene.rules, number),
+            "about": guidance.describe_end(scene, names, number),
+            "closed": bool(guidance.closed_because(scene, number)),
+            "counts": len(count.halves.get(number, ())) if count else None,
+        }
+        for number, (end, at) in enumerate(zip(scene.ends, layout.ends, strict=True))
     ]
     seats = [
         {"hand": hand, "size": scene.hand_sizes[seat], "total": words.running_total(scene, seat)}
@@ -140,8 +167,9 @@ def _position(scene: Scene, names: words.Names) -> Json:
         "tiles": tiles,
         "ends": ends,
         "station": layout.station,
-        "platforms": [_point(platform) for platform in layout.platforms],
+        "platforms": [point(platform) for platform in layout.platforms],
         "bounds": layout.bounds,
+        "count": {"working": count.working, "total": count.total} if count else None,
         "seats": seats,
         "scored": words.keeps_score(scene),
         "turn": scene.turn,
@@ -161,15 +189,5 @@ def _result(scene: Scene, names: words.Names) -> Json:
     }
 
 
-def _move(view: View, move: str) -> Json:
-    if move in ("draw", "pass"):
-        return {"move": move, "tile": None, "end": None}
-    # The end that a tile goes on is public, so any game that fits the view tells it.
-    trial = view.sample(seed=0)
-    trial.play(move)
-    laid = trial._scene().placements[-1]
-    return {"move": move, "tile": sorted((laid.against, laid.leaving), reverse=True), "end": laid.end}
-
-
-def _point(point: complex) -> tuple[float, float]:
-    return round(float(point.real), 2), round(float(point.imag), 2)
+def point(at: complex) -> tuple[float, float]:
+    return round(float(at.real), 2), round(float(at.imag), 2)

@@ -1,117 +1,252 @@
-"""One room on the server: a hand or a match, the people and agents seated at it, and whose turn it is."""
+"""One table: a hand or a match, the people and agents seated at it, and whose turn it is."""
 
 import logging
 import threading
 import time
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
 
 from cross_env.agents.player import Player
 from cross_env.game.game import Game, View
 from cross_env.game.match import Match
-from cross_env.game.record_format import make_record
+from cross_env.game.records import replay
 from cross_env.play.limits import Refusal
+from cross_env.play.roster import Roster
+from cross_env.play.seating import FRIEND, Chair, new_secret
+from cross_env.play.store import Store
 
 _log = logging.getLogger(__name__)
 
 
-class Room:
-    """Every change raises `version`. Hold `lock` to read several attributes together."""
+class House(NamedTuple):
+    """What the rooms of a server share."""
 
-    def __init__(
-        self, played: Game | Match, agents: Sequence[Player | None], titles: Sequence[str], pace: float
-    ) -> None:
-        """`agents` has None for each person, of whom the first is present. An agent's move takes `pace` seconds."""
-        self.lock = threading.RLock()
-        self.hinting = threading.Lock()
-        self.version = 0
-        self.titles = list(titles)
-        self.people = {seat for seat, agent in enumerate(agents) if agent is None}
-        self.absent = self.people - {min(self.people)}
-        self.ready: set[int] = set()  # for the next hand
-        self.failure: str | None = None
-        self.last_visit = time.monotonic()
+    store: Store
+    roster: Roster
+    pace: float  # the least seconds that an agent's move takes
+    seed: int | None = None
+
+
+def hands_of(played: Game | Match) -> list[Game]:
+    return played.games if isinstance(played, Match) else [played]
+
+
+class Room:
+    """Every change raises `version`, and is stored before anyone hears of it. Read attributes inside `held()`."""
+
+    def __init__(self, house: House, table: str, played: Game | Match, chairs: list[Chair]) -> None:
+        self.id, self.chairs, self.version = table, chairs, 0
         # A match deals its next hand at once. The room lingers on the finished one until everyone has seen it.
-        self.game = played.game if isinstance(played, Match) else played
-        self._played, self._agents, self._pace = played, agents, pace
+        self.hand_number = 0
+        self.ready: set[int] = set()  # for the next hand, or for the rematch
+        self.rematch: str | None = None  # its table's id
+        self.failed: int | None = None  # the seat of an agent that could not move
+        self._shelved = False
+        self.hinting = threading.Lock()
+        self._house, self._played = house, played
+        self._lock = threading.RLock()
+        self._agents: dict[tuple[int, str], Player] = {}
         self._thinking = False
-        self._changed()
+
+    @classmethod
+    def restore(cls, house: House, table: str, version: int, state: dict[str, Any]) -> "Room":
+        room = cls(house, table, replay(state["record"]), [Chair(**chair) for chair in state["chairs"]])
+        room.version, room.hand_number, room.rematch = version, state["hand_number"], state["rematch"]
+        room.ready = set(state["ready"])
+        room._wake_agents()
+        return room
+
+    def _save(self) -> None:
+        state = {
+            "record": self._played.record(),
+            "chairs": [chair.to_dict() for chair in self.chairs],
+            "hand_number": self.hand_number,
+            "ready": sorted(self.ready),
+            "rematch": self.rematch,
+        }
+        secrets = [secret for chair in self.chairs for secret in (chair.token, chair.invitation) if secret]
+        begun = self.hand_number > 0 or any(turn.seat in self.people for turn in self.game.history)
+        self._house.store.save(self.id, self.version, state, secrets, in_play=begun and not self.finished)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._lock:
+            if self._shelved:
+                raise Refusal(503, "the table is being fetched again")
+            yield
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """The block refuses before it changes anything."""
+        with self.held():
+            yield
+            if self.ready >= self.people and self.game.over and not self.finished:
+                self.hand_number, self.ready = self.hand_number + 1, set()
+            self.version += 1
+            self._shelved = True  # and so it stays if the change cannot be stored
+            self._save()
+            self._shelved = False
+            self._wake_agents()
+
+    def shelve(self) -> None:
+        """Give up this copy. The next request finds the table in the store."""
+        with self._lock:
+            self._shelved = True
+
+    def is_current(self, stored_version: int) -> bool:
+        """A copy that another server has got ahead of is shelved."""
+        with self._lock:
+            self._shelved |= stored_version > self.version
+            return not self._shelved
+
+    @property
+    def game(self) -> Game:
+        return hands_of(self._played)[self.hand_number]
+
+    @property
+    def finished_hands(self) -> list[Game]:
+        """The others would show tiles that are still hidden."""
+        return [game for game in hands_of(self._played) if game.over]
 
     @property
     def finished(self) -> bool:
-        with self.lock:
-            return self.game.over and self._played.over
+        return self._played.over and self.game is hands_of(self._played)[-1]
 
-    def arrive(self, seat: int) -> None:
-        with self.lock:
-            self.absent.discard(seat)
-            self._changed()
+    # Seats.
+
+    @property
+    def people(self) -> set[int]:
+        return {seat for seat, chair in enumerate(self.chairs) if not chair.agent}
+
+    @property
+    def absent(self) -> list[int]:
+        return [] if self.finished else [seat for seat, chair in enumerate(self.chairs) if chair.empty]
+
+    @property
+    def away(self) -> list[int]:
+        return [] if self.finished else [seat for seat, chair in enumerate(self.chairs) if chair.away]
+
+    @property
+    def host(self) -> int | None:
+        """The first person who is here. They fill the other seats."""
+        return next((seat for seat, chair in enumerate(self.chairs) if chair.token and not chair.away), None)
+
+    def visit(self, token: str) -> int | None:
+        """The seat that a token opens. Coming back withdraws a link that was made to replace its holder."""
+        with self.held():
+            seat = next((seat for seat, chair in enumerate(self.chairs) if chair.token == token), None)
+            if seat is not None:
+                self.chairs[seat].last_seen = time.monotonic()
+                if self.chairs[seat].invitation:
+                    with self._changing():
+                        self.chairs[seat].invitation = None
+            return seat
+
+    def seat_person(self, seat: int, token: str, name: str) -> None:
+        with self._changing():
+            self.chairs[seat] = Chair(self.chairs[seat].title, name=name, token=token)
+            self.ready.discard(seat)
+
+    def invite(self, asker: int, seat: int) -> None:
+        """Make a new link for a seat, and withdraw any earlier one."""
+        with self._changing():
+            self._check_replaceable(asker, seat)
+            if self.chairs[seat].agent:
+                self.chairs[seat], self.failed = Chair(FRIEND), None
+            self.chairs[seat].invitation = new_secret()
+
+    def seat_agent(self, asker: int, seat: int, title: object) -> None:
+        with self._changing():
+            self._check_replaceable(asker, seat)
+            self.chairs[seat] = Chair(self._house.roster.check(title, self.game.rules), agent=True)
+            self.ready.discard(seat)
+            self.failed = None
+
+    def _check_replaceable(self, asker: int, seat: int) -> None:
+        if asker != self.host:
+            raise Refusal(409, "only the table's host can fill a seat")
+        if seat not in (*self.absent, *self.away, self.failed):
+            raise Refusal(409, "that seat is taken")
+
+    def leave(self, seat: int) -> None:
+        """The last person to leave closes the table."""
+        with self.held():
+            if not any(chair.token for other, chair in enumerate(self.chairs) if other != seat):
+                self._house.store.delete(self.id)
+                self.shelve()
+                return
+            with self._changing():
+                invitation = None if self.finished else new_secret()
+                self.chairs[seat] = Chair(FRIEND, name=self.chairs[seat].name, invitation=invitation, left=True)
+                self.ready.discard(seat)
+
+    # Playing.
 
     def view_to_move(self, seat: int, version: int) -> View:
-        with self.lock:
+        with self.held():
             if version != self.version:
                 raise Refusal(409, "the table has changed since you last saw it")
             if self.absent:
-                raise Refusal(409, "the hand starts when every seat is taken")
+                raise Refusal(409, "play goes on when every seat is taken")
             if self.game.over or self.game.turn != seat:
                 raise Refusal(409, "the hand is over" if self.game.over else "it is not your turn")
             return self.game.view(seat)
 
     def play(self, seat: int, version: int, move: str) -> None:
-        with self.lock:
+        with self._changing():
             self.view_to_move(seat, version)
             self.game.play(move)
-            self._changed()
 
     def ask_for_next_hand(self, seat: int, hand_number: int) -> None:
         """Named by its hand, not by version, so that two people can ask at the same moment."""
-        with self.lock:
-            if not self.game.over or not isinstance(self._played, Match) or self.finished:
+        with self._changing():
+            if not self.game.over or self.finished:
                 raise Refusal(409, "there is no next hand to deal now")
-            if hand_number != self.game._scene().hand_number or seat in self.ready:
+            if hand_number != self.hand_number or seat in self.ready:
                 raise Refusal(409, "you have already asked for that hand")
             self.ready.add(seat)
-            if self.ready == self.people:
-                self.game, self.ready = self._played.game, set()
-            self._changed()
 
-    def record(self) -> dict[str, Any]:
-        """The finished hands only, and no seed: the rest would show tiles that are still hidden."""
-        with self.lock:
-            games = self._played.games if isinstance(self._played, Match) else [self._played]
-            hands = [game._hand_record() for game in games if game.over]
-        if not hands:
-            raise Refusal(409, "a record shows every tile, so there is none until a hand has ended")
-        return make_record(self.game.rules, hands)
+    def note_rematch(self, seat: int, table: str) -> None:
+        with self._changing():
+            self.rematch = table
+            self.ready.add(seat)
 
-    def _agent_to_move(self) -> Player | None:
-        return None if self.absent or self.failure or self.game.over else self._agents[self.game.turn]
+    def _agents_turn(self) -> bool:
+        stopped = self._shelved or self.absent or self.failed is not None or self.game.over
+        return not stopped and self.chairs[self.game.turn].agent
 
-    def _changed(self) -> None:
-        self.version += 1
-        if not self._thinking and self._agent_to_move() is not None:
+    def _wake_agents(self) -> None:
+        if not self._thinking and self._agents_turn():
             self._thinking = True
             threading.Thread(target=self._let_agents_move, daemon=True).start()
 
     def _let_agents_move(self) -> None:
         """Runs in a thread of the room's own, and thinks without the lock, so that nobody waits on it."""
         while True:
-            with self.lock:
-                agent = self._agent_to_move()
-                if agent is None:
+            with self._lock:
+                if not self._agents_turn():
                     self._thinking = False
                     return
-                view = self.game.view()
-            due = time.monotonic() + self._pace
-            try:
-                move = int(agent.choose(view._games, view._games.rows)[0])
-                time.sleep(max(due - time.monotonic(), 0))
-                with self.lock:
+                view, title = self.game.view(), self.chairs[self.game.turn].title
+            due = time.monotonic() + self._house.pace
+            move = self._agents_move(title, view)
+            time.sleep(max(due - time.monotonic(), 0))
+            with suppress(Refusal), self._changing():  # refused only once the room is shelved
+                if move is None:
+                    self.failed = view.seat
+                else:
                     self.game.play(move)
-                    self._changed()
-            except Exception:  # the host's own agent can fail in any way
-                # The cause may name the agent's tiles, so it goes to the host's log alone.
-                _log.exception("%s could not move", self.titles[view.seat])
-                with self.lock:
-                    self.failure = f"{self.titles[view.seat]} could not move. The server's log has the cause."
-                    self._changed()
+
+    def _agents_move(self, title: str, view: View) -> int | None:
+        roster, key = self._house.roster, (view.seat, title)
+        try:
+            if key not in self._agents:
+                self._agents[key] = roster.seat(title, view.rules, self._house.seed)
+            with roster.thinking(title):
+                actions = self._agents[key].choose(view._games, view._games.rows)
+            return int(view._games.check_actions(view._games.rows, actions)[0])
+        except Exception:  # the host's own agent can fail in any way, or be gone after a restart
+            # The cause may name the agent's tiles, so it goes to the host's log alone.
+            _log.exception("%s could not move", title)
+            return None

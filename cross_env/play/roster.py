@@ -1,36 +1,37 @@
 """The opponents that a browser may choose. It names one by its title here, and never by a path or a module."""
 
+import threading
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 from cross_env.agents.player import Player
 from cross_env.api.loading import resolve_player
-from cross_env.play.limits import SEARCH_DEALS
+from cross_env.play.limits import LONGEST_NAME, SEARCH_DEALS, SEARCHES_AT_ONCE
+from cross_env.play.seating import FRIEND
 from cross_env.render.words import capitalised
 from cross_env.rules.variants import Rules
 from cross_env.util.checks import quote
 from cross_env.util.importing import OBJECT_NAME
-
-FRIEND = "Friend"
-_LONGEST_TITLE = 24
 
 
 class Opponent(NamedTuple):
     name: str  # as `load_agent` takes it
     about: str
     loaded: Player | None = None  # the host's own agents, which are read when the server starts
+    searches: bool = False
 
 
 _STANDARD = {
     "Easy": Opponent("easy", "A network that is still learning"),
     "Medium": Opponent("medium", "A network that plays a sound game"),
     "Expert": Opponent("expert", "The strongest network"),
-    "Master": Opponent("master", "Expert, and it thinks ahead"),
+    "Master": Opponent("master", "Expert, and it thinks ahead", searches=True),
     "Random": Opponent("random", "Lays any tile that fits"),
     "Greedy": Opponent("greedy", "Lays its heaviest tile"),
     "Heuristic": Opponent("heuristic", "Follows a few rules of thumb"),
-    "Search": Opponent(f"search:{SEARCH_DEALS}", f"Tries each move on {SEARCH_DEALS} possible deals"),
+    "Search": Opponent(f"search:{SEARCH_DEALS}", f"Tries each move on {SEARCH_DEALS} possible deals", searches=True),
 }
 
 
@@ -38,19 +39,20 @@ def title_of(name: str) -> str:
     """What to call an agent at the table: `runs/first/agent.onnx` is First."""
     path = Path(name.split(":")[1] if OBJECT_NAME.fullmatch(name) and not name.startswith("master:") else name)
     title = path.parent.name if path.stem == "agent" and path.parent.name else path.stem or name
-    return capitalised(title)[:_LONGEST_TITLE]
+    return capitalised(title)[:LONGEST_NAME]
 
 
 class Roster:
     def __init__(self, own_agents: Sequence[str] = ()) -> None:
         """Each of `own_agents` is an agent's name or path, or `TITLE=` and that."""
         self.opponents = dict(_STANDARD)
+        self._searches = threading.Semaphore(SEARCHES_AT_ONCE)
         for entry in own_agents:
             title, _, name = entry.partition("=")
             if not name or set(title) & set("/\\"):
                 title, name = title_of(entry), entry
-            if not 0 < len(title) <= _LONGEST_TITLE:
-                raise ValueError(f"an agent's title has 1 to {_LONGEST_TITLE} characters, unlike {quote(title)}")
+            if not 0 < len(title) <= LONGEST_NAME:
+                raise ValueError(f"an agent's title has 1 to {LONGEST_NAME} characters, unlike {quote(title)}")
             if title in (*self.opponents, FRIEND, "You"):
                 raise ValueError(f"the title {quote(title)} is taken; give another, as in --agent Mine={name}")
             self.opponents[title] = Opponent(name, "Your own agent", resolve_player(name, None))
@@ -67,13 +69,20 @@ class Roster:
             return False
         return True
 
-    def seat(self, title: object, rules: Rules, seed: int | None) -> Player:
-        """An agent for one seat alone, since tables think at the same time."""
+    def check(self, title: object, rules: Rules) -> str:
         if not isinstance(title, str) or title not in self.opponents:
             raise ValueError(f"unknown opponent {quote(title)}; choose from {', '.join([*self.opponents, FRIEND])}")
         if not self.plays(title, rules):
             raise ValueError(f"{title} does not play {rules}")
-        opponent = self.opponents[title]
+        return title
+
+    def thinking(self, title: str) -> AbstractContextManager[object]:
+        """Searches take turns, which bounds their memory. Other agents never wait."""
+        return self._searches if self.opponents[title].searches else nullcontext()
+
+    def seat(self, title: str, rules: Rules, seed: int | None) -> Player:
+        """An agent for one seat alone, since tables think at the same time."""
+        opponent = self.opponents[self.check(title, rules)]
         if opponent.loaded and opponent.loaded.thread_safe:
             return opponent.loaded.fork(seed)
         return resolve_player(opponent.name, rules, seed)

@@ -2,12 +2,15 @@
 
 import ipaddress
 import socket
+from typing import Any
 
 import uvicorn
 
 from cross_env.game.game import Game
 from cross_env.play.app import create_app
+from cross_env.play.connections import ACCEPTED_AT_ONCE, Connection
 from cross_env.play.lobby import Lobby
+from cross_env.play.long_jobs import LongJobs
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -32,8 +35,28 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def make_server(lobby: Lobby, listener: socket.socket) -> uvicorn.Server:
+class Server(uvicorn.Server):
     """Start it with `run([listener])`."""
-    Game().view().sample()  # any compiling happens now, and not under the first visitor
-    hosts = [listener.getsockname()[0], "localhost"] if is_private(listener) else None
-    return uvicorn.Server(uvicorn.Config(create_app(lobby, hosts), log_level="warning", lifespan="off", ws="none"))
+
+    def __init__(self, lobby: Lobby, listener: socket.socket) -> None:
+        Game().view().sample()  # any compiling happens now, and not under the first visitor
+        self._listener, self._long_jobs = listener, LongJobs()
+        hosts = [listener.getsockname()[0], "localhost"] if is_private(listener) else None
+        app = create_app(lobby, self._long_jobs, hosts)
+        # At a lower level, any client could fill the log with bad requests.
+        options: dict[str, Any] = {"log_level": "error", "lifespan": "off", "ws": "none", "loop": "asyncio"}
+        super().__init__(uvicorn.Config(app, http=Connection, backlog=ACCEPTED_AT_ONCE, **options))
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._listener.listen(socket.SOMAXCONN)  # asyncio takes one number for its own batch and the system's queue
+
+    async def on_tick(self, counter: int) -> bool:
+        for connection in list(self.server_state.connections):
+            if isinstance(connection, Connection):
+                connection.close_if_overdue()
+        return await super().on_tick(counter)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._long_jobs.abandon()
+        await super().shutdown(sockets)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from cross_env.play.limits import MAX_TARGET
 from cross_env.render import words
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.rules.variants import Choice, Rules, house_choices, make_rules
+from cross_env.rules.variants import Choice, Rules, house_choices, make_rules, rules_from_dict
 from cross_env.util.checks import whole_number
 
 _MOST_LISTED = 100  # a number with more values than this is typed
@@ -41,7 +41,7 @@ def settle(wishes: Mapping[str, Any]) -> Setup:
 
 
 def _fitted(wishes: dict[str, Any]) -> Rules:
-    smallest = make_rules(**{"hand_size": 1} | wishes)
+    smallest = rules_from_dict({"hand_size": 1} | wishes)
     check_target(smallest)
     try:
         return make_rules(**wishes)

@@ -28,13 +28,18 @@ def thread_count(threads: int | None, thread_safe: bool = True) -> int:
     return threads if thread_safe else 1
 
 
+def abandonable_pool(threads: int, abandoned: threading.Event) -> ThreadPoolExecutor:
+    """Once `abandoned` is set, `stop_if_abandoned` raises in its threads."""
+    return ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "abandoned", abandoned))
+
+
 def in_order(work: Callable[[Piece], Answer], pieces: Iterable[Piece], threads: int) -> Generator[Answer, None, None]:
     """Like `map`, a few pieces ahead. Closing the generator, or an error, abandons those."""
     if threads == 1:
         yield from map(work, pieces)
         return
     abandoned, remaining = threading.Event(), iter(pieces)
-    with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "abandoned", abandoned)) as pool:
+    with abandonable_pool(threads, abandoned) as pool:
         try:
             running: deque[Future[Answer]] = deque(pool.submit(work, piece) for piece in islice(remaining, 2 * threads))
             while running:

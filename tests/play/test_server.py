@@ -9,12 +9,12 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from unittest.mock import ANY
 
 import httpx
 import pytest
-from play_support import random_positions, serving, tile_of
+from play_support import CROSS, SEED, Player, connect, play_out, random_positions, refused, serving, sit, sit_with_friend, tile_of, until
 from support import VARIANTS
 
 import cross_env
@@ -22,8 +22,6 @@ from cross_env.agents.shipped import MODELS
 from cross_env.cli import main
 from cross_env.play import limits
 
-CROSS = {"variant": "cross"}
-SEED = 5
 
 
 class Dawdler:
@@ -40,73 +38,23 @@ class Cheat:
         return "pass"
 
 
-class Player:
-    def __init__(self, client, token):
-        self.client, self.headers = client, {"Authorization": f"Bearer {token}"}
-
-    def get(self, path=""):
-        return self.client.get(f"seat{path}", headers=self.headers)
-
-    def post(self, path, **body):
-        return self.client.post(f"seat/{path}", json=body, headers=self.headers)
-
-    @property
-    def state(self):
-        return self.get().json()
-
-    def wait(self):
-        """Until there is something to do."""
-        deadline = time.monotonic() + 60
-        while not ((state := self.state)["moves"] or state["result"] or state["failure"]):
-            assert time.monotonic() < deadline
-            time.sleep(0.005)
-        return state
-
-    def move(self):
-        state = self.wait()
-        return self.post("move", version=state["version"], move=state["moves"][0]["move"]).raise_for_status().json()
-
-    def finish_hand(self):
-        while not self.wait()["result"]:
-            self.move()
-        return self.state
-
-
-def connect(address):
-    return httpx.Client(base_url=f"{address}api/", trust_env=False, timeout=60)
-
-
 @pytest.fixture(scope="module")
 def client():
     with serving(f"{__name__}:Dawdler", f"{__name__}:Cheat", seed=SEED) as address, connect(address) as client:
         yield client
 
 
-def sit(client, rules, *opponents):
-    answer = client.post("tables", json={"rules": rules, "opponents": opponents})
-    return Player(client, answer.raise_for_status().json()["token"])
-
-
-def sit_with_friend(client, rules):
-    host = sit(client, rules, "Friend")
-    return host, Player(
-        client, client.post("join", json={"invitation": host.state["invitations"]["1"]}).json()["token"]
-    )
-
-
-def refused(response, status, cause):
-    assert response.status_code == status and cause in response.json()["error"]
-
-
 def tiles_named(data, key=None):
     """Every tile in a response, as a pair of numbers or in text, but for the doubles that the rules ask for."""
     if isinstance(data, dict):
-        return {tile for name, value in data.items() for tile in tiles_named(value, name)}
+        return {tile for name, value in data.items() if name != "guide" for tile in tiles_named(value, name)}
     if isinstance(data, list):
         if len(data) == 2 and all(type(item) is int for item in data) and key not in ("suits", "doubles"):
             return {tuple(sorted(data, reverse=True))}
         return {tile for item in data for tile in tiles_named(item)}
-    return set(map(tile_of, re.findall(r"\b\d+-\d+\b", data))) if isinstance(data, str) and key != "demand" else set()
+    tiles = set(map(tile_of, re.findall(r"\b\d+-\d+\b", data))) if isinstance(data, str) else set()
+    explains_rules = key in ("demand", "about") or "-" in str(key)  # the last is why a tile does not fit
+    return {tile for tile in tiles if not (explains_rules and tile[0] == tile[1])}
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -181,8 +129,7 @@ def test_an_invitation_seats_one_person_and_opens_no_hand_to_its_sender(client):
 
 def test_a_match_waits_for_everyone_and_its_record_holds_only_finished_hands(client):
     players = sit_with_friend(client, {"variant": "block", "match": True})
-    while not (state := players[0].state)["result"]:
-        players[state["turn"]].move()
+    state = play_out(players)
     assert players[0].post("next", after=0).json()["result"] == state["result"]
     refused(players[0].post("next", after=0), 409, "already asked")
     after = players[1].post("next", after=0).json()
@@ -281,7 +228,7 @@ def test_a_slow_hint_stalls_nobody_and_is_not_worked_on_twice(client, monkeypatc
         may_finish.wait(60)
         return [], "slowly"
 
-    monkeypatch.setattr("cross_env.play.app.explained_advice", slow_hint)
+    monkeypatch.setattr("cross_env.play.routes.explained_advice", slow_hint)
     player = sit(client, CROSS, "Random")
     version = player.wait()["version"]
     with ThreadPoolExecutor(1) as pool:
@@ -315,38 +262,53 @@ def test_a_broken_agent_stops_its_own_table_and_shows_no_tile(client, caplog):
     assert "is not legal" in caplog.text
 
 
-def test_a_full_server_closes_only_finished_abandoned_or_idle_tables(monkeypatch):
-    monkeypatch.setattr("cross_env.play.lobby.MAX_TABLES", 2)
-    with serving() as address, connect(address) as client:
-        first, second = sit(client, CROSS, "Random"), sit(client, CROSS, "Random")
-        refused(client.post("tables", json={"rules": CROSS, "opponents": ["Random"]}), 503, "tables are in use")
-        second.finish_hand()
-        third = sit(client, CROSS, "Random")
-        client.delete("seat", headers=third.headers)
-        fourth = sit(client, CROSS, "Random")
-        assert [player.get().status_code for player in (first, second, third, fourth)] == [200, 404, 404, 200]
-        monkeypatch.setattr("cross_env.play.lobby.IDLE_SECONDS", 0)
-        sit(client, CROSS, "Random")
-        assert [player.get().status_code for player in (first, fourth)] == [404, 200]
+def test_hints_take_turns_and_too_many_are_refused(client, monkeypatch):
+    running, may_finish = [], threading.Event()
 
+    def slow_hint(view):
+        running.append(view)
+        may_finish.wait(60)
+        return [], "slowly"
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
-def test_serve_listens_on_loopback_and_stops_cleanly():
-    command = [sys.executable, "-m", "cross_env", "serve", "--port", "0", "--agent", "Mine=greedy"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    monkeypatch.setattr("cross_env.play.routes.explained_advice", slow_hint)
+    players = [sit(client, CROSS, "Random") for _ in range(limits.MAX_LONG_JOBS + 1)]
+    with ThreadPoolExecutor(len(players)) as pool:
+        asked = [pool.submit(player.post, "hint", version=player.wait()["version"]) for player in players]
         try:
-            address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
-            with connect(address) as client:
-                assert "<title>Cross Dominoes" in client.get(address).text
-                assert sit(client, CROSS, "Mine").state["names"] == ["You", "Mine"]
-            process.send_signal(signal.SIGINT)
-            assert process.wait(60) == 0 and "Traceback" not in process.stderr.read()
+            refused(next(as_completed(asked, 60)).result(), 429, "still working")
+            until(lambda: len(running) >= limits.LONG_JOBS_AT_ONCE)
+            assert len(running) == limits.LONG_JOBS_AT_ONCE
         finally:
-            process.kill()
+            may_finish.set()
+    assert sorted(answer.result().status_code for answer in asked) == [200] * limits.MAX_LONG_JOBS + [429]
 
 
-def test_serve_names_the_cause_of_a_mistake(client, capsys):
+def test_a_finished_hand_is_reviewed_by_name_while_the_next_is_open(client):
+    player = sit(client, {"variant": "block", "match": True}, "Greedy")
+    refused(player.get("/review"), 409, "none until a hand has ended")
+    result = player.finish_hand()["result"]
+    state = player.post("next", after=0).json()
+    assert state["sheet"] == [{"points": result["points"], "winners": result["winners"]}]
+    review = player.get("/review").json()
+    assert (review["names"], review["viewer"]) == (["You", "Greedy"], 0) and review["positions"][-1]["result"] == result
+    refused(player.get("/review?hand=1"), 400, "holds 1 hand")
+
+
+def test_the_longest_match_downloads_as_a_record_that_the_page_opens(client):
+    match = cross_env.Match("mexican_train", players=8, max_pip=18, seed=0)
+    while not match.over:
+        match.play(match.legal_moves()[0])
+    content = json.dumps(match.record(), indent=2)  # as the first release's page saved it
+    assert len(content) > 150_000
+    answer = client.post("review?hand=19", content=content + " " * 100_000, headers={"Content-Type": "application/json"})
+    refused(answer, 400, "holds 19 hands")
+
+
+def test_serve_names_the_cause_of_a_mistake(client, capsys, tmp_path):
+    (tmp_path / "file").touch()
     mistakes = {
+        "is not one": ["--port", "0", "--tables", str(tmp_path)],
+        "cannot write the tables file": ["--port", "0", "--tables", str(tmp_path / "file" / "tables")],
         "cannot listen on 127.0.0.1": ["--port", str(client.base_url.port)],
         "no agent at": ["--agent", "missing.onnx"],
         "the title 'Greedy' is taken": ["--agent", "greedy"],

@@ -1,0 +1,85 @@
+"""What the lobby is told, as JSON data: the games, the rules on offer and the opponents."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from cross_env.game.game import Game
+from cross_env.play import rulebook
+from cross_env.play.limits import LONGEST_NAME
+from cross_env.play.presenting import Json, guide, point, position
+from cross_env.play.roster import Roster
+from cross_env.play.setting_up import offered_rules, settle
+from cross_env.render import style, words
+from cross_env.rules.variants import MAX_PLAYERS, VARIANTS, Rules
+
+# The seed of a hand, and how many of its first tiles show the game's shape.
+_SAMPLES = {
+    "cross": (144, 7),
+    "sebastopol": (119, 7),
+    "double_cross": (34, 9),
+    "maltese_cross": (130, 9),
+    "chicken_foot": (12, 10),
+    "mexican_train": (26, 16),
+    "block": (44, 5),
+    "draw": (28, 7),
+    "all_fives": (69, 7),
+}
+
+
+@cache
+def catalogue() -> Json:
+    games = [
+        {
+            "variant": name,
+            "title": variant.title,
+            "about": rulebook.summary(variant.rules),
+            "players": variant.rules.players,
+            "mostPlayers": len(variant.hand_sizes) + 1,
+            "teams": variant.rules.scoring != "penalty",
+            "sample": _sample(name),
+        }
+        for name, variant in VARIANTS.items()
+    ]
+    return {
+        "games": games,
+        "pips": [{"places": [point(pip) for pip in places], "radius": radius} for places, radius in style.PIPS],
+        "seatColours": style.SEAT_COLOURS,
+        "mostPlayers": MAX_PLAYERS,
+        "longestName": LONGEST_NAME,
+    }
+
+
+def _sample(variant: str) -> Json:
+    seed, tiles = _SAMPLES.get(variant, (0, 7))
+    game = Game(variant, seed=seed)
+    while not game.over and len(game.table) < tiles:
+        game.play(game.legal_moves()[0])
+    scene = game._scene()
+    shown = position(scene, words.seat_names(scene))
+    return {"pipColours": style.pip_colours(game.rules), **{key: shown[key] for key in ("tiles", "station", "bounds")}}
+
+
+def setup(roster: Roster, wishes: Mapping[str, Any]) -> Json:
+    settled = settle(wishes)
+    return {
+        "rules": settled.rules.to_dict(),
+        "wishes": settled.wishes,
+        "notes": settled.notes,
+        "about": rulebook.summary(settled.rules),
+        "guide": guide(settled.rules),
+        "fields": offered_rules(settled),
+        "opponents": opponents(roster, settled.rules),
+    }
+
+
+def opponents(roster: Roster, rules: Rules) -> list[Json]:
+    return [
+        {
+            "title": title,
+            "about": opponent.about,
+            "plays": roster.plays(title, rules),
+            "rules": trained.to_dict() if (trained := roster.trained_on(title)) else None,
+        }
+        for title, opponent in roster.opponents.items()
+    ]

@@ -1,0 +1,157 @@
+"""The requests that the page makes. Each is safe to repeat if its answer is lost.
+
+Handlers are plain functions, which FastAPI runs in worker threads, so that a slow one holds up no other.
+"""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
+
+from cross_env.api.advice import explained_advice
+from cross_env.game.game import Game
+from cross_env.game.record_format import make_record, record_to_json
+from cross_env.game.records import replay
+from cross_env.play import catalogue, presenting
+from cross_env.play.limits import Refusal
+from cross_env.play.lobby import Seat
+from cross_env.play.long_jobs import if_free
+from cross_env.play.requests import Body, Fields, Jobs, TheLobby, Token, Upload, parse
+from cross_env.play.room import hands_of
+from cross_env.rules.deals import check_list, check_mapping
+from cross_env.rules.house_rules import HOUSE_RULES
+from cross_env.rules.variants import rules_from_dict
+from cross_env.util.checks import whole_number
+
+api = APIRouter(prefix="/api")
+
+
+def _state(seat: Seat) -> Response:
+    return JSONResponse(presenting.seat_state(seat))
+
+
+def _ticket(seat: Seat) -> Response:
+    return JSONResponse(presenting.ticket(seat))
+
+
+@api.get("/catalogue")
+def games() -> Response:
+    return JSONResponse(catalogue.catalogue())
+
+
+@api.post("/setup")
+def setup(lobby: TheLobby, body: Body) -> Response:
+    wishes = check_mapping("the rules", body, ["variant"], ["players", "match", *HOUSE_RULES])
+    return JSONResponse(catalogue.setup(lobby.house.roster, wishes))
+
+
+@api.post("/opponents")
+def opponents(lobby: TheLobby, rules: Body) -> Response:
+    return JSONResponse(catalogue.opponents(lobby.house.roster, rules_from_dict(rules)))
+
+
+@api.post("/tables")
+def open_table(lobby: TheLobby, body: Body) -> Response:
+    fields = Fields(body, ["rules", "opponents"], ["name", "key"])
+    rules, titles = rules_from_dict(fields.values["rules"]), check_list("opponents", fields.values["opponents"])
+    return _ticket(lobby.open_table(rules, titles, fields.name, fields.key))
+
+
+@api.post("/invitation")
+def read_invitation(lobby: TheLobby, body: Body) -> Response:
+    fields = Fields(body, ["invitation"], ["key", "held"])
+    return _ticket(lobby.offer(fields.text("invitation"), fields.key, fields.held))
+
+
+@api.post("/join")
+def join(lobby: TheLobby, body: Body) -> Response:
+    fields = Fields(body, ["invitation"], ["key", "held", "name"])
+    return _ticket(lobby.accept(fields.text("invitation"), fields.key, fields.held, fields.name))
+
+
+@api.get("/seat")
+def state(lobby: TheLobby, token: Token, seen: str = "0", away: str | None = None) -> Response:
+    """Nothing, if the page has `seen` this version and knows who is `away`, which changes by the clock alone."""
+    seat = lobby.seat(token)
+    with seat.room.held():
+        same = whole_number("seen", seen) == seat.room.version and away in (None, ",".join(map(str, seat.room.away)))
+    return Response(status_code=204) if same else _state(seat)
+
+
+@api.delete("/seat")
+def leave(lobby: TheLobby, token: Token) -> Response:
+    lobby.leave(token)
+    return Response(status_code=204)
+
+
+@api.post("/seat/move")
+def move(lobby: TheLobby, token: Token, body: Body) -> Response:
+    seat, fields = lobby.seat(token), Fields(body, ["version", "move"])
+    seat.room.play(seat.number, fields.number("version"), fields.text("move"))
+    return _state(seat)
+
+
+@api.post("/seat/next")
+def next_hand(lobby: TheLobby, token: Token, body: Body) -> Response:
+    seat = lobby.seat(token)
+    seat.room.ask_for_next_hand(seat.number, Fields(body, ["after"]).number("after"))
+    return _state(seat)
+
+
+@api.post("/seat/invite")
+def invite(lobby: TheLobby, token: Token, body: Body) -> Response:
+    seat = lobby.seat(token)
+    seat.room.invite(seat.number, Fields(body, ["seat"]).number("seat"))
+    return _state(seat)
+
+
+@api.post("/seat/agent")
+def seat_agent(lobby: TheLobby, token: Token, body: Body) -> Response:
+    seat, fields = lobby.seat(token), Fields(body, ["seat", "opponent"])
+    seat.room.seat_agent(seat.number, fields.number("seat"), fields.values["opponent"])
+    return _state(seat)
+
+
+@api.post("/seat/rematch")
+def rematch(lobby: TheLobby, token: Token) -> Response:
+    return _ticket(lobby.rematch(lobby.seat(token)))
+
+
+@api.post("/seat/hint")
+def hint(lobby: TheLobby, jobs: Jobs, token: Token, body: Body) -> Response:
+    seat = lobby.seat(token)
+    view = seat.room.view_to_move(seat.number, Fields(body, ["version"]).number("version"))
+    with if_free(seat.room.hinting):
+        chances, method = jobs.run(lambda: explained_advice(view))
+    return JSONResponse({"chances": [chance._asdict() for chance in chances], "method": method})
+
+
+@api.get("/seat/record")
+def record(lobby: TheLobby, token: Token) -> Response:
+    """The finished hands only, and no seed of the deals to come."""
+    hands = _finished_hands(lobby.seat(token))
+    text = record_to_json(make_record(hands[0].rules, [game._hand_record() for game in hands]))
+    return Response(text, media_type="application/json")
+
+
+@api.get("/seat/review")
+def review_own(lobby: TheLobby, jobs: Jobs, token: Token, hand: str = "0") -> Response:
+    seat = lobby.seat(token)
+    hands, number = _finished_hands(seat), whole_number("hand", hand)
+    return jobs.run(lambda: JSONResponse(presenting.review(hands, number, seat)))
+
+
+@api.post("/review")
+def review_upload(jobs: Jobs, content: Upload, hand: str = "0") -> Response:
+    def review() -> Response:
+        data = parse(content, "record")
+        hands = hands_of(replay(data))
+        hands = [game for game in hands if game.history] or hands
+        return JSONResponse({**presenting.review(hands, whole_number("hand", hand)), "record": data})
+
+    return jobs.run(review)
+
+
+def _finished_hands(seat: Seat) -> list[Game]:
+    with seat.room.held():
+        if hands := seat.room.finished_hands:
+            return hands
+    raise Refusal(409, "a record shows every tile, so there is none until a hand has ended")

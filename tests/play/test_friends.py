@@ -1,0 +1,120 @@
+"""People at a table: their names, their links, their leaving and their rematch."""
+
+import pytest
+from play_support import Player, connect, join, play_out, refused, serving, sit, sit_with_friend
+
+BLOCK = {"variant": "block"}
+KEY = "a key of twenty-two characters or more"
+
+
+@pytest.fixture(scope="module")
+def client():
+    with serving() as address, connect(address) as client:
+        yield client
+
+
+@pytest.fixture
+def lose_touch(monkeypatch):
+    """Make a player look long gone, until their next request."""
+    from cross_env.play.lobby import Lobby
+
+    seats, find = {}, Lobby.seat
+    monkeypatch.setattr(Lobby, "seat", lambda lobby, token: seats.setdefault(token, find(lobby, token)))
+
+    def lose(player):
+        player.get()
+        room, number, _ = seats[player.token]
+        room.chairs[number].last_seen -= 3600
+
+    return lose
+
+
+def test_people_have_names_which_stay_text(client):
+    host = sit(client, {**BLOCK, "players": 3}, "Friend", "Friend", name=" <b>Ana  María ")
+    assert [vacancy["text"] for vacancy in host.state["vacancies"]] == ["Waiting for Friend 1.", "Waiting for Friend 2."]
+    invitation = host.state["invitations"]["2"]
+    for name, cause in (("you", "choose another"), ("x" * 25, "at most 24"), ("a\u202eb", "visible"), (3, "text")):
+        refused(client.post("join", json={"invitation": invitation, "name": name}), 400, cause)
+    assert join(client, invitation, name="Ben").state["names"] == ["<b>Ana María", "Friend", "You"]
+
+
+def test_a_link_is_burnt_neither_by_a_look_nor_by_its_sender_nor_by_a_lost_answer(client):
+    host = sit(client, BLOCK, "Friend", name="Ana")
+    invitation = host.state["invitations"]["1"]
+    offer = client.post("invitation", json={"invitation": invitation}).json()
+    assert (offer["token"], offer["title"], offer["company"]) == (None, "Block", "Ana")
+    assert join(client, invitation, held=["another", host.token]).token == host.token
+    first, again = (join(client, invitation, key=KEY) for _ in range(2))
+    assert first.token == again.token and again.state["viewer"] == 1
+    refused(client.post("join", json={"invitation": invitation, "key": KEY + "?"}), 404, "has been used")
+    refused(client.post("join", json={"invitation": invitation, "key": "short"}), 400, "at least 22")
+
+
+def test_a_repeated_deal_opens_one_table(client):
+    first, again, other = (sit(client, BLOCK, "Random", key=key).token for key in (KEY, KEY, KEY + "!"))
+    assert first == again != other
+
+
+@pytest.mark.parametrize("leaver", [0, 1])
+def test_whoever_stays_is_told_and_a_new_link_takes_up_the_hand(client, leaver):
+    players = sit_with_friend(client, BLOCK)
+    hand = players[leaver].state["seats"][leaver]["hand"]
+    players[leaver].leave()
+    refused(players[leaver].get(), 404, "closed")
+    state = players[1 - leaver].state
+    assert state["vacancies"] == [{"seat": leaver, "text": "Friend has left the table."}] and not state["moves"]
+    newer = players[1 - leaver].post("invite", seat=leaver).json()["invitations"][str(leaver)]
+    refused(client.post("join", json={"invitation": state["invitations"][str(leaver)]}), 404, "withdrawn")
+    assert join(client, newer).state["seats"][leaver]["hand"] == hand
+
+
+def test_an_agent_takes_an_empty_seat_and_the_match_goes_on(client):
+    host, friend = players = sit_with_friend(client, {**BLOCK, "match": True})
+    play_out(players)
+    host.post("next", after=0)
+    refused(host.post("agent", seat=1, opponent="Greedy"), 409, "is taken")
+    friend.leave()
+    refused(host.post("agent", seat=1, opponent="os:system"), 400, "unknown opponent")
+    refused(host.post("agent", seat=9, opponent="Greedy"), 409, "is taken")
+    assert host.post("agent", seat=1, opponent="Greedy").json()["handNumber"] == 1
+    assert host.finish_hand()["names"] == ["You", "Greedy"]
+
+
+def test_a_person_who_is_away_can_be_replaced_unless_they_come_back(client, lose_touch):
+    players = sit_with_friend(client, BLOCK)
+    state = players[0].state
+    gone, here = players if state["turn"] == 0 else players[::-1]
+    seat, poll = state["turn"], f"?seen={state['version']}&away="
+    assert here.get(poll).status_code == 204
+    lose_touch(gone)
+    assert "is away" in here.get(poll).json()["vacancies"][0]["text"]
+    invitation = here.post("invite", seat=seat).json()["invitations"][str(seat)]
+    assert gone.state["moves"] and not here.state["vacancies"]
+    refused(client.post("join", json={"invitation": invitation}), 404, "withdrawn")
+
+    lose_touch(gone)
+    join(client, here.post("invite", seat=seat).json()["invitations"][str(seat)])
+    refused(gone.get(), 404, "gone to another player")
+
+
+def test_only_the_host_fills_seats(client):
+    host = sit(client, {**BLOCK, "players": 3}, "Friend", "Friend")
+    refused(join(client, host.state["invitations"]["1"]).post("invite", seat=2), 409, "only the table's host")
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_rematch_has_the_same_seats_and_keeps_the_last_result(client, first):
+    host = sit(client, BLOCK, "Friend", name="Ana")
+    players = host, join(client, host.state["invitations"]["1"], name="Ben")
+    refused(host.post("rematch"), 409, "still going on")
+    result = play_out(players)["result"]
+
+    tickets = {first: players[first].post("rematch").json()}
+    assert players[first].post("rematch").json() == tickets[first]
+    assert players[1 - first].state["ready"] == [first]
+    assert Player(client, tickets[first]["token"]).state["absent"] == [1 - first]
+    tickets[1 - first] = players[1 - first].post("rematch").json()
+    again = [Player(client, tickets[seat]["token"]) for seat in (0, 1)]
+    assert [player.state["names"] for player in again] == [["You", "Ben"], ["Ana", "You"]]
+    assert not again[0].state["log"] and play_out(again)["finished"]
+    assert host.state["result"] == result and host.get("/record").status_code == 200

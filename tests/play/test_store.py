@@ -1,0 +1,193 @@
+"""The tables file: what it keeps, whom it lets read it, and what it survives."""
+
+import json
+import os
+import random
+import shutil
+import signal
+import sqlite3
+import sys
+import threading
+from contextlib import closing, contextmanager, suppress
+
+import httpx
+import pytest
+from play_support import (
+    CROSS,
+    SEED,
+    Player,
+    connect,
+    join,
+    play_out,
+    refused,
+    serve_command,
+    serving,
+    sit,
+    sit_with_friend,
+)
+from support import DATA
+
+import cross_env
+from cross_env.play.store import Store
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or permissions")
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "kept" / "tables.sqlite"
+
+
+@contextmanager
+def client_of(file, *own_agents):
+    with serving(*own_agents, tables=file) as address, connect(address) as client:
+        yield client
+
+
+def execute(file, statement):
+    with closing(sqlite3.connect(file, isolation_level=None)) as database:
+        return database.execute(statement).fetchall()
+
+
+def test_a_match_goes_on_after_a_restart_with_the_same_deals(file):
+    rules = {"variant": "all_fives", "match": True, "next_leader": "winner"}
+    with client_of(file) as client:
+        players = sit_with_friend(client, rules)
+        play_out(players)
+        before = players[0].post("next", after=0).json()
+        invitation = sit(client, CROSS, "Friend").state["invitations"]["1"]
+    with client_of(file) as client:
+        players = [Player(client, player.token) for player in players]
+        assert players[0].state == before and join(client, invitation).state["viewer"] == 1
+        players[1].post("next", after=0).raise_for_status()
+        play_out(players)
+        hands = players[0].get("/record").json()["hands"]
+    match = cross_env.Match(**rules, seed=SEED)
+    for move in hands[0]["moves"]:
+        match.play(move)
+    assert hands[1]["deal"] == match.game.deal
+
+
+def test_a_table_whose_agent_is_gone_says_so_and_takes_another(file):
+    with client_of(file, "Mine=greedy") as client:
+        token = sit(client, {"variant": "draw"}, "Mine").token
+    with client_of(file) as client:
+        player = Player(client, token)
+        while not player.wait()["failure"]:
+            player.move()
+        player.post("agent", seat=1, opponent="Greedy").raise_for_status()
+        assert player.finish_hand()["finished"]
+
+
+@posix
+def test_a_server_killed_at_random_moments_loses_no_confirmed_move(file):
+    rules, chance = {"variant": "mexican_train", "players": 3, "max_pip": 9, "match": True}, random.Random(0)
+    confirmed = {}
+
+    def play_on(token, client):
+        player = Player(client, token)
+        with suppress(httpx.TransportError):
+            while not (state := player.wait())["finished"]:
+                confirmed[token] = state
+                confirmed[token] = player.post("next", after=state["handNumber"]).json() if state["result"] else player.move()
+
+    for _ in range(4):
+        with serve_command("--tables", file) as (process, address), connect(address) as client:
+            confirmed = confirmed or {sit(client, rules, "Greedy", "Random").token: None for _ in range(3)}
+            for token, before in confirmed.items():
+                confirmed[token] = now = Player(client, token).state
+                if before:
+                    same_hand = now["handNumber"] == before["handNumber"]
+                    assert now["version"] >= before["version"]
+                    assert now["log"][: len(before["log"])] == before["log"] if same_hand else before["result"]
+            threads = [threading.Thread(target=play_on, args=(token, client)) for token in confirmed]
+            for thread in threads:
+                thread.start()
+            threads[0].join(chance.uniform(0.3, 0.9))
+            process.kill()
+            for thread in threads:
+                thread.join()
+    assert min(state["version"] for state in confirmed.values()) > 4
+    assert execute(file, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_move_that_cannot_be_stored_is_not_made(file):
+    with client_of(file) as client:
+        player = sit(client, CROSS, "Random")
+        before = player.wait()
+        execute(file, "CREATE TRIGGER full BEFORE UPDATE ON tables BEGIN SELECT RAISE(FAIL, 'disk is full'); END")
+        refused(player.post("move", version=before["version"], move=before["moves"][0]["move"]), 503, "disk is full")
+        assert player.state == before
+        execute(file, "DROP TRIGGER full")
+        assert player.finish_hand()["finished"]
+
+
+def test_two_servers_share_a_file(file):
+    with client_of(file) as one, client_of(file) as other:
+        host, friend = sit_with_friend(one, {"variant": "block"})
+        assert play_out([host, Player(other, friend.token)])["finished"]
+
+
+def test_abandoned_tables_give_way_and_are_still_there(monkeypatch):
+    monkeypatch.setattr("cross_env.play.lobby.MAX_OPEN_TABLES", 2)
+    monkeypatch.setattr("cross_env.play.store.MAX_STORED_TABLES", 4)
+    with client_of(":memory:") as client:
+        in_play = sit(client, CROSS, "Random")
+        in_play.move()
+        before = in_play.wait()
+        untouched = [sit(client, CROSS, "Friend") for _ in range(5)]
+        assert in_play.state == before and in_play.finish_hand()["finished"]
+        untouched[-1].leave()
+        assert [player.get().status_code for player in untouched] == [404, 404, 200, 200, 404]
+
+
+def test_a_damaged_table_spoils_no_other(file):
+    with client_of(file) as client:
+        tokens = [sit(client, CROSS, "Friend").token for _ in range(2)]
+    execute(file, "UPDATE tables SET state = substr(state, 1, 99) WHERE rowid = 1")
+    with client_of(file) as client:
+        refused(Player(client, tokens[0]).get(), 422, "damaged")
+        assert Player(client, tokens[1]).state["absent"] == [1]
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [("PRAGMA user_version = 2", "format version 2"), ("PRAGMA application_id = 1", "another program's"), (None, "not a database")],
+)
+def test_a_file_that_is_not_ours_is_refused_and_left_alone(file, statement, cause):
+    Store(file).close()
+    execute(file, statement) if statement else file.write_text("my notes\n" * 100)
+    content = file.read_bytes()
+    with pytest.raises(ValueError, match=cause):
+        Store(file)
+    assert file.read_bytes() == content
+
+
+@posix
+def test_serve_keeps_a_private_file_in_the_data_folder(tmp_path):
+    environment = os.environ | {"XDG_DATA_HOME": str(tmp_path)}
+    with serve_command("--agent", "Mine=greedy", env=environment, umask=0) as (process, address), connect(address) as client:
+        assert "<title>Cross Dominoes" in client.get(address).text
+        assert sit(client, CROSS, "Mine").state["names"] == ["You", "Mine"]
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0 and "Traceback" not in process.stderr.read()
+        file = tmp_path / "cross-dominoes" / "tables.sqlite"
+        assert f"kept in {file}" in process.stdout.read()
+    assert (file.stat().st_mode & 0o777, file.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    file.chmod(0o644)
+    Store(file).close()
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_the_frozen_file_opens_and_play_goes_on(tmp_path):
+    """Never regenerate it. A new layout needs a new version, and a new sample."""
+    expected = json.loads((DATA / "frozen" / "tables-v1.json").read_text())
+    with client_of(shutil.copy(DATA / "frozen" / "tables-v1.sqlite", tmp_path)) as client:
+        for token, facts in expected["seats"].items():
+            state = Player(client, token).state
+            assert {name: state[name] for name in facts} == facts
+        ana, ben, waiting, *_ = (Player(client, token) for token in expected["seats"])
+        assert ana.get("/record").json() == expected["record"]
+        assert ben.post("next", after=0).json()["seats"][1]["hand"] == expected["next hand"]
+        assert join(client, waiting.state["invitations"]["1"]).state["viewer"] == 1
+        assert Player(client, expected["rematch"][0]).post("rematch").json()["table"] == expected["rematch"][1]
