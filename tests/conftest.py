@@ -1,6 +1,3 @@
-import os
-import shutil
-
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -14,12 +11,10 @@ settings.load_profile("repeatable")
 @pytest.fixture(scope="module")
 def browser():
     """Headless Chromium. Set CHROMIUM to its path if it is not on PATH."""
+    from play_support import program
     from playwright.sync_api import sync_playwright
 
-    names = (os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, filter(None, names))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is neither on PATH nor named by CHROMIUM")
+    path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 

@@ -1,7 +1,9 @@
 """Positions to draw, a real table server on loopback, and people to sit at it."""
 
+import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -9,6 +11,7 @@ import time
 from contextlib import closing, contextmanager
 
 import httpx
+import pytest
 
 import cross_env
 
@@ -28,6 +31,15 @@ def random_positions(seed, **options):
 
 def tile_of(name):
     return tuple(sorted(map(int, name.split("@")[0].split("-")), reverse=True))
+
+
+def program(*names):
+    """Its path, which a variable such as CHROMIUM can give. Without it the test is skipped, except in CI."""
+    variable, folders = names[0].upper(), f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+    for name in (os.environ.get(variable), *names):
+        if name and (path := shutil.which(name, path=folders)):
+            return path
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is neither on PATH nor named by {variable}")
 
 
 def until(condition):
@@ -112,7 +124,9 @@ def sit(client, rules, *opponents, **fields):
 
 
 def join(client, invitation, **fields):
-    return Player(client, client.post("join", json={"invitation": invitation, **fields}).raise_for_status().json()["token"])
+    return Player(
+        client, client.post("join", json={"invitation": invitation, **fields}).raise_for_status().json()["token"]
+    )
 
 
 def sit_with_friend(client, rules):
@@ -129,5 +143,3 @@ def play_out(players):
 
 def refused(response, status, cause):
     assert response.status_code == status and cause in response.json()["error"]
-
-

@@ -10,7 +10,9 @@ import httpx
 import pytest
 from play_support import CROSS, connect, serve_command, serving, sit
 
-HALF_A_REQUEST = b"POST /api/tables HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: 99\r\n\r\n{"
+HALF_A_REQUEST = (
+    b"POST /api/tables HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: 99\r\n\r\n{"
+)
 
 
 def dial(address, sent=b""):

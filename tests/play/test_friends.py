@@ -31,7 +31,10 @@ def lose_touch(monkeypatch):
 
 def test_people_have_names_which_stay_text(client):
     host = sit(client, {**BLOCK, "players": 3}, "Friend", "Friend", name=" <b>Ana  María ")
-    assert [vacancy["text"] for vacancy in host.state["vacancies"]] == ["Waiting for Friend 1.", "Waiting for Friend 2."]
+    assert [vacancy["text"] for vacancy in host.state["vacancies"]] == [
+        "Waiting for Friend 1.",
+        "Waiting for Friend 2.",
+    ]
     invitation = host.state["invitations"]["2"]
     for name, cause in (("you", "choose another"), ("x" * 25, "at most 24"), ("a\u202eb", "visible"), (3, "text")):
         refused(client.post("join", json={"invitation": invitation, "name": name}), 400, cause)

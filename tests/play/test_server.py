@@ -4,24 +4,32 @@ import json
 import random
 import re
 import shutil
-import signal
-import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from unittest.mock import ANY
 
-import httpx
 import pytest
-from play_support import CROSS, SEED, Player, connect, play_out, random_positions, refused, serving, sit, sit_with_friend, tile_of, until
+from play_support import (
+    CROSS,
+    SEED,
+    Player,
+    connect,
+    play_out,
+    random_positions,
+    refused,
+    serving,
+    sit,
+    sit_with_friend,
+    tile_of,
+    until,
+)
 from support import VARIANTS
 
 import cross_env
 from cross_env.agents.shipped import MODELS
 from cross_env.cli import main
 from cross_env.play import limits
-
 
 
 class Dawdler:
@@ -49,7 +57,11 @@ def tiles_named(data, key=None):
     if isinstance(data, dict):
         return {tile for name, value in data.items() if name != "guide" for tile in tiles_named(value, name)}
     if isinstance(data, list):
-        if len(data) == 2 and all(type(item) is int for item in data) and key not in ("suits", "doubles"):
+        if (
+            len(data) == 2
+            and all(type(item) is int for item in data)
+            and key not in ("suits", "doubles", "people", "ends")
+        ):
             return {tuple(sorted(data, reverse=True))}
         return {tile for item in data for tile in tiles_named(item)}
     tiles = set(map(tile_of, re.findall(r"\b\d+-\d+\b", data))) if isinstance(data, str) else set()
@@ -294,14 +306,9 @@ def test_a_finished_hand_is_reviewed_by_name_while_the_next_is_open(client):
     refused(player.get("/review?hand=1"), 400, "holds 1 hand")
 
 
-def test_the_longest_match_downloads_as_a_record_that_the_page_opens(client):
-    match = cross_env.Match("mexican_train", players=8, max_pip=18, seed=0)
-    while not match.over:
-        match.play(match.legal_moves()[0])
-    content = json.dumps(match.record(), indent=2)  # as the first release's page saved it
-    assert len(content) > 150_000
-    answer = client.post("review?hand=19", content=content + " " * 100_000, headers={"Content-Type": "application/json"})
-    refused(answer, 400, "holds 19 hands")
+def test_a_record_as_large_as_a_long_matchs_is_reviewed(client):
+    content = json.dumps(cross_env.Game(seed=0).record()) + " " * 300_000
+    assert client.post("review", content=content, headers={"Content-Type": "application/json"}).status_code == 200
 
 
 def test_serve_names_the_cause_of_a_mistake(client, capsys, tmp_path):

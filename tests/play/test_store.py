@@ -89,7 +89,9 @@ def test_a_server_killed_at_random_moments_loses_no_confirmed_move(file):
         with suppress(httpx.TransportError):
             while not (state := player.wait())["finished"]:
                 confirmed[token] = state
-                confirmed[token] = player.post("next", after=state["handNumber"]).json() if state["result"] else player.move()
+                confirmed[token] = (
+                    player.post("next", after=state["handNumber"]).json() if state["result"] else player.move()
+                )
 
     for _ in range(4):
         with serve_command("--tables", file) as (process, address), connect(address) as client:
@@ -152,7 +154,11 @@ def test_a_damaged_table_spoils_no_other(file):
 
 @pytest.mark.parametrize(
     ("statement", "cause"),
-    [("PRAGMA user_version = 2", "format version 2"), ("PRAGMA application_id = 1", "another program's"), (None, "not a database")],
+    [
+        ("PRAGMA user_version = 2", "format version 2"),
+        ("PRAGMA application_id = 1", "another program's"),
+        (None, "not a database"),
+    ],
 )
 def test_a_file_that_is_not_ours_is_refused_and_left_alone(file, statement, cause):
     Store(file).close()
@@ -166,7 +172,10 @@ def test_a_file_that_is_not_ours_is_refused_and_left_alone(file, statement, caus
 @posix
 def test_serve_keeps_a_private_file_in_the_data_folder(tmp_path):
     environment = os.environ | {"XDG_DATA_HOME": str(tmp_path)}
-    with serve_command("--agent", "Mine=greedy", env=environment, umask=0) as (process, address), connect(address) as client:
+    with (
+        serve_command("--agent", "Mine=greedy", env=environment, umask=0) as (process, address),
+        connect(address) as client,
+    ):
         assert "<title>Cross Dominoes" in client.get(address).text
         assert sit(client, CROSS, "Mine").state["names"] == ["You", "Mine"]
         process.send_signal(signal.SIGINT)

@@ -1,21 +1,27 @@
 // The panels that help a player: win chances, and what the others' draws have given away.
 
 import { byId, counted, element, fill } from "./dom.js";
-import { seatColour } from "./felt.js";
-import { halvesOf, tile } from "./tiles.js";
+import { closePanel } from "./panels.js";
+import { halvesOf, seatColour, tile } from "./tiles.js";
 
+/** @param {number} fraction */
 export const percent = (fraction) => `${Math.round(100 * fraction)}%`;
 
+/** @type {(state: SeatState, hint: Hint | null, play: (move: string) => unknown) => void} */
 export function showHint(state, hint, play) {
   byId("hint").hidden = !hint;
   if (!hint) return;
   const rows = hint.chances.map(({ move, chance, error }) => {
-    const { end } = state.moves.find((legal) => legal.move === move);
+    const legal = state.moves.find((option) => option.move === move);
+    const onclick = () => {
+      closePanel();
+      play(move);
+    };
     return element(
       "button.chance",
-      { "--chance": percent(chance), onclick: () => play(move) },
+      { "--chance": percent(chance), onclick },
       tile(halvesOf(move), state.pipColours),
-      element("span", {}, end === null ? "to open" : `on ${state.ends[end].name}`),
+      element("span", {}, legal?.place),
       element("strong", {}, percent(chance)),
       element("small", {}, `±${Math.round(100 * error)}`),
     );
@@ -28,6 +34,7 @@ export function showHint(state, hint, play) {
   );
 }
 
+/** @param {SeatState} state */
 export function showRuledOut(state) {
   const known = state.ruledOut.filter(({ groups }) => groups.length);
   const seats = known.map(({ seat, groups }) =>
@@ -43,6 +50,7 @@ export function showRuledOut(state) {
   fill(byId("ruled-out"), element("h2", {}, "Ruled out"), known.length ? element("div.facts", {}, seats) : nothing);
 }
 
+/** @type {(state: SeatState, seat: number, group: RuledOut) => HTMLElement} */
 function fact(state, seat, { tiles, suits, doubles }) {
   const { size } = state.seats[seat];
   const holders = tiles === size ? "Holds no" : `${counted(tiles, "tile")} with no`;

@@ -1,65 +1,81 @@
-// Talking to the server, and remembering which seat is ours.
+// Talking to the server. Every request is safe to repeat, so each is tried until it is answered or its screen is left.
 
-/** A refusal throws an Error with the HTTP `status`, which is 0 if the server cannot be reached. */
-export async function request(method, path, body, token) {
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
-  let response;
-  try {
-    response = await fetch(`api/${path}`, {
-      method,
-      headers,
-      body: body instanceof Blob ? body : JSON.stringify(body),
-    });
-  } catch {
-    throw Object.assign(new Error("the server cannot be reached"), { status: 0 });
+import { byId } from "./dom.js";
+import { screenSignal, sentence, toast } from "./screen.js";
+
+const RETRY_MS = 1000;
+const PATIENCE_MS = 15_000;
+
+/** @typedef {{body?: unknown, token?: string, slow?: boolean}} Options A `slow` request has no time limit. */
+
+export class Refusal extends Error {
+  /**
+   * @param {string} reason
+   * @param {number} status 0 if it came from a proxy, and not from the table's server
+   */
+  constructor(reason, status) {
+    super(reason);
+    this.status = status;
   }
-  if (response.status === 204) return null;
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw Object.assign(new Error(answer.error ?? "the server failed"), { status: response.status });
-  return answer;
 }
 
+/** @type {(method: string, path: string, options: Options) => Promise<{status: number, text: string, reason?: string}>} */
+async function attempt(method, path, { body, token, slow }) {
+  try {
+    const response = await fetch(`api/${path}`, {
+      method,
+      headers: { "Content-Type": "application/json", ...(token && { "X-Seat": token }) },
+      body: body instanceof Blob ? body : JSON.stringify(body),
+      signal: slow ? null : AbortSignal.timeout(PATIENCE_MS),
+    });
+    const text = await response.text();
+    const explained = !response.ok && response.headers.get("Content-Type") === "application/json";
+    return { status: response.status, text, reason: explained ? JSON.parse(text).error : undefined };
+  } catch {
+    return { status: 503, text: "" };
+  }
+}
+
+/** @type {(method: string, path: string, options?: Options) => Promise<string>} */
+export async function requestText(method, path, options = {}) {
+  const signal = screenSignal();
+  for (;;) {
+    signal.throwIfAborted();
+    const { status, text, reason } = await attempt(method, path, options);
+    signal.throwIfAborted();
+    const answered = status < 502;
+    const trouble = `${sentence(reason ?? "the server cannot be reached")} Trying again…`;
+    Object.assign(byId("offline"), { hidden: answered, textContent: answered ? "" : trouble });
+    if (status < 400) return text;
+    if (answered) throw new Refusal(reason ?? `the request failed with status ${status}`, reason ? status : 0);
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
+
+/** @type {(method: string, path: string, options?: Options) => Promise<any>} */
+export const request = async (method, path, options) =>
+  JSON.parse((await requestText(method, path, options)) || "null");
+
+/**
+ * A handler whose refusal the player gets to read.
+ * @template {unknown[]} Values
+ * @param {(...values: Values) => unknown} work
+ * @param {(reason: string, status: number) => void} tell
+ * @returns {(...values: Values) => Promise<void>}
+ */
+export const reporting =
+  (work, tell = toast) =>
+  async (...values) => {
+    try {
+      await work(...values);
+    } catch (error) {
+      if (error instanceof Refusal) tell(error.message, error.status);
+      else if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
+    }
+  };
+
+/** @type {Catalogue} */
 export const catalogue = await request("GET", "catalogue");
 
-export const gameOf = (rules) => catalogue.games.find((game) => game.variant === rules.variant);
-
-// Each tab keeps a seat of its own, and a new tab is offered the latest.
-export const seatToken = () => sessionStorage.getItem("seat") ?? localStorage.getItem("seat");
-
-export function takeSeat(token) {
-  for (const storage of [sessionStorage, localStorage]) storage.setItem("seat", token);
-}
-
-export function forgetSeat(token) {
-  for (const storage of [sessionStorage, localStorage])
-    if (storage.getItem("seat") === token) storage.removeItem("seat");
-}
-
-export async function openTable(rules, opponents) {
-  const previous = sessionStorage.getItem("seat");
-  takeSeat((await request("POST", "tables", { rules, opponents })).token);
-  if (previous) await request("DELETE", "seat", undefined, previous);
-  go("table");
-}
-
-/** An invitation works once, so the seat that it gave is kept for when its link is opened again. */
-export async function acceptInvitation(invitation) {
-  const key = `invitation ${invitation}`;
-  const token = localStorage.getItem(key) ?? (await request("POST", "join", { invitation })).token;
-  localStorage.setItem(key, token);
-  takeSeat(token);
-}
-
-export function download(record) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([JSON.stringify(record, null, 2)], { type: "application/json" }));
-  link.download = "dominoes-record.json";
-  link.click();
-  URL.revokeObjectURL(link.href);
-}
-
-/** Show a screen afresh, even the present one. */
-export function go(screen) {
-  if (location.hash === `#${screen}`) dispatchEvent(new HashChangeEvent("hashchange"));
-  else location.hash = screen;
-}
+/** @param {Rules} rules */
+export const gameOf = (rules) => catalogue.games.find((game) => game.variant === rules.variant) ?? catalogue.games[0];

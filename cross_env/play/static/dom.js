@@ -1,13 +1,25 @@
 // Building the page. Text only ever enters as text nodes, so a name can never become markup.
 
-/** @type {(id: string) => any} */
-export const byId = (id) => document.getElementById(id);
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+/** @type {(selector: string) => HTMLElement[]} */
+export const all = (selector) => Array.from(document.querySelectorAll(selector));
 
-/** `element("button.primary", {onclick}, "Deal")`. A property named `--x` sets that CSS variable. */
+/** @type {(child: Child) => (Node | string)[]} */
+function present(child) {
+  if (Array.isArray(child)) return child.flatMap(present);
+  if (typeof child === "number") return [String(child)];
+  return child ? [child] : [];
+}
+
+/**
+ * `element("button.primary", {onclick}, "Deal")`. A property named `--x` sets that CSS variable.
+ * @type {<Kind extends string>(kind: Kind, properties?: Record<string, any>, ...children: Child[]) => ElementOf<Kind>}
+ */
 export function element(kind, properties = {}, ...children) {
   const [tag, ...classes] = kind.split(".");
+  /** @type {any} */
   const node = document.createElement(tag);
   node.classList.add(...classes);
   for (const [name, value] of Object.entries(properties)) {
@@ -20,51 +32,39 @@ export function element(kind, properties = {}, ...children) {
   return node;
 }
 
+/** @type {(node: Element, ...children: Child[]) => void} */
 export const fill = (node, ...children) => node.replaceChildren(...present(children));
 
+/**
+ * Replace the controls in `node`, keeping its legend and the keyboard's place.
+ * @type {(node: Element, ...children: Child[]) => void}
+ */
+export function refill(node, ...children) {
+  const focused = node.contains(document.activeElement) && document.activeElement?.id;
+  fill(node, node.querySelector("legend"), children);
+  if (focused) document.getElementById(focused)?.focus();
+}
+
+/** @type {(number: number, thing: string) => string} */
 export const counted = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 
-export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** @param {string[]} names */
+export const listed = (names) => new Intl.ListFormat("en-GB").format(names);
+
+/** @param {number} length */
 export const range = (length, first = 0) => Array.from({ length }, (_, index) => first + index);
 
+/** @type {(node: Element, keyframes: Keyframe[], duration: number) => void} */
 export function animate(node, keyframes, duration) {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   node.animate(keyframes, { duration, easing: "cubic-bezier(.2, .7, .2, 1)" });
 }
 
+/** @type {(node: Element) => Point} */
 export function middle(node) {
   const box = node.getBoundingClientRect();
   return [box.x + box.width / 2, box.y + box.height / 2];
-}
-
-let toastTimer;
-
-export function toast(message) {
-  Object.assign(byId("toast"), { textContent: capitalised(message), hidden: false });
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (byId("toast").hidden = true), 6000);
-}
-
-/** An event handler whose failure the player gets to read. */
-export const reporting =
-  (work) =>
-  async (...values) => {
-    try {
-      await work(...values);
-    } catch (error) {
-      if (error.status === undefined) throw error;
-      toast(error.message);
-    }
-  };
-
-/** Call `keys[key]` for each key pressed outside a form field, until `signal` aborts. */
-export function onKeys(keys, signal) {
-  const handle = (event) => {
-    const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
-    event.preventDefault();
-    action();
-  };
-  document.addEventListener("keydown", handle, { signal });
 }

@@ -1,91 +1,136 @@
-// What playing and reviewing both show: the hands, the board, the boneyard and the list of moves.
+// What playing and reviewing both show: the hands, the board and the boneyard.
 
-import { catalogue, gameOf } from "./api.js";
 import { Board } from "./board.js";
-import { animate, byId, counted, element, fill, middle, range } from "./dom.js";
-import { halvesOf, tile } from "./tiles.js";
+import { all, animate, byId, capitalised, counted, element, fill, middle, range } from "./dom.js";
+import { closePanel } from "./panels.js";
+import { halvesOf, seatColour, tile } from "./tiles.js";
+
+/** @typedef {{label: string, press: () => unknown}} Target An end on which the tile in hand can go. */
+/** @typedef {(halves: Halves) => Element} MakeTile */
 
 const board = new Board(byId("board"), { mayTurn: true });
+/** @type {Shown | null} */
 let previous = null;
 
-const rackOf = (seat) => document.querySelector(`.rack[data-seat="${seat}"]`);
+/** @param {number} seat */
+const handOf = (seat) => all(`.rack[data-seat="${seat}"] .hand`).at(0);
 
-export const seatColour = (seat) => ({ "--seat": catalogue.seatColours[seat] });
+/** @param {boolean} zoomed */
+function zoom(zoomed) {
+  const view = byId("view");
+  byId("zoom").ariaPressed = String(view.classList.toggle("zoomed", zoomed));
+  view.scrollTo((view.scrollWidth - view.clientWidth) / 2, (view.scrollHeight - view.clientHeight) / 2);
+}
+byId("zoom").onclick = () => zoom(byId("zoom").ariaPressed !== "true");
 
 export function clearFelt() {
   previous = null;
-  for (const id of ["others", "own", "message", "actions", "log", "boneyard"]) fill(byId(id));
+  for (const id of ["others", "own", "message", "actions", "log", "boneyard", "count", "sheet"]) fill(byId(id));
   for (const id of ["hint", "waiting", "ruled-out"]) byId(id).hidden = true;
-  board.show({ tiles: [], bounds: [0, 0, 1, 1] });
+  byId("felt").className = "";
+  board.show({ tiles: [], station: null, bounds: [0, 0, 1, 1], pipColours: [] });
+  zoom(false);
+  closePanel();
 }
 
-/** `ownTile(halves)` makes a tile of the nearest hand, and `target(end, number)` the button on an end, if it has one. */
-export function showFelt(state, { ownTile = undefined, target = undefined } = {}) {
-  const near = state.viewer ?? 0;
+/**
+ * @param {Shown} state
+ * @param {{near: number, ownTile?: MakeTile, target?: (end: number) => Target | undefined}} options `near` is the
+ *   seat at the bottom, and `ownTile` makes its tiles
+ */
+export function showFelt(state, { near, ownTile, target }) {
   const players = state.seats.length;
   const news = previous?.handNumber === state.handNumber ? state.log.slice(previous.log.length) : [];
-  const origins = state.seats.map((_, seat) => rackOf(seat) && whereItWasHeld(seat, news));
+  const origins = state.seats.map((_, seat) => whereItWasHeld(seat, news));
+  const scrolled = handOf(near)?.scrollTop ?? 0;
 
-  fill(byId("heading"), element("strong", {}, state.heading), element("span", {}, state.goal));
+  fill(byId("heading"), element("strong", {}, state.heading), element("span", {}, subheading(state)));
+  byId("felt").classList.toggle("over", Boolean(state.result));
   fill(
     byId("others"),
-    range(players - 1, near + 1).map((seat) => rack(state, seat % players)),
+    range(players - 1, near + 1).map((seat) => rack(state, seat % players, near)),
   );
   byId("others").className = players > 4 ? "several crowd" : players > 2 ? "several" : "";
-  fill(byId("own"), rack(state, near, ownTile));
-  showBoneyard(state);
-  byId("board").classList.toggle("choosing", Boolean(target));
-  board.show(state, {
-    ends: state.result ? null : (end, number) => target?.(end, number) ?? endMark(end),
-    platforms: (train) => platform(state, train),
-    origin: news.length ? (seat) => origins[seat] : null,
-  });
+  fill(byId("own"), rack(state, near, near, ownTile));
+  handOf(near)?.scrollTo(0, scrolled);
+  showStatus(state);
+  /** @type {[Point, HTMLElement][]} */
+  const platforms = state.platforms.map((at, train) => [at, platform(state, train)]);
+  /** @type {[Point, HTMLElement][]} */
+  const ends = state.ends.map((end, number) => [end.at, endMark(end, target?.(number))]);
+  board.show(state, state.result ? platforms : [...platforms, ...ends], news.length ? origins : []);
   for (const turn of news.slice(-3)) if (turn.move === "draw") flyFromBoneyard(turn);
   previous = state;
 }
 
-/** The place on the screen of the tile that a seat has just laid, or of its hand if that was face down. */
-function whereItWasHeld(seat, news) {
-  const hand = rackOf(seat).querySelector(".hand");
-  const laid = news.findLast((turn) => turn.seat === seat && turn.move.includes("-"));
-  const halves = laid && halvesOf(laid.move).sort((one, other) => other - one);
-  return middle((halves && hand.querySelector(`svg[aria-label="${halves.join("-")}"]`)) ?? hand);
+/** @param {Shown} state */
+function subheading({ goal, guide: { houseRules } }) {
+  return houseRules.length ? `${goal} · ${counted(houseRules.length, "house rule")}` : goal;
 }
 
-function rack(state, seat, makeTile = (halves) => tile(halves, state.pipColours, true)) {
+/**
+ * The place on the screen of the tile that a seat has just laid, or of its hand if that was face down.
+ * @type {(seat: number, news: Turn[]) => Point | undefined}
+ */
+function whereItWasHeld(seat, news) {
+  const hand = handOf(seat);
+  const laid = news.findLast((turn) => turn.seat === seat && turn.move.includes("-"));
+  const halves = laid && halvesOf(laid.move).sort((one, other) => other - one);
+  return hand && middle((halves && hand.querySelector(`svg[aria-label="${halves.join("-")}"]`)) ?? hand);
+}
+
+/** @type {(state: Shown, seat: number, near: number, makeTile?: MakeTile) => HTMLElement} */
+function rack(state, seat, near, makeTile) {
   const { hand, size, total } = state.seats[seat];
-  const { result } = state;
+  const { result, names } = state;
   const active = result ? result.winners.includes(seat) : state.turn === seat && !state.absent?.length;
-  const partner = state.rules.teams && seat === ((state.viewer ?? 0) + 2) % 4;
-  const remark = !result
-    ? latestTurn(state.log, seat)
-    : size
-      ? `${counted(result.pips[seat], "pip")} left`
-      : "Went out";
+  const partner = state.rules.teams && seat === (near + 2) % 4;
+  const missing = state.absent?.includes(seat) ? "Empty seat" : state.away?.includes(seat) && "Away";
+  const remark = missing || remarkOn(state, seat);
   const gain = result && state.rules.match && result.points[seat] ? ` (+${result.points[seat]})` : "";
   return element(
     "div.rack",
-    { "data-seat": seat, "--count": size, ...seatColour(seat), classes: { active, open: hand } },
+    { "data-seat": seat, "--count": size, ...seatColour(seat), classes: { active, open: hand, missing } },
     element(
       "div.who",
       {},
-      element("span.badge", { "aria-hidden": true }, initial(state.names[seat])),
-      element("strong", {}, state.names[seat], partner && element("small", {}, " partner")),
-      element("span.count", {}, state.scored ? counted(total, "point") + gain : counted(size, "tile")),
+      element("span.badge", { "aria-hidden": true }, initial(names, seat)),
+      element("strong", {}, names[seat]),
+      element(
+        "span.counts",
+        {},
+        partner && element("span", {}, "partner"),
+        !result && element("span", {}, counted(size, "tile")),
+        state.scored && element("span.points", {}, counted(total, "point") + gain),
+      ),
     ),
     element(
       "div.hand",
-      { role: "group", "aria-label": `${state.names[seat]}: ${counted(size, "tile")}` },
-      (hand ?? range(size).map(() => null)).map((halves) => makeTile(halves)),
+      { role: "group", "aria-label": `${names[seat]}: ${counted(size, "tile")}` },
+      hand
+        ? hand.map(makeTile ?? ((halves) => tile(halves, state.pipColours, true)))
+        : range(size).map(() => tile(null, [], true)),
     ),
-    element("p.remark", { classes: { stuck: /Drew|assed/.test(remark) } }, remark),
+    element("p.remark", { classes: { stuck: missing || /Drew|assed/.test(remark) } }, remark),
   );
 }
 
-const initial = (name) => name.match(/ (\d)$/)?.[1] ?? [...name][0];
+/**
+ * A letter for a seat's badge, or its number where another's name begins alike.
+ * @type {(names: string[], seat: number) => string | number}
+ */
+function initial(names, seat) {
+  const letters = names.map((name) => [...name][0]);
+  const mexican = "M";
+  return [...letters, mexican].filter((letter) => letter === letters[seat]).length > 1 ? seat : letters[seat];
+}
 
-/** All that a seat did when it last had the turn: "Drew 2, laid 6-3". */
-function latestTurn(log, seat) {
+/**
+ * What a seat is left with or, during the hand, all that it did when it last had the turn: "Drew 2, laid 6-3".
+ * @type {(state: Shown, seat: number) => string}
+ */
+function remarkOn({ result, seats, log }, seat) {
+  if (result) return seats[seat].size ? `${counted(result.pips[seat], "pip")} left` : "Went out";
   const end = log.findLastIndex((turn) => turn.seat === seat) + 1;
   const start = log.slice(0, end).findLastIndex((turn) => turn.seat !== seat) + 1;
   const moves = log.slice(start, end).map((turn) => turn.move.split("@")[0]);
@@ -96,78 +141,75 @@ function latestTurn(log, seat) {
     laid.length && `laid ${laid.join(", ")}`,
     moves.includes("pass") && "passed",
   ];
-  return parts
-    .filter(Boolean)
-    .join(", ")
-    .replace(/^./, (letter) => letter.toUpperCase());
+  return capitalised(parts.filter(Boolean).join(", "));
 }
 
-function endMark(end) {
-  const title = end.locked ? `Waits for ${end.suit}-${end.suit}` : end.owed ? "Must be filled first" : "Open end";
-  const text = end.locked ? `${end.suit}·${end.suit}` : end.suit;
-  return element("span.end", { title, classes: { owed: end.owed, locked: end.locked } }, text);
+/**
+ * A mark that says what it means, to a pointer, a finger and a screen reader.
+ * @param {End} end
+ */
+const explained = ({ about }) => ({ role: "img", title: about, "aria-label": about, onclick: () => sayDetail(about) });
+
+/** @type {(end: End, target?: Target) => HTMLElement} */
+function endMark(end, target) {
+  const { suit, owed, locked, closed, letter, counts } = end;
+  const text = [
+    letter && element("small", {}, letter),
+    locked ? `${suit}-${suit}` : counts === 2 ? `${suit}+${suit}` : suit,
+  ];
+  if (target) return element("button.end", { tabIndex: -1, "aria-label": target.label, onclick: target.press }, text);
+  return element("span.end", { ...explained(end), classes: { owed, locked, closed, bare: counts === 0 } }, text);
 }
 
-function platform(state, train) {
-  const { name, marked } = state.ends[train];
-  const mexican = train === state.seats.length;
+/** @type {(state: Shown, train: number) => HTMLElement} */
+function platform({ ends, names }, train) {
+  const mexican = train === names.length;
   const properties = {
-    title: marked ? `${name}, open to all` : name,
-    classes: { marked },
-    ...(!mexican && seatColour(train)),
+    ...explained(ends[train]),
+    classes: { marked: ends[train].marked },
+    ...seatColour(mexican ? null : train),
   };
-  return element("span.badge", properties, mexican ? "M" : initial(state.names[train]));
+  return element("span.badge", properties, mexican ? "M" : initial(names, train));
 }
 
-function showBoneyard({ boneyard }) {
-  const pile = element(
-    "div.pile",
-    {},
-    range(Math.min(boneyard, 3)).map(() => tile(null)),
-  );
-  fill(byId("boneyard"), pile, element("span", {}, "Boneyard ", element("strong", {}, boneyard)));
-}
-
-function flyFromBoneyard({ seat, drawn }) {
-  const hand = rackOf(seat).querySelector(".hand");
-  const node = drawn ? hand.querySelector(`svg[aria-label="${drawn}"]`) : hand.lastChild;
-  if (!node) return;
-  const [from, to] = [middle(byId("boneyard").firstChild), middle(node)];
-  animate(
-    node,
-    [{ transform: `translate(${from[0] - to[0]}px, ${from[1] - to[1]}px) rotate(-90deg)` }, { transform: "none" }],
-    520,
-  );
-}
-
-/** Newest first. `choose(count)` makes each move a button that goes to the position after it. */
-export function showLog(state, choose) {
-  const rows = state.log.map((turn, index) => {
-    const shown = turn.drawn ?? (turn.move.includes("-") ? turn.move : null);
-    const picture =
-      turn.move === "pass" ? element("span.knock", {}, "pass") : tile(shown && halvesOf(shown), state.pipColours);
-    const row = choose ? element("button", { onclick: () => choose(index + 1) }) : element("div");
-    fill(row, element("span", {}, turn.text), picture);
-    return element("li", { ...seatColour(turn.seat), classes: { stuck: !turn.move.includes("-") } }, row);
-  });
-  fill(byId("log"), rows.length ? rows.reverse() : element("li.note", {}, "None yet."));
-}
-
-export function showHelp(state, keys) {
-  const shortcuts = Object.entries(keys).map(([key, does]) => element("span", {}, element("kbd", {}, key), ` ${does}`));
+/** @param {Shown} state */
+function showStatus({ boneyard, count, pipColours }) {
+  const pile = range(Math.min(boneyard, 3)).map(() => tile(null, pipColours));
   fill(
-    byId("help"),
-    element("h2", {}, "How to play"),
-    element("p.note", {}, gameOf(state.rules).about),
-    element("p.keys", {}, shortcuts),
+    byId("boneyard"),
+    element("div.pile", {}, pile),
+    element("span", {}, "Boneyard ", element("strong", {}, boneyard)),
+  );
+  const scores = count && count.total > 0 && count.total % 5 === 0;
+  fill(byId("count"), count && [`Count ${count.working} = `, element("strong", { classes: { scores } }, count.total)]);
+}
+
+/** @param {Turn} turn */
+function flyFromBoneyard({ seat, drawn }) {
+  const hand = handOf(seat);
+  const node = drawn ? hand?.querySelector(`svg[aria-label="${drawn}"]`) : hand?.lastElementChild;
+  if (!node) return;
+  const [from, to] = [middle(byId("boneyard")), middle(node)];
+  const start = `translate(${from[0] - to[0]}px, ${from[1] - to[1]}px) rotate(-90deg)`;
+  animate(node, [{ transform: start }, { transform: "none" }], 520);
+}
+
+/** @type {(title: string, ...details: (string | false)[]) => void} */
+export function say(title, ...details) {
+  const lines = details.filter(Boolean);
+  // Left alone when the same, or a screen reader would read it out again.
+  if (byId("message").textContent === title + lines.join("")) return;
+  fill(
+    byId("message"),
+    element("strong", {}, title),
+    lines.map((line) => element("span", {}, line)),
   );
 }
 
-export function say(title, detail) {
-  const message = byId("message");
-  // Left alone when the same, or a screen reader would read it out again.
-  if (message.textContent !== title + detail)
-    fill(message, element("strong", {}, title), detail && element("span", {}, detail));
+/** @param {string} detail */
+function sayDetail(detail) {
+  if (!previous?.result) say(byId("message").firstChild?.textContent ?? "", detail);
 }
 
-export const sayResult = ({ result }) => say(result.outcome, result.explanation.join(" "));
+/** @type {(result: Result, news?: string | false) => void} */
+export const sayResult = ({ outcome, explanation }, news = false) => say(outcome, ...explanation, news);

@@ -1,150 +1,150 @@
-// Choosing the game, the players and the opponents.
+// Choosing the game, the players and the opponents, or a game to go back to.
 
-import { catalogue, gameOf, openTable, request } from "./api.js";
+import { catalogue, gameOf, reporting, request } from "./api.js";
 import { Board } from "./board.js";
-import { byId, capitalised, element, fill, range, reporting } from "./dom.js";
+import { byId, element, fill, range, refill } from "./dom.js";
+import { guideText } from "./guide.js";
+import { showHouseRules } from "./house-rules.js";
+import { go, offerReturn, showScreen } from "./screen.js";
+import { leaveSeat, nameField, newKey, ownName, savedSeats, takeSeat } from "./seats.js";
 
-const FRIEND = { title: "Friend", about: "You get a link to send them", plays: true };
-const HOUSE_RULES = {
-  max_pip: ["Set", { 6: "Double-6", 9: "Double-9", 12: "Double-12", 15: "Double-15", 18: "Double-18" }],
-  draw: ["Drawing", { until: "Until a tile fits", one: "One tile", none: "None" }],
-  reserve: ["Never drawn", { 1: "The last tile", 2: "The last two" }],
-};
+/** @type {Opponent} */
+const FRIEND = { title: "Friend", about: "You get a link to send them", plays: true, rules: null };
 
-// `wanted` holds the title chosen for each other seat, if the player has chosen.
-let { rules, wanted } = JSON.parse(localStorage.getItem("setup")) ?? {
-  rules: { variant: "cross", players: 2 },
-  wanted: [],
-};
-let offered = [];
+/** @type {{rules: Rules, wanted: string[]}} What the player asked for, with any title chosen for each other seat. */
+const asked = JSON.parse(localStorage.getItem("setup") ?? "null") ?? { rules: { variant: "cross" }, wanted: [] };
 
+/** @type {Promise<Setup>} The server's answer to the latest of those. */
+let latest;
+
+/** @type {(name: string, label: string | number, checked: unknown, onchange: () => unknown) => HTMLElement} */
 function choice(name, label, checked, onchange) {
-  return element(
-    "label",
-    {},
-    element("input", { type: "radio", name, checked, onchange, id: `${name} ${label}` }),
-    element("span", {}, label),
-  );
+  const input = element("input", { type: "radio", name, checked, onchange, id: `${name} ${label}` });
+  return element("label", {}, input, element("span", {}, label));
 }
 
 function showGames() {
-  for (const game of catalogue.games) {
+  for (const { variant, title, players, sample } of catalogue.games) {
     const picture = element("div.board", { "aria-hidden": true });
-    new Board(picture).show(game.sample);
-    const card = choice("game", game.title, false, () =>
-      change({ variant: game.variant, players: game.players, match: rules.match }),
-    );
+    new Board(picture).show(sample);
+    const card = choice("game", title, false, () => wishFor({ variant, players, match: asked.rules.match }));
     card.prepend(picture);
     byId("games").append(card);
   }
 }
 
-const change = reporting(async (newRules) => {
-  rules = newRules;
-  showRules();
-  byId("deal").disabled = true;
-  try {
-    const answer = await request("POST", "opponents", newRules);
-    if (rules !== newRules) return;
-    offered = [...answer, FRIEND];
-  } catch (error) {
-    if (error.status !== 400) throw error;
-    byId("setup-problem").textContent = capitalised(error.message);
-    return;
-  }
-  byId("setup-problem").textContent = "";
-  byId("deal").disabled = false;
-  showOpponents();
+const wishFor = reporting(async (/** @type {Rules} */ rules) => {
+  asked.rules = rules;
+  const setup = await (latest = request("POST", "setup", { body: rules }));
+  if (asked.rules !== rules) return;
+  asked.rules = setup.wishes;
+  showSetup(setup);
 });
 
-/** Replace the controls in `node`, keeping its legend and the keyboard's place. */
-function refill(node, ...children) {
-  const focused = node.contains(document.activeElement) && document.activeElement.id;
-  fill(node, node.querySelector("legend"), children);
-  if (focused) byId(focused)?.focus();
-}
+/** @param {Partial<Rules>} changes */
+const change = (changes) => wishFor({ ...asked.rules, ...changes });
 
-function showRules() {
-  const game = gameOf(rules);
-  byId(`game ${game.title}`).checked = true;
-  byId("game-title").textContent = game.title;
-  byId("game-about").textContent = game.about;
-  const seated = (players, teams) => () => change({ ...rules, players, teams });
+/** @param {Setup} setup */
+function showSetup(setup) {
+  const { players, teams, match } = setup.rules;
+  const game = gameOf(setup.rules);
+  /** @type {HTMLInputElement} */ (byId(`game ${game.title}`)).checked = true;
+  fill(byId("game-title"), game.title);
+  fill(byId("game-about"), setup.about);
   refill(
     byId("players"),
-    range(game.mostPlayers - 1, 2).map((count) =>
-      choice("players", count, count === rules.players && !rules.teams, seated(count)),
+    range(catalogue.mostPlayers - 1, 2).map((count) =>
+      choice("players", count, count === players && !teams, () => change({ players: count, teams: undefined })),
     ),
-    game.teams && choice("players", "2 v 2", rules.teams, seated(4, true)),
+    game.teams && choice("players", "2 v 2", teams, () => change({ players: 4, teams: true })),
   );
   refill(
     byId("length"),
-    choice("length", "One hand", !rules.match, () => change({ ...rules, match: false, target: undefined })),
-    choice("length", "A match", rules.match, () => change({ ...rules, match: true })),
+    choice("length", "One hand", !match, () => change({ match: false, target: undefined })),
+    choice("length", "A match", match, () => change({ match: true })),
   );
-  const houseRule = ([name, [label, values]]) =>
-    element(
-      "label.field",
-      {},
-      label,
-      element(
-        "select",
-        { id: name, onchange: ({ target }) => change({ ...rules, [name]: target.value || undefined }) },
-        element("option", { value: "" }, "As usual"),
-        Object.entries(values).map(([value, text]) =>
-          element("option", { value, selected: value === String(rules[name]) }, text),
-        ),
-      ),
-    );
-  refill(byId("house-rules"), Object.entries(HOUSE_RULES).map(houseRule));
+  showOpponents(setup);
+  showHouseRules(setup, (name, value) => change({ [name]: value }));
+  fill(byId("setup-notes"), setup.notes.join(" "));
+  fill(byId("lobby-guide"), guideText(setup.guide));
 }
 
-function seatedOpponents() {
-  const playing = (title) => offered.find((opponent) => opponent.title === title && opponent.plays);
-  const first = playing(wanted[0]);
-  const usual = (first !== FRIEND && first) || playing("Expert") || playing("Search");
-  return range(rules.players - 1).map((index) => playing(wanted[index]) ?? usual);
+/** @type {(setup: Setup) => Opponent[]} */
+function seatedOpponents({ opponents, rules }) {
+  /** @param {string} wanted */
+  const playing = (wanted) => [...opponents, FRIEND].find(({ title, plays }) => title === wanted && plays);
+  const first = playing(asked.wanted[0]);
+  const usual = (first !== FRIEND && first) || playing("Expert") || playing("Search") || FRIEND;
+  return range(rules.players - 1).map((index) => playing(asked.wanted[index]) ?? usual);
 }
 
-function showOpponents() {
-  const seated = seatedOpponents();
-  const seatField = (current, index) => {
-    const onchange = ({ target }) => {
-      const opponent = offered.find(({ title }) => title === target.value);
-      wanted[index] = opponent.title;
+/** @param {Setup} setup */
+function showOpponents(setup) {
+  const seated = seatedOpponents(setup);
+  const offered = [...setup.opponents, FRIEND].filter(({ plays, rules }) => plays || rules);
+  const fields = seated.map((current, index) => {
+    const onchange = () => {
+      const opponent = offered[select.selectedIndex];
+      asked.wanted[index] = opponent.title;
       // The host's own agent brings the rules that it was trained on.
-      if (opponent.plays) showOpponents();
-      else change({ match: rules.match, ...opponent.rules });
+      if (!opponent.plays && opponent.rules) wishFor({ match: setup.rules.match, ...opponent.rules });
+      else showOpponents(setup);
     };
-    const options = offered
-      .filter((opponent) => opponent.plays || opponent.rules)
-      .map(({ title, plays, rules: own }) =>
-        element(
-          "option",
-          { value: title, selected: title === current.title },
-          plays ? title : `${title} (switches to ${gameOf(own).title})`,
-        ),
-      );
-    const label = rules.teams && index === 1 ? "Partner" : `Seat ${index + 1}`;
+    const options = offered.map(({ title, plays, rules }) => {
+      const text = plays || !rules ? title : `${title} (switches to ${gameOf(rules).title})`;
+      return element("option", { value: title, selected: title === current.title }, text);
+    });
+    const label = setup.rules.teams && index === 1 ? "Partner" : `Seat ${index + 1}`;
     const select = element("select", { id: `seat-${index + 1}`, "aria-label": label, onchange }, options);
     return element("label.field", {}, seated.length > 1 && label, select);
-  };
-  refill(byId("opponents"), seated.map(seatField));
+  });
+  refill(byId("opponents"), fields);
   const notes = [...new Set(seated)].map(({ title, about }) => `${title}: ${about[0].toLowerCase()}${about.slice(1)}.`);
-  const untrained = !offered.find(({ title }) => title === "Expert").plays && "No shipped network plays these rules.";
-  byId("opponent-note").textContent = [...notes, untrained].filter(Boolean).join(" ");
+  fill(byId("opponent-note"), notes.join(" "));
+  byId("host-name").hidden = !seated.includes(FRIEND);
+}
+
+/** @param {string} key the same for every press on one visit to the lobby, so that they open one table */
+async function deal(key) {
+  const setup = await latest;
+  localStorage.setItem("setup", JSON.stringify(asked));
+  const seated = seatedOpponents(setup);
+  const name = seated.includes(FRIEND) ? ownName() : "";
+  const body = { rules: setup.rules, opponents: seated.map(({ title }) => title), name, key };
+  go(takeSeat(await request("POST", "tables", { body })));
+}
+
+function showSavedGames() {
+  const seats = savedSeats();
+  const rows = seats.map((seat) => {
+    const onclick = reporting(async () => (await leaveSeat(seat)) && showSavedGames());
+    const verb = seat.finished ? "Remove" : "Leave";
+    return element(
+      "li.card",
+      {},
+      element(
+        "a",
+        { href: `#table=${seat.table}` },
+        element("strong", {}, seat.title),
+        element("span.note", {}, `${seat.finished ? "Finished" : "In play"}, with ${seat.company}`),
+      ),
+      element("button", { onclick, "aria-label": `${verb} ${seat.title}` }, verb),
+    );
+  });
+  fill(byId("saved-list"), rows);
+  byId("saved").hidden = !seats.length;
+  offerReturn(seats.find(({ finished }) => !finished)?.table);
 }
 
 export function showLobby() {
+  showScreen("lobby");
   if (!byId("games").querySelector("label")) showGames();
-  fill(byId("heading"));
+  showSavedGames();
+  fill(byId("host-name"), nameField());
+  const key = newKey();
   byId("setup").onsubmit = reporting((event) => {
     event.preventDefault();
-    localStorage.setItem("setup", JSON.stringify({ rules, wanted }));
-    return openTable(
-      rules,
-      seatedOpponents().map(({ title }) => title),
-    );
+    return deal(key);
   });
-  return change(rules);
+  return wishFor(asked.rules);
 }

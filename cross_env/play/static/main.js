@@ -1,43 +1,31 @@
-// The address's fragment names the screen, so that reloading and going back both work.
+// From the address's fragment to a screen.
 
-import { acceptInvitation, seatToken } from "./api.js";
-import { byId, reporting } from "./dom.js";
+import { reporting } from "./api.js";
+import { byId, element } from "./dom.js";
+import { showInvitation } from "./joining.js";
 import { showLobby } from "./lobby.js";
 import { showTable } from "./play.js";
-import { showReview, startReview } from "./review.js";
+import { openRecord, showReview } from "./review.js";
+import { leaveScreen, sentence, showDoor } from "./screen.js";
 
-const SCREENS = { "#table": showTable, "#review": showReview };
-let leaving = new AbortController();
+/** @type {Map<string, (subject: string) => unknown>} */
+const SCREENS = new Map(Object.entries({ table: showTable, review: showReview, join: showInvitation }));
 
-const route = reporting(async () => {
-  leaving.abort();
-  leaving = new AbortController();
-  const [, invitation] = location.hash.split("#join=");
-  if (invitation) {
-    let screen = "#";
-    try {
-      await acceptInvitation(invitation);
-      screen = "#table";
-    } finally {
-      location.replace(screen);
-    }
-    return;
-  }
-  const show = SCREENS[location.hash] ?? showLobby;
-  byId("lobby").hidden = show !== showLobby;
-  byId("table").hidden = byId("new-game").hidden = show === showLobby;
-  byId("open-record").hidden = show === showTable;
-  byId("resume").hidden = show === showTable || !seatToken();
-  document.body.dataset.screen = location.hash.slice(1);
-  scrollTo(0, 0);
-  await show(leaving.signal);
-});
+const route = reporting(
+  () => {
+    leaveScreen();
+    const [name, subject = ""] = location.hash.slice(1).split("=");
+    return (SCREENS.get(name) ?? showLobby)(subject);
+  },
+  (reason) => showDoor("This link does not work", element("p", {}, sentence(reason))),
+);
 
-byId("open-record").onclick = () => byId("record-file").click();
-byId("record-file").onchange = reporting(({ target }) => {
-  const [file] = target.files;
-  target.value = "";
-  return file && startReview(file);
+const recordFile = /** @type {HTMLInputElement} */ (byId("record-file"));
+byId("open-record").onclick = () => recordFile.click();
+recordFile.onchange = reporting(() => {
+  const file = recordFile.files?.[0];
+  recordFile.value = "";
+  return file && openRecord(file);
 });
 addEventListener("hashchange", route);
 route();

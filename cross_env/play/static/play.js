@@ -1,255 +1,236 @@
-// A seat at a table. The server holds the game; this shows its latest state and sends the player's moves.
+// A seat at a table: what the player is shown, and what they can do.
 
 import { percent, showHint, showRuledOut } from "./advice.js";
-import { download, forgetSeat, go, openTable, request, seatToken, takeSeat } from "./api.js";
-import { byId, capitalised, element, fill, onKeys, reporting, toast } from "./dom.js";
-import { clearFelt, say, sayResult, showFelt, showHelp, showLog } from "./felt.js";
-import { startReview } from "./review.js";
+import { reporting, request } from "./api.js";
+import { Connection } from "./connection.js";
+import { all, byId, capitalised, element, fill, listed } from "./dom.js";
+import { clearFelt, say, sayResult, showFelt } from "./felt.js";
+import { onKeys, usingKeyboard } from "./input.js";
+import { closePanel, showHelp, showLog, showScoreSheet, suggestPanel } from "./panels.js";
+import { go, showDoor, showScreen } from "./screen.js";
+import { downloadRecord, leaveSeat, rememberSeat, savedSeat, savedSeats, takeSeat } from "./seats.js";
 import { tile } from "./tiles.js";
+import { showVacancies } from "./vacancies.js";
 
-const POLL_MS = { waiting: 200, idle: 1500 };
 const KEYS = { "← →": "choose", Enter: "play", Esc: "put back", H: "hint" };
 
-let usingKeyboard = false;
-addEventListener("keydown", () => (usingKeyboard = true), true);
-addEventListener("pointerdown", () => (usingKeyboard = false), true);
-
-export function showTable(signal) {
-  const token = seatToken();
-  if (!token) return go("");
-  takeSeat(token);
+/** @param {string} id of the table; without one, the latest */
+export function showTable(id) {
+  const seat = id ? savedSeat(id) : savedSeats()[0];
+  if (!seat) {
+    const advice = "This browser has no seat at that table. To join a friend's game, ask them for a link.";
+    return showDoor("This game is closed", element("p", {}, advice));
+  }
+  showScreen("table");
   clearFelt();
-  const table = new Table(token, signal);
-  onKeys(
-    {
-      ArrowLeft: () => moveFocus(-1),
-      ArrowRight: () => moveFocus(1),
-      Escape: () => table.pickUp(null),
-      h: () => byId("ask-hint")?.click(),
-    },
-    signal,
-  );
-  table.poll();
+  /** @type {Table | undefined} */
+  let table;
+  const connection = new Connection(seat, (state) => (table ??= new Table(seat, connection, state)).update(state));
 }
 
 class Table {
-  state = null;
+  /** @type {Hint | null} */
   hint = null;
-  picked = null; // the name of a tile that is waiting for its end
-  busy = false;
-  timer;
+  /** @type {string | null} The name of a tile that is waiting for its end. */
+  picked = null;
 
-  constructor(token, signal) {
-    this.token = token;
-    this.signal = signal;
-    signal.addEventListener("abort", () => clearTimeout(this.timer));
+  /**
+   * @param {SavedSeat} seat
+   * @param {Connection} connection
+   * @param {SeatState} state
+   */
+  constructor(seat, connection, state) {
+    this.seat = seat;
+    this.send = connection.send;
+    this.state = state;
+    showHelp(state, KEYS);
+    suggestPanel(panelFor(state));
+    onKeys({
+      ArrowLeft: () => moveFocus(-1),
+      ArrowRight: () => moveFocus(1),
+      Escape: () => {
+        closePanel();
+        this.pickUp(null);
+      },
+      h: () => document.getElementById("ask-hint")?.click(),
+    });
   }
 
-  ask = (method, path, body) => request(method, path, body, this.token);
-
-  async poll() {
-    try {
-      this.accept(await this.ask("GET", `seat?seen=${this.state?.version ?? 0}`));
-    } catch (error) {
-      if (error.status === undefined) throw error;
-      if (this.signal.aborted) return;
-      toast(error.message);
-      if (error.status !== 404) return this.pollAfter(POLL_MS.idle);
-      forgetSeat(this.token);
-      go("");
-    }
+  /** @param {SeatState} state */
+  update(state) {
+    const { result, names, viewer, heading, finished, sheet } = state;
+    if (state.version !== this.state.version) this.hint = this.picked = null;
+    if (Boolean(result) !== Boolean(this.state.result)) suggestPanel(panelFor(state));
+    this.state = state;
+    const company = listed(names.filter((_, seat) => seat !== viewer));
+    rememberSeat((this.seat = { ...this.seat, title: heading, company, finished }));
+    const leave = reporting(async () => (await leaveSeat(this.seat)) && location.replace("#"));
+    showScoreSheet(
+      state,
+      this.seat.table,
+      sheet.length > 0 && element("button", { onclick: this.download }, "Download"),
+      element("button", { onclick: leave }, finished ? "Remove this game" : "Leave this game"),
+    );
+    showLog(state);
+    showRuledOut(state);
+    showVacancies(state, this.send);
+    this.show();
   }
 
-  pollAfter(delay) {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.poll(), delay);
-  }
-
-  accept(state) {
-    if (this.signal.aborted) return;
-    if (state && state.version > (this.state?.version ?? 0)) {
-      Object.assign(this, { state, hint: null, picked: null });
-      showLog(state);
-      showRuledOut(state);
-      showHelp(state, KEYS);
-      showInvitations(state);
-      this.show();
-    }
-    const { moves, finished, failure } = this.state;
-    if (!finished && !failure) this.pollAfter(moves.length ? POLL_MS.idle : POLL_MS.waiting);
-  }
-
-  /** One change at a time, so that a double click is one move. */
-  send = reporting(async (path, body) => {
-    if (this.busy) return;
-    this.busy = true;
-    try {
-      this.accept(await this.ask("POST", path, body));
-    } finally {
-      this.busy = false;
-    }
-  });
-
+  /** @param {string} move */
   play = (move) => this.send("seat/move", { version: this.state.version, move });
 
-  askHint = reporting(async ({ currentTarget: button }) => {
+  download = reporting(() => downloadRecord(this.seat));
+
+  rematch = reporting(async () => go(takeSeat(await request("POST", "seat/rematch", { token: this.seat.token }))));
+
+  askHint = reporting(async () => {
     const { version } = this.state;
-    Object.assign(button, { disabled: true, textContent: "Thinking…" });
+    const button = Object.assign(byId("ask-hint"), { disabled: true, textContent: "Thinking…" });
     try {
-      const hint = await this.ask("POST", "seat/hint", { version });
-      if (version === this.state.version) this.hint = hint;
+      const hint = await request("POST", "seat/hint", { body: { version }, token: this.seat.token, slow: true });
+      if (version !== this.state.version) return;
+      this.hint = hint;
+      suggestPanel("moves");
+      this.show();
     } finally {
-      if (!this.signal.aborted) this.show();
+      Object.assign(button, { disabled: false, textContent: "Hint" });
     }
   });
 
+  /** @param {string | null} name */
   movesOf = (name) => this.state.moves.filter((legal) => legal.tile?.join("-") === name);
 
+  /** @param {Move[]} moves */
   chanceOf = (moves) => this.hint?.chances.find(({ move }) => moves.some((legal) => legal.move === move));
 
+  /** @param {string | null} name */
   pickUp(name) {
     const moves = this.movesOf(name);
     if (moves.length === 1) return this.play(moves[0].move);
     const held = this.picked;
-    this.picked = name === held ? null : name;
-    this.show(this.picked ? null : held);
+    this.picked = name === held || !moves.length ? null : name;
+    this.show(this.picked ? null : (name ?? held));
+    if (name && name in this.state.unfit) say("That one does not fit", this.state.unfit[name]);
   }
 
+  /** @param {string | null} focusTile */
   show(focusTile = null) {
     const { state } = this;
     const choices = this.movesOf(this.picked);
-    const target = (end, number) => {
-      const choice = choices.find((legal) => legal.end === number);
-      const properties = { tabIndex: -1, "aria-label": `Lay it on ${end.name}`, onclick: () => this.play(choice.move) };
-      return choice && element("button.end", properties, end.suit);
+    /** @param {number} number */
+    const target = (number) => {
+      const choice = choices.find(({ ends }) => ends.includes(number));
+      return (
+        choice && { label: `Lay it ${choice.place} ${this.worth(choice)}`.trim(), press: () => this.play(choice.move) }
+      );
     };
-    byId("felt").classList.toggle("over", Boolean(state.result));
+    byId("felt").classList.toggle("choosing", Boolean(this.picked));
     this.announce();
     fill(byId("actions"), this.actions(choices));
-    showFelt(state, { ownTile: (halves) => this.ownTile(halves), target: this.picked && target });
+    showFelt(state, { near: state.viewer, ownTile: (halves) => this.ownTile(halves), target });
     showHint(state, this.hint, this.play);
-    if (usingKeyboard && document.activeElement === document.body) {
-      const wanted = document.querySelector(`#own [data-tile="${focusTile}"]`) ?? document.querySelector("#own .best");
-      (this.picked ? choosable()[0] : (wanted ?? choosable()[0]))?.focus({ preventScroll: true });
-    }
+    const [wanted] = [...all(`#own [data-tile="${focusTile}"]`), ...all("#own .best"), ...choosable()];
+    if (state.moves.length && !this.picked) wanted?.scrollIntoView({ block: "nearest" });
+    // A result takes the keyboard away from every button, so that a key pressed in rhythm cannot dismiss it.
+    const focus = state.result ? byId("message") : this.picked ? choosable()[0] : wanted;
+    if (usingKeyboard() && [document.body, byId("message")].some((idle) => idle === document.activeElement))
+      focus?.focus();
   }
 
+  /** @param {Move} move */
+  worth(move) {
+    const chance = this.chanceOf([move]);
+    return [move.effect, chance && `wins ${percent(chance.chance)}`].filter(Boolean).join(", ");
+  }
+
+  /** @param {Halves} halves */
   ownTile(halves) {
     const name = halves.join("-");
     const moves = this.movesOf(name);
     const chance = this.chanceOf(moves);
-    const classes = {
-      picked: name === this.picked,
-      unfit: this.state.moves.length && !moves.length,
-      best: chance && chance === this.hint.chances[0],
+    const unfit = this.state.unfit[name];
+    const properties = {
+      disabled: !moves.length && !unfit,
+      ...(unfit && { title: unfit }),
+      "data-tile": name,
+      classes: {
+        fits: moves.length,
+        unfit,
+        picked: name === this.picked,
+        best: chance && chance === this.hint?.chances[0],
+      },
+      onclick: () => this.pickUp(name),
     };
-    return element(
-      "button.held",
-      { disabled: !moves.length, "data-tile": name, classes, onclick: () => this.pickUp(name) },
-      tile(halves, this.state.pipColours, true),
-      chance && element("span.odds", {}, percent(chance.chance)),
-    );
+    const odds = chance && element("span.odds", {}, percent(chance.chance));
+    return element("button.held", properties, tile(halves, this.state.pipColours, true), odds);
   }
 
   announce() {
-    const { state } = this;
-    if (state.failure) say("The game has stopped", state.failure);
-    else if (state.absent.length) say("Waiting for the table to fill", "");
-    else if (state.result) sayResult(state);
-    else if (!state.moves.length) say(`${state.names[state.turn]} to move`, state.demand);
-    else if (!state.moves[0].tile) say("Nothing fits", state.demand);
-    else if (this.picked) say(`Where does ${this.picked} go?`, "");
-    else say("Your turn", state.demand || "Choose a tile.");
+    const { result, moves, names, turn, demand, vacancies, finished, ready, viewer } = this.state;
+    const eager = finished ? ready.filter((seat) => seat !== viewer).map((seat) => names[seat]) : [];
+    if (result) sayResult(result, eager.length > 0 && `${listed(eager)} would like a rematch.`);
+    else if (vacancies.length) say("Waiting for the table to fill", vacancies.length === 1 ? vacancies[0].text : "");
+    else if (!moves.length) say(`${names[turn]} to move`, demand);
+    else if (!moves[0].tile) say("Nothing fits", demand);
+    else if (this.picked) say(`Where does ${this.picked} go?`);
+    else if (this.hint) say("Your turn", "Under each tile is your chance to win the hand if you lay it.");
+    else say("Your turn", demand || "Choose a tile.");
   }
 
+  /** @param {Move[]} choices */
   actions(choices) {
-    const { moves, ends, result } = this.state;
+    const { moves, result } = this.state;
     if (result) return this.afterHand();
     if (!moves.length) return null;
-    if (!moves[0].tile)
-      return element("button.primary", { onclick: () => this.play(moves[0].move) }, capitalised(moves[0].move));
+    const [{ move, tile: laid }] = moves;
+    if (!laid) return element("button.primary.repeatable", { onclick: () => this.play(move) }, capitalised(move));
     if (!choices.length) return !this.hint && element("button", { id: "ask-hint", onclick: this.askHint }, "Hint");
     return choices.map((choice) => {
-      const chance = this.chanceOf([choice]);
-      const label = `On ${ends[choice.end].name}${chance ? ` · ${percent(chance.chance)}` : ""}`;
-      const onfocus = () => markEnd(choice.end);
+      const onfocus = () => markEnds(choice.ends);
+      const properties = { onclick: () => this.play(choice.move), onfocus, onmouseenter: onfocus };
       return element(
         "button.primary",
-        { onclick: () => this.play(choice.move), onfocus, onmouseenter: onfocus },
-        label,
+        properties,
+        capitalised(choice.place),
+        " ",
+        element("small", {}, this.worth(choice)),
       );
     });
   }
 
   afterHand() {
-    const { finished, ready, viewer, handNumber, rules, titles } = this.state;
-    const withRecord = (use) => reporting(async () => use(await this.ask("GET", "seat/record")));
-    const buttons = [
-      element("button", { onclick: withRecord((record) => startReview(record, handNumber)) }, "Review"),
-      element("button", { onclick: withRecord(download) }, "Download"),
+    const { finished, ready, viewer, handNumber, people } = this.state;
+    const asked = ready.includes(viewer);
+    const next = { disabled: asked, onclick: () => this.send("seat/next", { after: handNumber }) };
+    const fresh = people.length > 1 ? "Rematch" : "Play again";
+    const again = asked ? "Go to the rematch" : ready.length ? "Join the rematch" : fresh;
+    return [
+      element("button", { onclick: () => go(`review=${this.seat.table}/${handNumber}`) }, "Review"),
+      element("button", { onclick: this.download }, "Download"),
+      finished
+        ? element("button.primary", { onclick: this.rematch }, again)
+        : element("button.primary", next, asked ? "Waiting for the others" : "Next hand"),
     ];
-    if (!finished) {
-      const waiting = ready.includes(viewer);
-      const onclick = () => this.send("seat/next", { after: handNumber });
-      buttons.push(
-        element("button.primary", { disabled: waiting, onclick }, waiting ? "Waiting for the others" : "Next hand"),
-      );
-    } else if (viewer === 0) {
-      buttons.push(
-        element("button.primary", { onclick: reporting(() => openTable(rules, titles.slice(1))) }, "Play again"),
-      );
-    }
-    return buttons;
   }
 }
 
-/** @returns {any[]} */
+/** @param {SeatState} state */
+const panelFor = ({ result, rules }) => (result && rules.match ? "score" : "moves");
+
 function choosable() {
-  const actions = [...document.querySelectorAll("#actions .primary:enabled")];
-  return actions.length ? actions : [...document.querySelectorAll("#own .held:enabled")];
+  const actions = all("#actions .primary:enabled");
+  return actions.length ? actions : all("#own .fits");
 }
 
+/** @param {number} step */
 function moveFocus(step) {
   const options = choosable();
-  const index = options.indexOf(document.activeElement);
+  const index = options.findIndex((option) => option === document.activeElement);
   options.at(index < 0 ? 0 : (index + step) % options.length)?.focus();
 }
 
-function markEnd(number) {
-  document.querySelectorAll("#board .end").forEach((node, index) => node.classList.toggle("aimed", index === number));
-}
-
-function showInvitations({ absent, invitations, names }) {
-  byId("waiting").hidden = !absent.length;
-  const links = Object.entries(invitations).map(([seat, code]) => {
-    const link = `${location.origin}${location.pathname}#join=${code}`;
-    const field = element("input", {
-      readOnly: true,
-      value: link,
-      "aria-label": `Link for ${names[seat]}`,
-      onfocus: () => field.select(),
-    });
-    const copy = async ({ currentTarget: button }) => {
-      field.select();
-      // The clipboard's own interface is closed to pages served over plain HTTP to another machine.
-      if (navigator.clipboard) await navigator.clipboard.writeText(link);
-      else document.execCommand("copy");
-      button.textContent = "Copied";
-    };
-    return element("div.invitation", {}, field, element("button.primary", { onclick: copy }, "Copy"));
-  });
-  const local = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
-  fill(
-    byId("waiting"),
-    element("h2", {}, links.length ? "Invite a friend" : "You are seated"),
-    element(
-      "p",
-      {},
-      links.length ? "Each link seats one person. Play starts when all are here." : "Play starts when all are here.",
-    ),
-    links,
-    links.length && local
-      ? element("p.note", {}, "This address works only on this computer. For others, start the server with --host.")
-      : null,
-  );
+/** @param {number[]} ends */
+function markEnds(ends) {
+  all("#board .end").forEach((node, index) => node.classList.toggle("aimed", ends.includes(index)));
 }

@@ -2,19 +2,24 @@
 
 import { catalogue } from "./api.js";
 
+/** @type {(tag: string, attributes: Record<string, unknown>, ...children: Element[]) => SVGElement} */
 function shape(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
   node.append(...children);
   return node;
 }
 
+/** @type {(number: number, offset: number, colours: string[]) => SVGElement[]} */
 function pips(number, offset, colours) {
   const { places, radius } = catalogue.pips[number];
   return places.map(([x, y]) => shape("circle", { cx: x + offset, cy: y, r: radius, fill: colours[number] }));
 }
 
-/** Face down if `halves` is null. */
+/**
+ * Face down if `halves` is null.
+ * @type {(halves: number[] | null, colours: string[], upright?: boolean) => SVGElement}
+ */
 export function tile(halves, colours, upright = false) {
   const body = shape("rect", { class: "body", x: -1.95, y: -0.95, width: 3.9, height: 1.9, rx: 0.3 });
   const marks = halves
@@ -26,5 +31,11 @@ export function tile(halves, colours, upright = false) {
   return shape("svg", { class: halves ? "tile" : "tile back", viewBox, ...label }, group);
 }
 
-/** The halves of a move or a tile's name, such as `6-3@m`. */
+/**
+ * The halves of a move or a tile's name, such as `6-3@m`.
+ * @param {string} name
+ */
 export const halvesOf = (name) => name.split("@")[0].split("-").map(Number);
+
+/** @param {number | null} seat */
+export const seatColour = (seat) => (seat === null ? {} : { "--seat": catalogue.seatColours[seat] });

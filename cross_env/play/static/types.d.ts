@@ -1,0 +1,175 @@
+// What the server sends: see presenting.py and catalogue.py.
+
+type Point = [number, number];
+type Halves = [number, number];
+type Box = [left: number, top: number, right: number, bottom: number];
+type Rules = { variant: string; players: number; match?: boolean; teams?: boolean; [houseRule: string]: unknown };
+
+interface Drawing {
+  tiles: { halves: Halves; at: Point; angle: number; seat: number | null; thread?: number }[];
+  station: Box | null;
+  bounds: Box;
+  pipColours: string[];
+}
+
+interface Catalogue {
+  games: { variant: string; title: string; players: number; teams: boolean; sample: Drawing }[];
+  pips: { places: Point[]; radius: number }[];
+  seatColours: string[];
+  mostPlayers: number;
+  longestName: number;
+}
+
+interface Guide {
+  sections: [heading: string, text: string][];
+  houseRules: [title: string, value: string][];
+}
+
+interface Field {
+  name: string;
+  title: string;
+  about: string;
+  default: string;
+  options: [value: unknown, label: string][] | null;
+  range: [number, number] | null;
+}
+
+interface Opponent {
+  title: string;
+  about: string;
+  plays: boolean;
+  rules: Rules | null;
+}
+
+interface Setup {
+  rules: Rules;
+  wishes: Rules;
+  notes: string[];
+  about: string;
+  guide: Guide;
+  fields: Field[];
+  opponents: Opponent[];
+}
+
+interface Ticket {
+  table: string;
+  token: string | null;
+  title: string;
+  goal: string;
+  about: string;
+  company: string;
+}
+
+interface End {
+  suit: number;
+  owed: boolean;
+  locked: boolean;
+  marked: boolean;
+  closed: boolean;
+  at: Point;
+  letter: string;
+  about: string;
+  /** In All Fives, how many halves count. */
+  counts: number | null;
+}
+
+interface Turn {
+  seat: number;
+  move: string;
+  drawn: string | null;
+  text: string;
+}
+
+interface Result {
+  outcome: string;
+  explanation: string[];
+  winners: number[];
+  pips: number[];
+  points: number[];
+}
+
+interface Position extends Omit<Drawing, "pipColours"> {
+  ends: End[];
+  platforms: Point[];
+  count: { working: string; total: number } | null;
+  seats: { hand: Halves[] | null; size: number; total: number }[];
+  scored: boolean;
+  turn: number;
+  boneyard: number;
+  demand: string;
+  result: Result | null;
+}
+
+interface HandSoFar {
+  rules: Rules;
+  guide: Guide;
+  heading: string;
+  goal: string;
+  handNumber: number;
+  viewer: number | null;
+  names: string[];
+  pipColours: string[];
+  log: Turn[];
+  sheet: { points: number[]; winners: number[] }[];
+}
+
+interface Review extends HandSoFar {
+  handCount: number;
+  positions: Position[];
+}
+
+/** What playing and reviewing both show. */
+interface Shown extends HandSoFar, Position {
+  absent?: number[];
+  away?: number[];
+}
+
+interface Move {
+  move: string;
+  tile: Halves | null;
+  ends: number[];
+  place: string;
+  effect: string;
+}
+
+interface RuledOut {
+  tiles: number;
+  suits: number[];
+  doubles: number[];
+}
+
+interface SeatState extends Shown {
+  version: number;
+  viewer: number;
+  people: number[];
+  absent: number[];
+  away: number[];
+  ready: number[];
+  finished: boolean;
+  vacancies: { seat: number; text: string }[];
+  hosting: boolean;
+  invitations: Record<number, string>;
+  moves: Move[];
+  unfit: Record<string, string>;
+  ruledOut: { seat: number; groups: RuledOut[] }[];
+}
+
+interface Hint {
+  chances: { move: string; chance: number; error: number }[];
+  method: string;
+}
+
+// The page's own.
+
+interface SavedSeat {
+  table: string;
+  token: string;
+  title: string;
+  company: string;
+  finished?: boolean;
+}
+
+type Child = Node | string | number | false | null | undefined | Child[];
+type ElementOf<Kind> = Kind extends `${infer Tag}.${string}`
+  ? ElementOf<Tag>
+  : HTMLElementTagNameMap[Kind & keyof HTMLElementTagNameMap];
