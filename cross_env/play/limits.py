@@ -1,4 +1,4 @@
-"""What browsers can ask of the server. docs/playing.md states these."""
+"""What browsers can ask of the server. docs/browser.md states these."""
 
 MAX_OPEN_TABLES = 64  # in memory; the rest wait in the store
 MAX_STORED_TABLES = 1_000

@@ -243,7 +243,7 @@ class Room:
         try:
             if key not in self._agents:
                 self._agents[key] = roster.seat(title, view.rules, self._house.seed)
-            with roster.thinking(title):
+            with roster.thinking(self._agents[key]):
                 actions = self._agents[key].choose(view._games, view._games.rows)
             return int(view._games.check_actions(view._games.rows, actions)[0])
         except Exception:  # the host's own agent can fail in any way, or be gone after a restart

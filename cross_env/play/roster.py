@@ -20,18 +20,17 @@ class Opponent(NamedTuple):
     name: str  # as `load_agent` takes it
     about: str
     loaded: Player | None = None  # the host's own agents, which are read when the server starts
-    searches: bool = False
 
 
 _STANDARD = {
     "Easy": Opponent("easy", "A network that is still learning"),
     "Medium": Opponent("medium", "A network that plays a sound game"),
     "Expert": Opponent("expert", "The strongest network"),
-    "Master": Opponent("master", "Expert, and it thinks ahead", searches=True),
+    "Master": Opponent("master", "Expert, and it thinks ahead"),
     "Random": Opponent("random", "Lays any tile that fits"),
     "Greedy": Opponent("greedy", "Lays its heaviest tile"),
     "Heuristic": Opponent("heuristic", "Follows a few rules of thumb"),
-    "Search": Opponent(f"search:{SEARCH_DEALS}", f"Tries each move on {SEARCH_DEALS} possible deals", searches=True),
+    "Search": Opponent(f"search:{SEARCH_DEALS}", f"Tries each move on {SEARCH_DEALS} possible deals"),
 }
 
 
@@ -76,9 +75,9 @@ class Roster:
             raise ValueError(f"{title} does not play {rules}")
         return title
 
-    def thinking(self, title: str) -> AbstractContextManager[object]:
+    def thinking(self, agent: Player) -> AbstractContextManager[object]:
         """Searches take turns, which bounds their memory. Other agents never wait."""
-        return self._searches if self.opponents[title].searches else nullcontext()
+        return self._searches if agent.searches else nullcontext()
 
     def seat(self, title: str, rules: Rules, seed: int | None) -> Player:
         """An agent for one seat alone, since tables think at the same time."""

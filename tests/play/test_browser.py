@@ -289,7 +289,7 @@ def test_enter_in_rhythm_stops_at_the_result_and_a_match_keeps_its_hands(visit):
 
 
 @pytest.mark.parametrize("options", [{}, UPRIGHT], ids=["mouse", "touch"])
-def test_a_double_press_opens_one_table_and_lays_one_tile(visit, client, options):
+def test_a_double_press_counts_once(visit, client, options):
     def press_twice(selector):
         page.locator(selector).scroll_into_view_if_needed()
         [box] = boxes(page, selector)
