@@ -1,4 +1,4 @@
-"""The opponents that a browser may choose. It names one by its title here, and never by a path or a module."""
+"""The opponents that a browser may choose. It names one by its title here, and never by a path, module or command."""
 
 import threading
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cross_env.agents.player import Player
+from cross_env.agents.program import ProgramPlayer
 from cross_env.api.loading import resolve_player
 from cross_env.play.limits import LONGEST_NAME, SEARCH_DEALS, SEARCHES_AT_ONCE
 from cross_env.play.seating import FRIEND
@@ -36,6 +37,8 @@ _STANDARD = {
 
 def title_of(name: str) -> str:
     """What to call an agent at the table: `runs/first/agent.onnx` is First."""
+    if name.startswith("run:"):
+        return "Bot"
     path = Path(name.split(":")[1] if OBJECT_NAME.fullmatch(name) and not name.startswith("master:") else name)
     title = path.parent.name if path.stem == "agent" and path.parent.name else path.stem or name
     return capitalised(title)[:LONGEST_NAME]
@@ -48,7 +51,7 @@ class Roster:
         self._searches = threading.Semaphore(SEARCHES_AT_ONCE)
         for entry in own_agents:
             title, _, name = entry.partition("=")
-            if not name or set(title) & set("/\\"):
+            if not name or set(title) & set("/\\") or entry.startswith("run:"):
                 title, name = title_of(entry), entry
             if not 0 < len(title) <= LONGEST_NAME:
                 raise ValueError(f"an agent's title has 1 to {LONGEST_NAME} characters, unlike {quote(title)}")
@@ -82,6 +85,7 @@ class Roster:
     def seat(self, title: str, rules: Rules, seed: int | None) -> Player:
         """An agent for one seat alone, since tables think at the same time."""
         opponent = self.opponents[self.check(title, rules)]
-        if opponent.loaded and opponent.loaded.thread_safe:
+        # A program keeps no state, so one process serves every table.
+        if opponent.loaded and (opponent.loaded.thread_safe or isinstance(opponent.loaded, ProgramPlayer)):
             return opponent.loaded.fork(seed)
         return resolve_player(opponent.name, rules, seed)

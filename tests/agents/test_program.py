@@ -14,7 +14,9 @@ import pytest
 from client_support import POSITION
 
 import cross_env
+from cross_env.agents.agent import as_agent
 from cross_env.cli import main
+from cross_env.play.roster import Roster
 
 VIEW = cross_env.View.from_moves(**POSITION)
 BOT = """
@@ -127,6 +129,15 @@ def test_it_starts_again_after_a_failure_and_a_copy_has_a_process_of_its_own(tmp
     for player in (agent, agent, copy.deepcopy(agent), pickle.loads(pickle.dumps(agent))):
         assert VIEW.move_name(player.act(VIEW)) == "5-1"
     assert len(bot.noted(int)) == 4
+
+
+def test_a_servers_tables_share_one_process_and_never_see_the_command(tmp_path):
+    bot = Bot(tmp_path)
+    roster = Roster([f"{bot.name} --level=3", f"Mine={bot.name}"])
+    assert list(roster.opponents)[-2:] == ["Bot", "Mine"]
+    seats = [roster.seat("Bot", VIEW.rules, seed) for seed in range(3)]
+    assert [VIEW.move_name(as_agent(player).act(VIEW)) for player in seats] == ["5-1"] * 3
+    assert len(bot.noted(int)) == 1
 
 
 def test_a_program_ends_with_python_and_outlives_a_fork(tmp_path):

@@ -167,7 +167,7 @@ def test_a_hint_gives_each_legal_move_a_chance(client):
     assert all(0 < row["chance"] < 1 and 0 < row["error"] < 0.1 for row in chances)
 
 
-def test_a_browser_can_name_no_path_and_no_module(client, tmp_path, monkeypatch):
+def test_a_browser_can_name_no_path_module_or_command(client, tmp_path, monkeypatch):
     (tmp_path / "uninvited.py").write_text("agent = None")
     monkeypatch.syspath_prepend(tmp_path)
     record = cross_env.Game(seed=0).save(tmp_path / "record.json")
@@ -175,6 +175,7 @@ def test_a_browser_can_name_no_path_and_no_module(client, tmp_path, monkeypatch)
         "uninvited:agent",
         str(tmp_path),
         f"master:{tmp_path}",
+        f"run:touch {tmp_path / 'ran'}",
         "search:9999999",
         f"{__name__}:Cheat",
         [],
