@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from cross_env.api.advice import advise
     from cross_env.api.batch import BatchEnv
     from cross_env.api.evaluating import analyse, compare, evaluate, evaluate_checkpoints, tournament
+    from cross_env.api.exploiting import exploit
     from cross_env.api.loading import load_agent
     from cross_env.api.pictures import save_picture
-    from cross_env.api.training import exploit, export, train
+    from cross_env.api.solving import solve
+    from cross_env.api.training import export, train
     from cross_env.envs.aec import env
     from cross_env.envs.parallel import parallel_env
     from cross_env.game.game import Game, View
@@ -31,9 +33,11 @@ _HOMES = {
     "api.advice": "advise",
     "api.batch": "BatchEnv",
     "api.evaluating": "analyse compare evaluate evaluate_checkpoints tournament",
+    "api.exploiting": "exploit",
     "api.loading": "load_agent",
     "api.pictures": "save_picture",
-    "api.training": "exploit export train",
+    "api.solving": "solve",
+    "api.training": "export train",
     "envs.aec": "env",
     "envs.parallel": "parallel_env",
     "game.game": "Game View",

@@ -48,8 +48,7 @@ class BuiltinAgent:
 
     def policy(self, view: View) -> dict[str, float]:
         """The probability that `act` makes each legal move, by name. An agent that searches raises ValueError."""
-        if self._player.searches:
-            raise ValueError(f"{self.name} searches sampled deals, so it cannot state its policy")
+        self._player.check_policy()
         probabilities, names = self._player.policy(*self._position(view))[0], move_names(view.rules, view.seat)
         return {names[action]: float(probabilities[action]) for action in view._games.legal(0)}
 

@@ -35,6 +35,11 @@ class Player(ABC):
     def check(self, rules: Rules) -> None:  # noqa: B027
         """Raise ValueError if it cannot play under `rules`. Most can play under any."""
 
+    def check_policy(self) -> None:
+        """Raise ValueError if `policy` would be one sample of a search, and so no policy at all."""
+        if self.searches:
+            raise ValueError(f"{self.name} searches sampled deals, so it cannot state its policy")
+
     @abstractmethod
     def choose(self, games: GameArray, rows: Array) -> Array:
         """(n,) int64: a legal action for the mover of each listed game, none of which is over. `check` first."""

@@ -62,7 +62,7 @@ def evaluate(
     """
     opponents = _listed(against, "against")
     lineup = line_up([agent, *opponents, *([] if partner is None else [partner])], rules, seed)
-    team = _at_temperature(lineup.agents[0], temperature)
+    team = at_temperature(lineup.agents[0], temperature)
     team, partner_name = (team, None) if partner is None else (Partnership(team, lineup.agents[-1]), lineup.names[-1])
     results = []
     for name, opponent in zip(lineup.names[1 : 1 + len(opponents)], lineup.agents[1:], strict=False):
@@ -116,7 +116,7 @@ def tournament(
         raise ValueError(f"a tournament takes 2 to {_MAX_ENTRANTS} agents, not {len(entrants)}")
     lineup = line_up(entrants, rules, seed)
     if html is not None:
-        _writable(html)
+        writable(html)
     played = play_round_robin(lineup.by_name(), lineup.rules, hands, lineup.seed, threads, progress)
     if html is not None:
         from cross_env.evaluation.report import tournament_report
@@ -216,7 +216,7 @@ def _listed(agents: Any, parameter: str) -> list[AgentLike]:
     return listed
 
 
-def _at_temperature(agent: Player, temperature: float | None) -> Player:
+def at_temperature(agent: Player, temperature: float | None) -> Player:
     """The caller's own agent keeps the temperature that it has."""
     if temperature is None:
         return agent
@@ -240,10 +240,10 @@ def _checkpoints(run: PathLike) -> dict[int, Path]:
 
 
 def picture_format(path: PathLike) -> str:
-    return one_of("kind of picture", _writable(path).suffix[1:], ("png", "svg", "pdf"))
+    return one_of("kind of picture", writable(path).suffix[1:], ("png", "svg", "pdf"))
 
 
-def _writable(path: PathLike) -> Path:
+def writable(path: PathLike) -> Path:
     """Refuse now a file that could not be written at the end of a long job."""
     target = Path(path)
     folder = next(parent for parent in (*target.absolute().parents, Path()) if parent.exists())

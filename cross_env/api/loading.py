@@ -12,6 +12,7 @@ from cross_env.agents.master import Master
 from cross_env.agents.network import Network, NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
+from cross_env.agents.solved import SolvedPlayer, is_solution
 from cross_env.engine import STYLES
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.checks import plain_name, quote, real_number, unknown, whole_number
@@ -53,7 +54,7 @@ def open_player(
     if isinstance(agent, str):
         return _from_name(agent, rules, seed, temperature)
     if isinstance(agent, os.PathLike):
-        return NetworkPlayer(_network_at(Path(agent)), seed, temperature)
+        return _player_at(Path(agent), seed, temperature)
     return as_player(agent)
 
 
@@ -81,7 +82,7 @@ def _from_name(name: str, rules: Rules | None, seed: int | None, temperature: fl
     if word in LEVELS and not colon:
         return _shipped(word, rules, seed, temperature)
     if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on an overlong name)
-        return NetworkPlayer(_network_at(Path(name)), seed, temperature)
+        return _player_at(Path(name), seed, temperature)
     if OBJECT_NAME.fullmatch(name):
         return as_player(_from_module(name, seed))
     if set(name) & set("/\\."):
@@ -98,6 +99,10 @@ def _shipped(level: str, rules: Rules | None, seed: int | None, temperature: flo
     from cross_env.agents.shipped import ShippedPlayer
 
     return ShippedPlayer(level, rules, seed, temperature)
+
+
+def _player_at(path: Path, seed: int | None, temperature: float) -> Player:
+    return SolvedPlayer(path, seed) if is_solution(path) else NetworkPlayer(_network_at(path), seed, temperature)
 
 
 def _network_at(path: Path) -> Network:

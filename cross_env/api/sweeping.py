@@ -20,7 +20,7 @@ from cross_env.evaluation.over_seeds import SettingResult, is_rate, learning_cur
 from cross_env.learn import trainer
 from cross_env.learn.config import Config
 from cross_env.learn.config_files import make_config
-from cross_env.learn.logs import BASELINES, COLUMNS
+from cross_env.learn.logs import BASELINES, COLUMNS, EXPLOITABILITY
 from cross_env.learn.metrics_file import read_metrics
 from cross_env.learn.run_folder import RunFolder
 from cross_env.learn.sweep_plan import Setting, blaming
@@ -91,7 +91,8 @@ def sweep(
     hands = None if hands is None else whole_number("hands", hands, 1, MAX_HANDS)
     threads = max(setting.config.run.threads for setting in settings)
     processes = max(thread_count(None) // threads, 1) if jobs is None else whole_number("jobs", jobs, 1, 1024)
-    metric = one_of("metric", metric or f"win_rate_{against if against in BASELINES else 'heuristic'}", COLUMNS)
+    metric = metric or f"win_rate_{against if against in BASELINES else 'heuristic'}"
+    metric = one_of("metric", metric, [*COLUMNS, *EXPLOITABILITY])
     file_format = picture_format(plot)
     if any(out.glob("[!.]*")) and not any(out.glob("*/seed-*")):
         raise ValueError(f"{out} is not empty, and holds no sweep; choose a new folder")

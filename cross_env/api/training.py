@@ -1,21 +1,16 @@
-"""Training, exporting and exploiting agents, given by name or as objects."""
+"""Training and exporting agents, given by name or as objects."""
 
-import os
-import tempfile
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 from cross_env.agents.network import NetworkPlayer
-from cross_env.agents.onnx_network import OnnxNetwork
 from cross_env.api.evaluating import line_up
-from cross_env.api.loading import AgentLike, open_player
+from cross_env.api.loading import open_player
 from cross_env.api.own_code import GivenObjects, check_function
-from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
 from cross_env.learn import trainer
 from cross_env.learn.config import Config
-from cross_env.learn.config_files import make_config, merge_settings, read_toml
+from cross_env.learn.config_files import ConfigLike, as_table, make_config, merge_settings
 from cross_env.learn.export import to_onnx
 from cross_env.learn.initial_weights import initial_weights
 from cross_env.learn.loop import Callback
@@ -23,20 +18,8 @@ from cross_env.learn.run_folder import unfinished_runs
 from cross_env.learn.torch_network import adopt
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
-from cross_env.util.checks import quote, whole_number
+from cross_env.util.checks import quote
 from cross_env.util.files import PathLike, write_atomically
-
-ConfigLike = PathLike | Mapping[str, Any] | None
-
-_EXPLOITER = {"steps": 6_000_000, "ppo": {"games": 1024}}  # half of the steps are the opponent's
-
-
-def _as_table(config: ConfigLike) -> Mapping[str, Any]:
-    if isinstance(config, str | os.PathLike):
-        return read_toml(config)
-    if config is None or isinstance(config, Mapping):
-        return config or {}
-    raise ValueError(f"a config is a path or a dict, not {quote(config)}")
 
 
 def new_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> Config:
@@ -76,7 +59,7 @@ def train(
     if callback is not None:
         check_function(callback, "callback", "the run")
     given = GivenObjects()
-    table, settings = given.named(_as_table(config)), given.named(settings)
+    table, settings = given.named(as_table(config)), given.named(settings)
 
     def plan(saved: Config | None) -> Config:
         if saved is not None:
@@ -105,43 +88,3 @@ def export(source: Any, out: PathLike, *, observation: str = "belief", **rules: 
     if not isinstance(player, NetworkPlayer):
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
     return write_atomically(out, to_onnx(player.network(make_rules(**rules) if rules and not player.rules else None)))
-
-
-def exploit(
-    agent: AgentLike,
-    config: ConfigLike = None,
-    out: PathLike | None = None,
-    *,
-    hands: int = 100_000,
-    progress: bool = True,
-    settings: Mapping[str, Any] | None = None,
-    **rules: Any,
-) -> Result:
-    """Train a best response to a frozen agent, and measure it on fresh deals.
-
-    Its win rate is a lower bound on how far the agent can be exploited. `config` and `settings` are as for `train`;
-    the run is kept only if `out` is given.
-    """
-    if os.environ.get("WORLD_SIZE", "1") != "1":
-        raise ValueError("exploit runs in one process; for several, use train with opponents.names and share = 1")
-    hands = whole_number("hands", hands, 1, MAX_HANDS)
-    table = _EXPLOITER if config is None else _as_table(config)
-    asked = merge_settings(table, settings)
-    game = {key.removeprefix("game."): asked.pop(key) for key in list(asked) if key.startswith("game.")}
-    lineup = line_up([agent], game | rules, asked.get("seed", 0))
-    victim = lineup.agents[0]
-    given = GivenObjects()
-    names = given.named([agent])
-    checked = new_config(asked, {"game": lineup.rules.to_dict(), "opponents": {"names": names, "share": 1}})
-    if checked.observation == "full":
-        raise ValueError("a best response that sees every hand says nothing about exploitability")
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            folder = trainer.run(lambda _: checked, Path(out or scratch), given.own_code, progress=progress)
-            response = OnnxNetwork.load(folder.agent)
-        except KeyboardInterrupt:
-            if out:
-                raise
-            raise KeyboardInterrupt from None  # without the advice to resume, since the folder goes now
-    result = play_against(NetworkPlayer(response), victim, lineup.rules, hands, checked.seed, progress=progress)
-    return replace(result, opponent=lineup.names[0])

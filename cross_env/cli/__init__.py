@@ -16,7 +16,7 @@ from typing import NoReturn
 from cross_env._version import __version__
 from cross_env.util.checks import ORDINARY_ERRORS, one_line
 
-_COMMAND_MODULES = ("training", "sweeping", "evaluating", "advising", "playing", "embedding")
+_COMMAND_MODULES = ("training", "sweeping", "evaluating", "exploiting", "advising", "playing", "embedding")
 _INTERRUPTED = 130
 
 

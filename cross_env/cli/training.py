@@ -1,12 +1,11 @@
-"""`train`, `export` and `exploit`."""
+"""`train` and `export`."""
 
 import argparse
-import json
 import os
 import sys
 from pathlib import Path
 
-from cross_env.cli.options import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
+from cross_env.cli.options import Commands, add_command, add_rule_flags, rule_options
 from cross_env.cli.run_options import add_run_flags, run_settings
 
 
@@ -23,13 +22,6 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("source", metavar="RUN_OR_CHECKPOINT", help="also a Stable-Baselines3 .zip, or a shipped agent")
     parser.add_argument("--out", required=True, metavar="FILE.onnx")
     add_rule_flags(parser)
-
-    parser = add_command(commands, "exploit", _exploit, "train a best response to an agent, and measure it")
-    parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
-    parser.add_argument("--config", metavar="CONFIG.toml", help="settings for the best response")
-    parser.add_argument("--hands", type=count, default=100_000, metavar="N", help="fresh hands (default: 100000)")
-    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
-    add_run_flags(parser, "keep the run in this folder")
 
 
 def _train(arguments: argparse.Namespace) -> None:
@@ -69,16 +61,3 @@ def _export(arguments: argparse.Namespace) -> None:
     from cross_env.api.training import export
 
     print(f"wrote {export(arguments.source, arguments.out, **rule_options(arguments))}")
-
-
-def _exploit(arguments: argparse.Namespace) -> None:
-    from cross_env.api.training import exploit
-    from cross_env.evaluation import output
-
-    options = {"hands": arguments.hands, "settings": run_settings(arguments)} | rule_options(arguments)
-    result = exploit(arguments.agent, arguments.config, arguments.out, **options)
-    if arguments.json:
-        print(json.dumps(output.data(result), indent=2))
-    else:
-        print(output.results_text("the best response", [result]))
-        print(f"\nThis is a lower bound on how far {result.opponent} can be exploited.")

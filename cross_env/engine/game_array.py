@@ -37,7 +37,7 @@ class GameArray:
     turn, over, blocked, episode_over = map(_column, ("turn", "over", "blocked", "episode_over"))
     winners, episode_winners, lightest = map(_column, ("winners", "episode_winners", "lightest"))  # sets of seats
     hub, leader, hand_number, move_count = map(_column, ("hub", "leader", "hand_number", "moves"))
-    lead_tile = _column("lead_tile")  # the tile that must open, or NONE
+    legal_count, lead_tile = map(_column, ("legal_count", "lead_tile"))
     next_draw, bonus, deal_seed, chaining = map(_column, ("next_draw", "bonus", "deal_seed", "chaining"))
     points, totals, pips, hand_sizes = (_column(field, True) for field in ("points", "totals", "pips", "hand_sizes"))
 
@@ -270,7 +270,7 @@ class GameArray:
 
     def branches(self) -> Array:
         """(n, 4): the row, action, tile laid and tiles lacked of every move that a mover with some hand could make."""
-        branches = np.empty((self._states["legal_count"].sum() + len(self), 4), np.int64)
+        branches = np.empty((self.legal_count.sum() + len(self), 4), np.int64)
         return branches[: ranges.list_branches(self._rules, self._states, branches)]
 
     def advanced(self, rows: Array, actions: Array, hands: Array) -> "GameArray":

@@ -5,13 +5,14 @@ so the usual rules offer each move that any of its hands could make, and block t
 """
 
 from cross_env.engine.compiler.bits import lowest, wide
-from cross_env.engine.compiler.jit import kernel, subroutine
+from cross_env.engine.compiler.jit import compiled, kernel, subroutine
+from cross_env.engine.compiler.memory import copy_game, on_stack
 from cross_env.engine.dealing import opens
 from cross_env.engine.knowledge import note_move, note_turn_end
-from cross_env.engine.legal import draw_or_pass, list_moves
-from cross_env.engine.moves import ends_hand, holds_link, make_move, may_chain, move_on
+from cross_env.engine.legal import draw_or_pass, drawable, list_moves
+from cross_env.engine.moves import apply_move, ends_hand, holds_link, make_move, may_chain, move_on
 from cross_env.engine.scoring import finish_hand, points_reward, win_reward
-from cross_env.engine.state import Record, draw_action, erase_hands, split_action, take_tile, tile_id
+from cross_env.engine.state import FIVES, STATE, Record, draw_action, erase_hands, split_action, take_tile, tile_id
 from cross_env.util.arrays import Array
 
 
@@ -58,33 +59,45 @@ def list_branches(rules: Array, states: Array, branches: Array) -> int:
     return found
 
 
+@compiled
+def _is_settled(rules: Record, state: Record) -> bool:
+    """With one tile each and none to draw, no choice is left that matters. Most of a tree lies past that point."""
+    last_tiles = state.hand_sizes[0] == 1 and state.hand_sizes[1] == 1
+    return last_tiles and not drawable(rules, state) and rules.scoring != FIVES
+
+
 @kernel
 def advance(rules: Array, states: Array, logs: Array, actions: Array, hands: Array) -> None:
-    """Make a move in each game, after which the seats may hold `hands`. A game that ends is not scored."""
+    """Make a move in each game, after which the seats may hold `hands`. A game is over once they decide its result."""
     for row in range(len(states)):
         state = states[row]
         move, first_turns = logs[row, state.moves], state.first_turns
         note_move(rules[0], state, move, actions[row])
         move.end = end = make_move(rules[0], state, actions[row])
         _hold(rules[0], state, hands[row])
-        state.over = ends_hand(rules[0], state)
+        state.over, state.chaining = ends_hand(rules[0], state), 0
         if not state.over:
             move_on(rules[0], state, end, may_chain(state, end) and holds_link(state))
             note_turn_end(state, move, first_turns)
+            state.over = _is_settled(rules[0], state)
 
 
 @kernel
 def score(rules: Array, states: Array, rows: Array, hands: Array, rewards: Array) -> None:
-    """Seat 0's `win` and `points` rewards if each listed game ended on `hands`. A game may be listed often."""
+    """Seat 0's `win` and `points` rewards in each listed game, which `advance` left over, if `hands` were held."""
+    state = on_stack(STATE, 1)[0]
     for index in range(len(rows)):
-        state = states[rows[index]]
-        points = state.points[0], state.points[1]
+        copy_game(state, states[rows[index]])
         _hold(rules[0], state, hands[index])
-        finish_hand(rules[0], state)
+        state.over = 0
+        if ends_hand(rules[0], state):
+            finish_hand(rules[0], state)
+        else:
+            list_moves(rules[0], state)
+        while not state.over:
+            apply_move(rules[0], state, wide(state.legal[0]))
         rewards[index, 0] = win_reward(rules[0], state.winners, 0)
         rewards[index, 1] = points_reward(rules[0], state, 0)
-        state.points[0], state.points[1] = points
-        state.totals[0] = state.totals[1] = 0
 
 
 @kernel

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from cross_env.evaluation.analysis import Analysis, Decision
+from cross_env.evaluation.bounds import Exploitability
 from cross_env.evaluation.intervals import Interval
 from cross_env.evaluation.matches import Result, episodes
 from cross_env.evaluation.over_seeds import SettingResult, is_rate
@@ -72,6 +73,27 @@ def _title(agent: str, result: Result) -> str:
 def results_text(agent: str, results: Sequence[Result]) -> str:
     rules = make_rules(**results[0].rules)
     return _title(agent, results[0]) + _columns([_result_headings(rules), *map(_result_cells, results)])
+
+
+def exploitability_text(result: Exploitability) -> str:
+    victim, rules = printable(result.opponent), make_rules(**result.rules)
+    if result.method == "exact":
+        lines = [
+            f"A best response to {victim} wins exactly {result.win_rate:.4%} of the hands of {rules}, "
+            f"and {result.points:+z.3f} points a hand. An agent that cannot be beaten gives 50%."
+        ]
+    else:
+        lines = [
+            results_text("the best response", [result]),
+            f"\nThis is a lower bound on how far {victim} can be exploited.",
+        ]
+    if (found := result.response_win_rate) < result.win_rate:
+        lines += [f"It is that of a copy of the agent, since the response that was found won only {found:.1%}."]
+    if result.opponent_temperature:
+        lines += [f"The agent sampled its moves at temperature {result.opponent_temperature:g}."]
+    if result.assumed_deterministic:
+        lines += [f"{victim} has no method policy(view), so it was taken to be deterministic."]
+    return "\n".join(lines)
 
 
 def checkpoints_text(run: str, curve: Mapping[int, Sequence[Result]]) -> str:

@@ -44,7 +44,7 @@ class SettingResult:
 
 
 def is_rate(metric: str) -> bool:
-    return "win_rate" in metric
+    return "win_rate" in metric or "exploitability" in metric
 
 
 def means(

@@ -15,19 +15,25 @@ _ASKED_IF_BATCHED, _ASKED_OTHERWISE = 2048, 16
 
 
 class Victim:
-    """A player's policy at some nodes, where it holds `seat`. `asked` hears what share of it is known so far."""
+    """A player's policy at some nodes, where it holds `seat`. Without a player, every move is followed.
 
-    def __init__(self, player: Player, seat: int, nodes: Nodes, asked: Callable[[float], None]) -> None:
+    `asked` is told often what share of the policy is known.
+    """
+
+    def __init__(
+        self, player: Player | None, seat: int, nodes: Nodes, asked: Callable[[float], None] = lambda share: None
+    ) -> None:
         self.branches = Branches(nodes)
-        choosers, at_once = self.branches.choosers(seat), _ASKED_IF_BATCHED if player.batched else _ASKED_OTHERWISE
-        # The last row is for every entry that was not asked.
+        choosers = self.branches.choosers(seat)
+        # The last row        # The last row is for every entry that was not asked.
         self._table = np.ones((len(choosers) + 1, nodes.games.rules.num_actions))
         self._rows = np.full(len(nodes.hands), -1)
         self._rows[choosers] = np.arange(len(choosers))
-        for start in range(0, len(choosers), at_once):
-            games = nodes.positions(choosers[start : start + at_once])
-            self._table[start : start + len(games)] = player.policy(games, games.rows)
-            asked((start + len(games)) / len(choosers))
+        if player is None:
+            return
+        for some, games in nodes.positions(choosers, _ASKED_IF_BATCHED if player.batched else _ASKED_OTHERWISE):
+            self._table[self._rows[some]] = player.policy(games, games.rows)
+            asked((self._rows[some[-1]] + 1) / len(choosers))
 
     def probabilities(self, entries: Array, actions: Array) -> Array:
         return self._table.take(self._rows[entries] * self._table.shape[1] + actions)
@@ -55,7 +61,7 @@ def best_response(
             start, np.ones(len(start.hands)), 1 / len(trees), thread_count(threads, player.thread_safe)
         )
         total += complex(values.sum()) / len(trees)
-    return (1 + total.real) / 2, total.imag
+    return (1 + max(total.real, 0.0)) / 2, total.imag  # rounding can leave an equilibrium just below 0
 
 
 class _Walk:

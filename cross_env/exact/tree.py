@@ -23,6 +23,8 @@ from cross_env.util.arrays import Array
 MAX_TILES = 63  # a hand is the bits of one integer
 # A step is about this large: enough to hide Python's cost, and little enough for the CPU's cache.
 _ENTRIES_A_STEP, _NODES_A_STEP = 200_000, 4096
+# Ranges are sorted by their hands times this. Neighbours then share few tiles, so a hand soon meets one that fits it.
+_SCRAMBLE = 0x1E3779B97F4A7C15
 
 
 @dataclass
@@ -41,11 +43,13 @@ class Nodes:
     def starts(self) -> Array:
         return _starts(self.ranges, 2 * len(self.games))
 
-    def positions(self, entries: Array) -> GameArray:
-        """The game as each entry's seat knows it, which must be to move. The other hand is empty."""
-        nodes, seats = np.divmod(self.ranges[entries], 2)
-        draws = None if self.remembering == NONE else self.draws[entries]
-        return self.games.holding(nodes, _for_seat(seats, self.hands[entries]), draws)
+    def positions(self, entries: Array, at_once: int = 2048) -> Iterator[tuple[Array, GameArray]]:
+        """Some entries at a time, with the game that each one's seat is to move in. The other hand is empty."""
+        for start in range(0, len(entries), at_once):
+            some = entries[start : start + at_once]
+            nodes, seats = np.divmod(self.ranges[some], 2)
+            draws = None if self.remembering == NONE else self.draws[some]
+            yield some, self.games.holding(nodes, _for_seat(seats, self.hands[some]), draws)
 
     def endings(self, seat: int) -> tuple[Array, Array, Array]:
         """Each way that a hand ends here: the seat's entry, the other's, and its rewards (n, 2) times the chance."""
@@ -145,7 +149,7 @@ class Branches:
         branches, held = piece[ranges[own] >> 1], _for_seat(ranges[own] & 1, hands[own])
         tried = self._nodes.games.advanced(self._rows[branches], self._actions[branches], held)
         sources = np.concatenate([own, other, other])
-        goes_on = np.concatenate([tried.chaining * (1 - tried.over), np.repeat([0, 1], len(other))])
+        goes_on = np.concatenate([tried.chaining, np.repeat([0, 1], len(other))])
         ranges = 4 * (ranges[sources] >> 1) + 2 * goes_on + (ranges[sources] & 1)
         order = np.argsort(ranges, kind="stable")
         return sources[order], ranges[order]
@@ -158,7 +162,7 @@ class Branches:
         seen = hands[first:] | nodes.tables[self._rows[piece]][ranges[first:] >> 1]
         sources, drawn = np.nonzero((seen[:, None] & bits == 0) & (drawing[ranges[first:], None] == (bits != 0)))
         sources += first
-        order = np.lexsort((hands[sources] | bits[drawn], ranges[sources]))
+        order = np.lexsort(((hands[sources] | bits[drawn]) * _SCRAMBLE, ranges[sources]))
         sources, drawn = sources[order], drawn[order]
         new_ranges, new_hands, new_draws = ranges[sources], hands[sources] | bits[drawn], draws[sources]
 
@@ -182,6 +186,7 @@ def roots(rules: Rules, opener: int, remembering: int = NONE) -> Nodes:
     """The deals in which `opener` moves first: a node for each tile that may have to lead, and one for a free lead."""
     tiles = [tile for tile in range(rules.tiles) if tile not in rules.set_aside]
     hands = np.array([sum(hand) for hand in combinations([1 << tile for tile in tiles], rules.hand_size)])
+    hands = hands[np.argsort(hands * _SCRAMBLE)]
     following, leading = GameArray(rules), GameArray(rules)
     following.start_following(tiles, opener, 0, [0, 0], leader=1 - opener)
     leading.start_following(tiles, opener, 0, [0, 0])
@@ -215,7 +220,7 @@ def _for_seat(seats: Array, hands: Array) -> Array:
 
 
 def _starts(ranges: Array, count: int) -> Array:
-    return np.searchsorted(ranges, np.arange(count + 1))
+    return np.bincount(ranges + 1, minlength=count + 1).cumsum()
 
 
 def _partners(hands: Array, starts: Array, ranges: Array, own: Array, first: bool = False) -> Array:
@@ -226,7 +231,7 @@ def _partners(hands: Array, starts: Array, ranges: Array, own: Array, first: boo
 def _prune(ranges: Array, hands: Array, count: int) -> tuple[Array, Array, Array, Array]:
     """Of `count` nodes: the entries that some deal has, their nodes, their new ranges, and each range's tiles."""
     alive = _partners(hands, _starts(ranges, 2 * count), ranges, hands, first=True)[0]
-    sizes = np.diff(_starts(ranges[alive], 2 * count))
+    sizes = np.bincount(ranges[alive], minlength=2 * count)
     present, sizes = np.flatnonzero(sizes[::2]), sizes[sizes != 0]
     tiles = np.bitwise_or.reduceat(hands[alive], sizes.cumsum() - sizes).reshape(-1, 2)
     return alive, present, np.arange(len(sizes)).repeat(sizes), tiles

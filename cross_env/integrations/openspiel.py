@@ -1,4 +1,4 @@
-"""OpenSpiel. Importing this module registers the two-player games as `python_cross_dominoes`."""
+"""OpenSpiel. Importing this module registers the games as `python_cross_dominoes`."""
 
 import random
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 import pyspiel
+from open_spiel.python import policy
 from open_spiel.python.algorithms import ismcts, mcts
 
 from cross_env.agents.agent import Agent, as_player
@@ -16,7 +17,7 @@ from cross_env.rules.variants import Rules
 from cross_env.util.checks import quote, real_number, seed_or_random, whole_number
 from cross_env.util.seeds import derive_seeds
 
-__all__ = ["AgentBot", "IsmctsAgent", "to_state"]
+__all__ = ["AgentBot", "AgentPolicy", "IsmctsAgent", "to_state"]
 
 _SAMPLES_AT_ONCE = 64
 
@@ -25,10 +26,9 @@ pyspiel.register_game(GAME_TYPE, DominoGame)
 
 @lru_cache(maxsize=64)
 def _game_for(rules: Rules) -> DominoGame:
-    options = rules.to_dict()
-    if options.pop("players") != 2 or rules.match:
-        raise ValueError(f"the OpenSpiel game is one hand between two players, not {rules}")
-    return pyspiel.load_game(NAME, options)
+    if rules.match:
+        raise ValueError(f"the OpenSpiel game is one hand, not {rules}")
+    return pyspiel.load_game(NAME, rules.to_dict())
 
 
 def to_state(game: Game) -> DominoState:
@@ -57,6 +57,26 @@ class AgentBot(pyspiel.Bot):
         """Agents keep nothing from one move to the next."""
 
 
+class AgentPolicy(policy.Policy):
+    """One of our agents as an OpenSpiel policy for every seat. One that only has `act` is taken to be deterministic."""
+
+    def __init__(self, game: DominoGame, agent: Agent) -> None:
+        if not isinstance(game, DominoGame):
+            raise ValueError(f"a policy is for a game from pyspiel.load_game({NAME!r}), not {quote(game)}")
+        super().__init__(game, list(range(game.num_players())))
+        self._player = as_player(agent)
+        self._player.check(game.rules)
+        self._player.check_policy()
+
+    def action_probabilities(self, state: DominoState, player_id: int | None = None) -> dict[int, float]:
+        """The probability of each legal action of the player to move."""
+        if not state.is_player_node() or player_id not in (None, state.current_player()):
+            raise ValueError("no player is to move" if player_id is None else f"player {player_id} is not to move")
+        if len(legal := state.legal_actions()) == 1:
+            return {legal[0]: 1.0}
+        return dict(zip(legal, self._player.policy(state.games, state.games.rows)[0, legal].tolist(), strict=True))
+
+
 class RandomRollout(mcts.RandomRolloutEvaluator):
     """OpenSpiel's evaluator with one rollout, played in the engine instead of through the state's methods."""
 
@@ -77,7 +97,7 @@ class RandomRollout(mcts.RandomRolloutEvaluator):
 
 
 class IsmctsAgent:
-    """OpenSpiel's information-set Monte Carlo tree search as one of our agents, for two players.
+    """OpenSpiel's information-set Monte Carlo tree search as one of our agents.
 
     Each simulation samples a deal that fits the view, and ends in one uniformly random rollout.
     """

@@ -1,6 +1,6 @@
-"""The two-player games as OpenSpiel defines a game. Import `cross_env.integrations.openspiel` to use them.
+"""The games as OpenSpiel defines a game. Import `cross_env.integrations.openspiel` to use them.
 
-Chance picks the leader (0 or 1), then each tile that is dealt, and after each `draw` the tile that is drawn.
+Chance picks the leader, then each tile that is dealt, and after each `draw` the tile that is drawn.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -15,19 +15,18 @@ from cross_env.game.game import View
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.house_rules import HOUSE_RULES, SETS
 from cross_env.rules.notation import move_names, read_move, tile_halves, tile_name, tile_number
-from cross_env.rules.variants import VARIANTS, Rules, house_choices, make_rules
+from cross_env.rules.variants import MAX_PLAYERS, VARIANTS, Rules, house_choices, make_rules
 
 __all__: list[str] = []
 
 NAME = "python_cross_dominoes"
-SEATS = (0, 1)
 CHANCE, TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 
 # OpenSpiel's parameters have a type and a default, which here stands for the variant's own rule.
-_PARAMETERS = {"variant": "cross"} | {
+_PARAMETERS: dict[str, Any] = {"variant": "cross", "players": -1} | {
     name: {int: -1, str: ""}.get(HOUSE_RULES[name].kind, choice.default)
-    for variant in VARIANTS
-    for name, choice in house_choices(make_rules(variant, players=2)).items()
+    for rules in (make_rules(teams=True), *(make_rules(variant, players=2) for variant in VARIANTS))
+    for name, choice in house_choices(rules).items()
 }
 _TILE_NAMES = [tile_name(tile) for tile in range(tile_number(max(SETS), max(SETS)) + 1)]
 
@@ -39,7 +38,7 @@ GAME_TYPE = pyspiel.GameType(
     information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
     utility=pyspiel.GameType.Utility.ZERO_SUM,
     reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=2,
+    max_num_players=MAX_PLAYERS,
     min_num_players=2,
     provides_information_state_string=True,
     provides_information_state_tensor=True,
@@ -53,19 +52,19 @@ class DominoGame(pyspiel.Game):
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         given = dict(params or {})
         changed = {name: value for name, value in given.items() if value != _PARAMETERS.get(name)}
-        rules = make_rules(players=2, **changed)
+        rules = make_rules(**{"players": 4 if changed.get("teams") else 2} | changed)
         info = pyspiel.GameInfo(
             num_distinct_actions=rules.num_actions,
-            max_chance_outcomes=rules.tiles,
-            num_players=2,
-            min_utility=-1.0,
+            max_chance_outcomes=max(rules.tiles, rules.players),
+            num_players=rules.players,
+            min_utility=-1 / (rules.sides - 1),
             max_utility=1.0,
             utility_sum=0.0,
             max_game_length=rules.max_moves,
         )
         super().__init__(GAME_TYPE, info, given)
         self.rules = rules
-        self.move_names = tuple(move_names(rules, seat) for seat in SEATS)
+        self.move_names = tuple(move_names(rules, seat) for seat in range(rules.players))
 
     def new_initial_state(self) -> "DominoState":
         return DominoState(self)
@@ -91,8 +90,9 @@ class DominoState(pyspiel.State):
         self._mover = CHANCE
         self._leader = NONE
         self._dealt: list[int] = []
-        self._seen = ["", ""]  # each seat's account of the moves
-        self._returns = [0.0, 0.0]
+        self._seats = range(game.rules.players)
+        self._seen = ["" for _ in self._seats]  # each seat's account of the moves
+        self._returns = [0.0 for _ in self._seats]
 
     def current_player(self) -> int:
         return self._mover
@@ -114,10 +114,10 @@ class DominoState(pyspiel.State):
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         if self._leader == NONE:
-            return [(seat, 0.5) for seat in SEATS]
+            return [(seat, 1 / len(self._seats)) for seat in self._seats]
         tiles = self._undealt() if self._games is None else sorted(self._games.boneyard(0))
         if self._rules.opening == "highest_double" and self._games is None and not any(map(_is_double, self._dealt)):
-            return _given_a_double(tiles, 2 * self._rules.hand_size - len(self._dealt))
+            return _given_a_double(tiles, len(self._seats) * self._rules.hand_size - len(self._dealt))
         return [(tile, 1 / len(tiles)) for tile in tiles]
 
     def _undealt(self) -> list[int]:
@@ -127,7 +127,7 @@ class DominoState(pyspiel.State):
         if self._mover == CHANCE:
             self._apply_chance(action)
         elif action not in (legal := self.games.legal(0)):
-            read_move(self._rules, self._mover % 2, legal, action)  # which raises, and names the legal moves
+            read_move(self._rules, max(self._mover, 0), legal, action)  # which raises, and names the legal moves
         elif action == self._draw:
             self._mover = CHANCE
         else:
@@ -142,17 +142,17 @@ class DominoState(pyspiel.State):
             self._move(self._draw, outcome)
         elif self._leader != NONE:
             self._deal(outcome)
-        elif outcome in SEATS:
+        elif outcome in self._seats:
             self._leader = outcome
         else:
-            raise ValueError(f"the leader is seat 0 or 1, not {outcome}")
+            raise ValueError(f"the leader is a seat from 0 to {self._seats[-1]}, not {outcome}")
 
     def _deal(self, tile: int) -> None:
         rules = self._rules
         if not 0 <= tile < rules.tiles or tile in self._dealt or tile in rules.set_aside:
             raise ValueError(f"tile {tile} is not among those left to deal")
         self._dealt.append(tile)
-        if len(self._dealt) < 2 * rules.hand_size:
+        if len(self._dealt) < rules.players * rules.hand_size:
             return
         games = GameArray(rules)
         if not games.deal_tiles(0, self._dealt + self._undealt(), self._leader):
@@ -164,7 +164,8 @@ class DominoState(pyspiel.State):
         self._games, self._mover = games, int(games.turn[0])
         self._leader, moves = int(games.leader[0]), games.log(0)
         self._dealt = _dealt_tiles(games)
-        self._seen = [f"{self._opening(seat)} opener {moves[0][0] if moves else self._mover}:" for seat in SEATS]
+        opener = moves[0][0] if moves else self._mover
+        self._seen = [f"{self._opening(seat)} opener {opener}:" for seat in self._seats]
         for seat, _, action, tile, _ in moves:
             self._note(seat, action, tile)
         return self
@@ -173,16 +174,19 @@ class DominoState(pyspiel.State):
         games = self.games
         turns = games.turn
         self._note(turns[0], action, drawn)
-        rewards, done = games.step_unchecked(games.rows, np.array([action]))
-        if done[0]:
-            self._mover, self._returns = TERMINAL, rewards[0].tolist()
+        if games.step_unchecked(games.rows, np.array([action]))[1][0]:
+            # In double precision, so that thirds add up to zero.
+            self._mover, self._returns = TERMINAL, [float(games.win_rewards(seat)[0]) for seat in self._seats]
         else:
             self._mover = int(turns[0])
 
     def _note(self, seat: int, action: int, tile: int) -> None:
         name = self._names[seat][action]
-        self._seen[seat] += f" draw({_TILE_NAMES[tile]})" if action == self._draw else f" {name}"
-        self._seen[1 - seat] += f" {name}"
+        own = f"draw({_TILE_NAMES[tile]})" if action == self._draw else name
+        # In a chain, the moves alone do not say whose they were.
+        who = f"{seat}:" if self._rules.first_turn == "chain" else ""
+        for viewer in self._seats:
+            self._seen[viewer] += f" {who}{own if viewer == seat else name}"
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player != CHANCE:
@@ -210,7 +214,7 @@ class DominoState(pyspiel.State):
         return replay(self.get_game(), sample)
 
     def __str__(self) -> str:
-        return "\n".join(self.recollection(seat) for seat in SEATS)
+        return "\n".join(self.recollection(seat) for seat in self._seats)
 
 
 def replay(game: DominoGame, games: GameArray) -> DominoState:

@@ -119,6 +119,7 @@ class RunConfig(_Table):
     keep_checkpoints: Annotated[int, _whole(2, 10**6)] = 50  # thinned evenly beyond this
     evaluation_steps: Annotated[int, _whole(0, 10**15)] = 0  # between win rates; 0 measures at each checkpoint
     evaluation_hands: Annotated[int, _whole(0, 10**8)] = 2000
+    exploitability: bool = False  # with the win rates, that of an exact best response; for small two-player games
 
 
 class Config(_Table):
@@ -143,6 +144,8 @@ class Config(_Table):
             raise ValueError("a mix of rules needs the universal network, since no other's weights suit them all")
         if self.mix.draws and self.mix.rule_sets > self.ppo.games:
             raise ValueError(f"{self.ppo.games} games cannot be shared between {self.mix.rule_sets} rule sets")
+        if self.run.exploitability and self.observation == "full":
+            raise ValueError("a network that sees every hand has no exploitability")
         rules_for(self.game, self.reward)
         return self
 

@@ -22,6 +22,8 @@ from cross_env.rules.house_rules import HOUSE_RULES
 from cross_env.util.checks import one_of, quote, whole_number
 from cross_env.util.files import PathLike, check_nesting, check_version, name_invisible, read_text
 
+ConfigLike = PathLike | Mapping[str, Any] | None
+
 # The defaults that have changed since, which a config that says `version = 1` keeps.
 _DEFAULTS_OF_VERSION_1 = {"network.name": "suit"}
 
@@ -54,6 +56,14 @@ def parse_toml(text: str, kind: str) -> dict[str, Any]:
 
 def read_toml(path: PathLike) -> dict[str, Any]:
     return parse_toml(read_text(path, "config"), f"config {path}")
+
+
+def as_table(config: ConfigLike) -> Mapping[str, Any]:
+    if isinstance(config, str | os.PathLike):
+        return read_toml(config)
+    if config is None or isinstance(config, Mapping):
+        return config or {}
+    raise ValueError(f"a config is a path or a dict, not {quote(config)}")
 
 
 def merge_settings(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> dict[str, Any]:

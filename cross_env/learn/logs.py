@@ -14,6 +14,7 @@ from cross_env.learn.ppo import STATISTICS
 from cross_env.util.files import write_atomically
 
 BASELINES = ("heuristic", "random")
+EXPLOITABILITY = {"exploitability": 0.0, "exploitability_sampled": 1.0}  # further columns, and their temperatures
 COLUMNS = ("steps", "seconds", *(f"win_rate_{name}" for name in BASELINES), *STATISTICS)
 
 

@@ -18,9 +18,10 @@ from cross_env.agents.agent import Agent, as_agent
 from cross_env.agents.baselines import Baseline
 from cross_env.agents.network import NetworkPlayer
 from cross_env.evaluation.matches import play_against
+from cross_env.exact.response import best_response
 from cross_env.learn.export import to_onnx
 from cross_env.learn.learner import Learner
-from cross_env.learn.logs import BASELINES, COLUMNS, Logs
+from cross_env.learn.logs import BASELINES, COLUMNS, EXPLOITABILITY, Logs
 from cross_env.learn.ranks import Ranks
 from cross_env.learn.run_folder import RunFolder
 from cross_env.util.checks import quote
@@ -113,7 +114,8 @@ class Loop:
 
     def _report(self, metrics: dict[str, float], measuring: bool) -> bool:
         """Log the update, and say whether the callback ends the run."""
-        metrics = {"seconds": self._learner.seconds, **metrics, **(self._measure() if measuring else {})}
+        measured = self._measure() | self._exploit() if measuring else {}
+        metrics = {"seconds": self._learner.seconds, **metrics, **measured}
         run, answer = Run(self._learner, metrics), None
         try:
             answer = self._callback and self._callback(run)
@@ -131,6 +133,14 @@ class Loop:
         rates = {name: play_against(agent, Baseline(name), *contest, threads=threads).win_rate for name in BASELINES}
         self._status = "".join(f", {rate:.1%} against {name}" for name, rate in rates.items())
         return {f"win_rate_{name}": rate for name, rate in rates.items()}
+
+    def _exploit(self) -> dict[str, float]:
+        config = self._config
+        if not config.run.exploitability:
+            return {}
+        network, threads = self._learner.network(), config.run.threads or None
+        victims = {name: NetworkPlayer(network, 0, temperature) for name, temperature in EXPLOITABILITY.items()}
+        return {name: best_response(victim, config.rules, threads)[0] for name, victim in victims.items()}
 
     def _save(self) -> None:
         checkpoint = self._learner.checkpoint()

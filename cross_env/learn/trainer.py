@@ -9,6 +9,7 @@ from pathlib import Path
 
 import torch
 
+from cross_env.exact.sizes import Budget
 from cross_env.learn.checkpoints import whole_checkpoints
 from cross_env.learn.config import Config
 from cross_env.learn.devices import borrowing_torch, choose_device
@@ -21,6 +22,7 @@ from cross_env.learn.run_folder import RunFolder, fresh_folder
 from cross_env.learn.workers import start_workers
 from cross_env.util.workers import thread_count
 
+_SECONDS_FOR_EXPLOITABILITY = 600  # each time that it is measured
 _LEAST_SAMPLES_A_PROCESS = 128  # of a minibatch; with fewer, they mostly wait for each other
 
 # From the config that the run folder holds, or None if it holds none, to the config to train by.
@@ -41,6 +43,8 @@ def run(
         ranks = stack.enter_context(join_ranks())
 
         def new_learner(config: Config) -> Learner:
+            if config.run.exploitability:
+                ranks.on_writer(lambda: Budget(config.rules, _SECONDS_FOR_EXPLOITABILITY).check_walk(None))
             device = choose_device(config.run.device)
             stack.enter_context(borrowing_torch(device))
             if ranks.size == 1 and device.type == "cpu":

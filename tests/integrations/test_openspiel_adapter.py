@@ -11,9 +11,9 @@ import cross_env
 
 pyspiel = pytest.importorskip("pyspiel")
 
-from open_spiel.python.algorithms import evaluate_bots, ismcts, mcts  # noqa: E402
+from open_spiel.python.algorithms import evaluate_bots, exploitability, ismcts, mcts  # noqa: E402
 
-from cross_env.integrations.openspiel import AgentBot, IsmctsAgent, RandomRollout, to_state  # noqa: E402
+from cross_env.integrations.openspiel import AgentBot, AgentPolicy, IsmctsAgent, RandomRollout, to_state  # noqa: E402
 
 SMALL = {"max_pip": 4, "hand_size": 3}
 GAMES = [
@@ -25,13 +25,15 @@ GAMES = [
     {"variant": "all_fives", "spinner": False, **SMALL},
     {"variant": "chicken_foot", "hub_sides": 6, "max_pip": 6, "hand_size": 5},
     {"variant": "mexican_train", "first_turn": "chain", **SMALL},
+    {"variant": "draw", "players": 3, "opening": "highest_double", **SMALL},
+    {"variant": "block", "players": 4, "teams": True, "team_block": "lightest_hand"},
+    {"variant": "mexican_train", "players": 5, "max_pip": 4, "hand_size": 2},
 ]
 EVERY_PAIR = GAMES + [options for options in HOUSE_GAMES if options["players"] == 2 and options.get("max_pip", 6) < 9]
 
 
 def load(options):
-    names = options.keys() - {"players", "teams"}
-    return pyspiel.load_game("python_cross_dominoes", {name: options[name] for name in names})
+    return pyspiel.load_game("python_cross_dominoes", options)
 
 
 def walk(state, chance):
@@ -65,7 +67,8 @@ def test_moves_observations_and_returns_are_the_engines(options):
                 outcomes = {state.action_to_string(tile): tile for tile, _ in state.chance_outcomes()}
                 assert set(outcomes) == set(boneyard)
                 state.apply_action(outcomes[boneyard[0]])
-        assert state.returns() == {(0,): [1, -1], (1,): [-1, 1], (0, 1): [0, 0]}[tuple(game.winners)]
+        shares = [(seat in game.winners) * game.players / len(game.winners) for seat in range(game.players)]
+        assert state.returns() == pytest.approx([(share - 1) / (game.rules.sides - 1) for share in shares])
         assert to_state(game).history() == state.history()
 
 
@@ -129,6 +132,30 @@ def test_the_search_as_our_agent_beats_random_and_repeats_with_its_seed():
     assert result(10) == result(10)
 
 
+class Projection:
+    """A fixed random network. Its sums are of few enough bits that no size of batch rounds them differently."""
+
+    observation = "history"
+
+    def act_batch(self, observations, masks):
+        weights = np.random.default_rng(0).integers(-1000, 1000, (observations.shape[1], masks.shape[1]))
+        return np.where(masks, np.round(8 * observations) @ weights, -np.inf).argmax(axis=1)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_exact_exploitability_is_openspiels(variant):
+    options = {"variant": variant, "max_pip": 2}
+    agents = [cross_env.load_agent("random"), cross_env.load_agent("heuristic"), Projection()]
+    agent = agents[VARIANTS.index(variant) % 3]
+    nash_conv = exploitability.nash_conv(game := load(options), AgentPolicy(game, agent))
+    assert cross_env.exploit(agent, method="exact", **options).win_rate == pytest.approx(0.5 + nash_conv / 4, abs=1e-10)
+
+
+def test_the_seats_are_two_unless_they_are_given_or_in_teams():
+    given = ({"variant": "chicken_foot"}, {"players": 3}, {"teams": True})
+    assert [load(options).num_players() for options in given] == [2, 3, 4]
+
+
 def test_wrong_use_is_refused():
     state = to_state(cross_env.Game(seed=0))
     before = str(state)
@@ -137,7 +164,10 @@ def test_wrong_use_is_refused():
         (lambda: load({}).new_initial_state().apply_action(2), "leader"),
         (lambda: load({}).new_initial_state().child(0).child(3).apply_action(3), "left to deal"),
         (lambda: to_state(play_out(cross_env.Game(seed=0))).apply_action(0), "over"),
-        (lambda: to_state(cross_env.Game(players=3)), "two players"),
+        (lambda: load({"teams": True, "players": 3}), "teams need four"),
+        (lambda: AgentPolicy(load({}), cross_env.load_agent("search:5")), "cannot state its policy"),
+        (lambda: AgentPolicy(pyspiel.load_game("kuhn_poker"), cross_env.load_agent("random")), "load_game"),
+        (lambda: AgentPolicy(load({}), cross_env.load_agent("random"))(state, 1 - state.current_player()), "not to"),
         (lambda: load({"variant": "kross"}), "did you mean 'cross'"),
         (lambda: IsmctsAgent(1), "simulations"),
     ]:

@@ -1,0 +1,57 @@
+"""Training a response to one frozen agent."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.onnx_network import OnnxNetwork
+from cross_env.agents.player import Player
+from cross_env.api.loading import AgentLike
+from cross_env.api.own_code import GivenObjects
+from cross_env.api.training import new_config
+from cross_env.learn import trainer
+from cross_env.learn.initial_weights import initial_weights
+from cross_env.rules.variants import Rules
+from cross_env.util.files import PathLike
+
+
+def train_response(
+    agent: AgentLike, victim: Player, rules: Rules, asked: Mapping[str, Any], out: PathLike | None, progress: bool
+) -> Player:
+    """`victim` is `agent`, loaded. `asked` are settings by their dotted keys."""
+    if os.environ.get("WORLD_SIZE", "1") != "1":
+        raise ValueError("exploit runs in one process; for several, use train with opponents.names and share = 1")
+    given = GivenObjects()
+    opponents = {"names": given.named([agent]), "share": 1}
+    chooses_network = any(key.split(".")[0] in ("init", "network", "observation") for key in asked)
+    start = {} if chooses_network else _own_weights(victim, rules)
+    config = new_config(start | given.named(asked), {"game": rules.to_dict(), "opponents": opponents})
+    if config.observation == "full":
+        raise ValueError("a best response that sees every hand says nothing about exploitability")
+    if progress:
+        print(f"the response starts from {config.init or 'random weights'}", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            folder = trainer.run(lambda _: config, Path(out or scratch), given.own_code, progress=progress)
+        except KeyboardInterrupt:
+            if out:
+                raise
+            raise KeyboardInterrupt from None  # without the advice to resume, since the folder goes now
+        return NetworkPlayer(OnnxNetwork.load(folder.agent))
+
+
+def _own_weights(victim: Player, rules: Rules) -> dict[str, Any]:
+    """The settings that make a response begin as a copy of its victim, if training can go on from its weights."""
+    if not isinstance(victim, NetworkPlayer):
+        return {}
+    exported = Path(victim.name)
+    source = str(exported.parent) if exported.name == "agent.onnx" else victim.name  # a run folder has its checkpoints
+    try:
+        network = initial_weights(source, rules).network
+    except ValueError:
+        return {}
+    return {"init": source, "network": network.model_dump(), "observation": victim.network(rules).encoding.name}

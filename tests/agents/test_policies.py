@@ -1,0 +1,79 @@
+"""What agents say of their own play."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from support import DATA, play_some
+
+import cross_env
+
+NETWORK = DATA / "agent-v1.onnx"
+
+
+def choices(agent, count):
+    options = agent.rules.to_dict() if agent.rules else {}
+    games = (play_some(cross_env.Game(**options, seed=seed), seed % 8 if options.get("max_pip") != 2 else 0)
+             for seed in range(1000))  # fmt: skip
+    views = (game.view() for game in games if len(game.legal_moves()) > 1)
+    return [next(views) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("name", "temperature"),
+    [("random", 0), ("greedy", 0), ("heuristic", 0), (NETWORK, 0), (NETWORK, 2),
+     (DATA / "frozen" / "solution-v1.safetensors", 0)],
+)  # fmt: skip
+def test_a_policy_is_how_the_agent_acts(name, temperature):
+    agent = cross_env.load_agent(name, seed=0, temperature=temperature)
+    for view in choices(agent, 6):
+        policy, made = agent.policy(view), Counter(agent.act(view) for _ in range(300))
+        assert list(policy) == view.legal_moves()
+        assert sum(policy.values()) == pytest.approx(1)
+        for move, probability in policy.items():
+            error = np.sqrt(probability * (1 - probability) / 300)
+            assert made[view.action_id(move)] / 300 == pytest.approx(probability, abs=4 * error + 0.004)
+
+
+def test_a_networks_value_foretells_its_reward():
+    agent, values, rewards = cross_env.load_agent("expert"), [], []
+    for seed in range(60):
+        game, last = cross_env.Game(seed=seed), 0
+        while not game.over:
+            last = agent.value(game.view()) if game.turn == 0 and len(game.legal_moves()) > 1 else last
+            game.play(agent.act(game.view()))
+        values.append(last)
+        rewards.append(0 in game.winners)
+    assert np.corrcoef(values, rewards)[0, 1] > 0.5
+
+
+def test_searches_and_seats_off_turn_have_no_policy():
+    game = cross_env.Game(seed=0)
+    for name in ("search:5", "master"):
+        with pytest.raises(ValueError, match="cannot state its policy"):
+            cross_env.load_agent(name).policy(game.view())
+    for method in (cross_env.load_agent("expert").policy, cross_env.load_agent("expert").value):
+        with pytest.raises(ValueError, match="not the turn"):
+            method(game.view(1 - game.turn))
+
+
+@pytest.mark.parametrize(
+    ("stated", "reason"),
+    [
+        (lambda moves: [1.0], "must be a dict"),
+        (lambda moves: {moves[0]: 0.5}, "add up to 0.5"),
+        (lambda moves: {moves[0]: float("nan")}, "must be a number"),
+        (lambda moves: {moves[0]: 1.5, moves[-1]: -0.5}, "must be a number"),
+        (lambda moves: {"9-9": 1}, "9-9"),
+    ],
+)
+def test_a_users_wrong_policy_is_named(stated, reason):
+    class Mine:
+        def act(self, view):
+            return view.legal_moves()[0]
+
+        def policy(self, view):
+            return stated(view.legal_moves())
+
+    with pytest.raises(ValueError, match=f"Mine gave a wrong policy.*{reason}"):
+        cross_env.exploit(Mine(), method="exact", variant="block", max_pip=2)
