@@ -43,8 +43,7 @@ def run(
         ranks = stack.enter_context(join_ranks())
 
         def new_learner(config: Config) -> Learner:
-            if config.run.exploitability:
-                ranks.on_writer(lambda: Budget(config.rules, _SECONDS_FOR_EXPLOITABILITY).check_walk(None))
+            ranks.on_writer(lambda: _check_size(config))
             device = choose_device(config.run.device)
             stack.enter_context(borrowing_torch(device))
             if ranks.size == 1 and device.type == "cpu":
@@ -65,11 +64,20 @@ def run(
 
 def try_out(config: Config, code: OwnCode) -> None:
     """Refuse what a new run would, short of the export, which can take seconds."""
+    _check_size(config)
     with borrowing_torch(choose_device(config.run.device)):
         torch.set_num_threads(1)
         learner = Learner(config, code, Ranks())
         _start_from_init(learner)
         learner.try_shaping()
+
+
+def _check_size(config: Config) -> None:
+    try:
+        if config.run.exploitability:
+            Budget(config.rules, _SECONDS_FOR_EXPLOITABILITY).check_walk(None)
+    except ValueError as error:
+        raise ValueError(f"run.exploitability cannot be logged: {error}") from None
 
 
 def _share_cores(config: Config, find_code: Callable[[Config], OwnCode], stack: ExitStack) -> Ranks:
