@@ -24,7 +24,7 @@ def solve(
         rules: `variant` and house rules, such as `max_pip=3`.
     """
     tolerance, path = real_number("tolerance", tolerance, 1e-6, 0.5), writable(out)
-    game = make_rules(**{"players": 2} | {name: value for name, value in rules.items() if value is not None})
+    game = make_rules(players=rules.pop("players", None) or 2, **rules)
     Budget(game, seconds, 1, equilibrium.seconds_a_link(tolerance), equilibrium.BYTES_A_LINK).check_walk(None)
     with progress_bar(progress, "solving", None, "iterations") as bar:
         solver = equilibrium.Solver(game)

@@ -52,7 +52,7 @@ class DominoGame(pyspiel.Game):
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         given = dict(params or {})
         changed = {name: value for name, value in given.items() if value != _PARAMETERS.get(name)}
-        rules = make_rules(**{"players": 4 if changed.get("teams") else 2} | changed)
+        rules = make_rules(players=changed.pop("players", 4 if changed.get("teams") else 2), **changed)
         info = pyspiel.GameInfo(
             num_distinct_actions=rules.num_actions,
             max_chance_outcomes=max(rules.tiles, rules.players),
@@ -64,7 +64,6 @@ class DominoGame(pyspiel.Game):
         )
         super().__init__(GAME_TYPE, info, given)
         self.rules = rules
-        self.move_names = tuple(move_names(rules, seat) for seat in range(rules.players))
 
     def new_initial_state(self) -> "DominoState":
         return DominoState(self)
@@ -85,7 +84,6 @@ class DominoState(pyspiel.State):
         super().__init__(game)
         self._rules = game.rules
         self._draw = game.rules.num_actions - 2
-        self._names = game.move_names
         self._games: GameArray | None = None
         self._mover = CHANCE
         self._leader = NONE
@@ -181,7 +179,7 @@ class DominoState(pyspiel.State):
             self._mover = int(turns[0])
 
     def _note(self, seat: int, action: int, tile: int) -> None:
-        name = self._names[seat][action]
+        name = move_names(self._rules, seat)[action]
         own = f"draw({_TILE_NAMES[tile]})" if action == self._draw else name
         # In a chain, the moves alone do not say whose they were.
         who = f"{seat}:" if self._rules.first_turn == "chain" else ""
@@ -190,7 +188,7 @@ class DominoState(pyspiel.State):
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player != CHANCE:
-            return self._names[player][action]
+            return move_names(self._rules, player)[action]
         return f"seat {action} leads" if self._leader == NONE else _TILE_NAMES[action]
 
     def _opening(self, seat: int) -> str:

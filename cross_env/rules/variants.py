@@ -113,6 +113,9 @@ class Rules:
     def __reduce__(self) -> tuple[Any, ...]:
         return Rules, astuple(self)  # without whichever properties happen to be cached
 
+    def __deepcopy__(self, memo: object) -> "Rules":
+        return self  # OpenSpiel copies a state for every move that it tries
+
     def __str__(self) -> str:
         options = list(self.to_dict().items())[2:]
         changes = "".join(f", {name}={value}" for name, value in options)

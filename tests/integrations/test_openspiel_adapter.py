@@ -142,11 +142,12 @@ class Projection:
         return np.where(masks, np.round(8 * observations) @ weights, -np.inf).argmax(axis=1)
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_exact_exploitability_is_openspiels(variant):
-    options = {"variant": variant, "max_pip": 2}
-    agents = [cross_env.load_agent("random"), cross_env.load_agent("heuristic"), Projection()]
-    agent = agents[VARIANTS.index(variant) % 3]
+@pytest.mark.parametrize(
+    ("variant", "name"), [("block", "heuristic"), ("mexican_train", "random"), ("all_fives", None)]
+)
+def test_exact_exploitability_is_openspiels(variant, name):
+    """The benchmarks compare all nine games."""
+    options, agent = {"variant": variant, "max_pip": 2}, cross_env.load_agent(name) if name else Projection()
     nash_conv = exploitability.nash_conv(game := load(options), AgentPolicy(game, agent))
     assert cross_env.exploit(agent, method="exact", **options).win_rate == pytest.approx(0.5 + nash_conv / 4, abs=1e-10)
 
