@@ -30,7 +30,7 @@ def summary(rules: Rules) -> str:
         "penalty": " Pips left count against you.",
         "fives": " Score when the ends add up to a multiple of five.",
     }
-    return f"{shape}{scoring.get(rules.scoring, '')} {_DRAWING[rules.draw]}"
+    return f"{shape}{scoring.get(rules.scoring, '')} {_DRAWING[_draw_rule(rules)]}"
 
 
 def how_to_play(rules: Rules) -> list[tuple[str, str]]:
@@ -54,6 +54,11 @@ def house_rules_in_force(rules: Rules) -> list[tuple[str, str]]:
     return [(rule.title, rule.label(value)) for rule, value in changed]
 
 
+def _draw_rule(rules: Rules) -> str:
+    """A deal can leave nothing to draw."""
+    return rules.draw if rules.boneyard_size > rules.reserve else "none"
+
+
 def _aim(rules: Rules) -> list[str]:
     fives = rules.scoring == "fives"
     return [
@@ -70,17 +75,18 @@ def _opening(rules: Rules) -> list[str]:
     later = "Each later hand takes the next double down." if every_hub else ""
     if rules.trains:
         return [f"{words.opener(rules)} is the hub, and lies on the table from the start.", later]
-    if rules.opening in ("any_tile", "any_double"):
-        who = "A player picked by chance opens" + (" the first hand" if rules.match else "")
-        missing = "" if rules.opening == "any_tile" else "A player who has none is stuck, as when nothing fits."
-    else:
-        who, missing = "Whoever holds it opens", ""
-        if rules.opening == "highest_double":
-            missing = "If nobody is dealt a double, the tiles are dealt again."
-        elif rules.opening == "hub" and rules.draw != "none":
-            missing = "If nobody holds it, each in turn draws one tile until it is found."
-    sides = f"It is the hub, and its {_NUMBERS[rules.hub_sides]} sides are filled first." if rules.hub_sides else ""
-    return [f"The hand opens with {words.opener(rules)}. {who}.", missing, sides, later]
+    hub = f"It is the hub, and its {_NUMBERS[rules.hub_sides]} sides are filled first." if rules.hub_sides else ""
+    by_chance = "A player picked by chance begins" + (" the first hand." if rules.match else ".")
+    seeks_hub = rules.opening == "hub" and _draw_rule(rules) != "none"
+    return [
+        f"The hand opens with {words.opener(rules)}.",
+        hub,
+        by_chance if rules.opening in ("any_tile", "any_double") else "Whoever holds it begins.",
+        "A player with no double draws or passes, as when nothing fits." if rules.opening == "any_double" else "",
+        "If nobody is dealt a double, the tiles are dealt again." if rules.opening == "highest_double" else "",
+        "If nobody does, each in turn draws one tile until it is found." if seeks_hub else "",
+        later,
+    ]
 
 
 def _turn(rules: Rules) -> list[str]:
@@ -119,13 +125,12 @@ def _doubles(rules: Rules) -> list[str]:
 
 
 def _drawing(rules: Rules) -> list[str]:
-    if rules.draw == "none" or rules.boneyard_size <= rules.reserve:
+    if _draw_rule(rules) == "none":
         stuck, reserve = "You pass. There is no drawing.", ""
     else:
-        draws = (
-            "until a tile fits, and lay it" if rules.draw == "until" else "one tile. Lay it if it fits, or else pass"
-        )
-        stuck = f"Draw from the boneyard {draws}. When there is nothing left to draw, pass."
+        then = "until one fits, and lay it" if rules.draw == "until" else "and lay it if it fits, or else pass"
+        draws = "tiles" if rules.draw == "until" else "one tile"
+        stuck = f"Draw {draws} from the boneyard {then}. When there is nothing left to draw, pass."
         reserve = ("", "The last tile is never drawn.", "The last two tiles are never drawn.")[rules.reserve]
     return [stuck, reserve, "A pass marks your train as open, until you lay on it yourself." if rules.trains else ""]
 
@@ -170,8 +175,9 @@ def _match(rules: Rules) -> list[str]:
     if rules.next_leader == "rotate":
         return [length, "Where the tiles do not settle who opens, the lead moves one seat on each hand."]
     later = rules.of_hand(1)
+    opener = words.opener(later) + ("" if rules.target else ", and then each double below it in turn")
     return [
         length,
         "Where the tiles do not settle who opens, whoever went out leads. After a block the lead moves one seat on.",
-        f"Later hands open with {words.opener(later)}." if later.opening != rules.opening and rules.target else "",
+        f"Later hands open with {opener}." if later.opening != rules.opening else "",
     ]

@@ -7,7 +7,8 @@ import shutil
 import signal
 import sqlite3
 import sys
-import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
 import httpx
@@ -24,6 +25,7 @@ from play_support import (
     serving,
     sit,
     sit_with_friend,
+    until,
 )
 from support import DATA
 
@@ -79,37 +81,38 @@ def test_a_table_whose_agent_is_gone_says_so_and_takes_another(file):
         assert player.finish_hand()["finished"]
 
 
-@posix
 def test_a_server_killed_at_random_moments_loses_no_confirmed_move(file):
-    rules, chance = {"variant": "mexican_train", "players": 3, "max_pip": 9, "match": True}, random.Random(0)
+    rules, chance = {"variant": "mexican_train", "players": 3, "match": True}, random.Random(0)
     confirmed = {}
 
-    def play_on(token, client):
-        player = Player(client, token)
+    def play_on(player):
         with suppress(httpx.TransportError):
-            while not (state := player.wait())["finished"]:
-                confirmed[token] = state
-                confirmed[token] = (
-                    player.post("next", after=state["handNumber"]).json() if state["result"] else player.move()
-                )
+            while True:
+                confirmed[player.token] = state = player.wait()
+                after = player.post("next", after=state["handNumber"]).json() if state["result"] else player.move()
+                confirmed[player.token] = after
+
+    def progress(state):
+        return state["handNumber"], len(state["log"])
 
     for _ in range(4):
         with serve_command("--tables", file) as (process, address), connect(address) as client:
-            confirmed = confirmed or {sit(client, rules, "Greedy", "Random").token: None for _ in range(3)}
-            for token, before in confirmed.items():
-                confirmed[token] = now = Player(client, token).state
-                if before:
-                    same_hand = now["handNumber"] == before["handNumber"]
-                    assert now["version"] >= before["version"]
-                    assert now["log"][: len(before["log"])] == before["log"] if same_hand else before["result"]
-            threads = [threading.Thread(target=play_on, args=(token, client)) for token in confirmed]
-            for thread in threads:
-                thread.start()
-            threads[0].join(chance.uniform(0.3, 0.9))
-            process.kill()
-            for thread in threads:
-                thread.join()
-    assert min(state["version"] for state in confirmed.values()) > 4
+            players = [Player(client, token) for token in confirmed]
+            for player in players:
+                before, now = confirmed[player.token], player.state
+                assert progress(now) >= progress(before) and now["version"] >= before["version"]
+                assert now["handNumber"] > before["handNumber"] or now["log"][: len(before["log"])] == before["log"]
+            players = players or [sit(client, rules, "Greedy", "Random") for _ in range(3)]
+            start = {player.token: player.state for player in players}
+            confirmed.update(start)
+            with ThreadPoolExecutor(3) as pool:
+                playing = pool.map(play_on, players)
+                try:
+                    until(lambda start=start: all(confirmed[token]["log"] != start[token]["log"] for token in start))
+                    time.sleep(chance.uniform(0, 0.4))
+                finally:
+                    process.kill()
+                list(playing)
     assert execute(file, "PRAGMA integrity_check") == [("ok",)]
 
 

@@ -85,6 +85,7 @@ def test_each_house_rule_changes_how_to_play(options):
         changed = make_rules(**rules.to_dict() | {name: value})
         idle = {
             "dead_double": not (rules.hub_sides or rules.trains),
+            "draw": not rules.boneyard_size,
             "reserve": rules.draw == "none" or not rules.boneyard_size,
         }
         assert (everything_said(changed) == usual) == idle.get(name, False), name

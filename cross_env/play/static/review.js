@@ -1,6 +1,7 @@
 // Stepping through a finished hand with every tile face up: one of a table's, or one in a file.
 
 import { Refusal, request } from "./api.js";
+import { Connection } from "./connection.js";
 import { all, byId, element, fill, range } from "./dom.js";
 import { clearFelt, say, sayResult, showFelt } from "./felt.js";
 import { onKeys } from "./input.js";
@@ -83,7 +84,9 @@ export async function showReview(subject) {
     slider,
     stepper("Next move", "›", 1),
   );
-  offerReturn(savedSeat(source)?.table);
+  const seat = savedSeat(source);
+  offerReturn(seat?.table);
+  if (seat) new Connection(seat, () => {}); // or the others would be told that the player is away
   byId("new-game").hidden = common.viewer !== null;
   suggestPanel("moves");
   showLog(common, goTo);
