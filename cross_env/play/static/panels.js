@@ -56,7 +56,8 @@ export function showLog({ log, pipColours }, choose) {
     const picture =
       turn.move === "pass" ? element("span.knock", {}, "pass") : tile(shown ? halvesOf(shown) : null, pipColours);
     const row = choose ? element("button", { onclick: () => choose(index + 1) }) : element("div");
-    fill(row, element("span", {}, turn.text), picture);
+    const text = turn.text.replaceAll(" + ", "\u00a0+\u00a0"); // a sum stays on one line
+    fill(row, element("span", {}, text), picture);
     return element("li", { ...seatColour(turn.seat), classes: { stuck: !laid } }, row);
   });
   fill(byId("log"), rows.length ? rows.reverse() : element("li.note", {}, "None yet."));
