@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -52,8 +53,32 @@ def engine(trees: dict[str, Path]) -> None:
     print_table(["steps/s", *trees, "ratio"], rows)
 
 
+def _train(tree: Path, out: Path, *flags: str) -> float:
+    """The seconds of the whole command."""
+    command, start = [sys.executable, "-m", "cross_env", "train", "--out", str(out), *flags], time.perf_counter()
+    subprocess.run(command, cwd=tree, env=_environment(tree), check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def training(trees: dict[str, Path]) -> None:
+    import cross_env
+
+    rows = []
+    with tempfile.TemporaryDirectory() as runs:
+        for name, tree in trees.items():
+            _train(tree, Path(runs, name), "--steps", "1")  # warms the caches
+        for seed in map(str, range(3)):
+            seconds, wins = [], []
+            for name, tree in trees.items():
+                seconds.append(_train(tree, run := Path(runs, f"{name}-{seed}"), "--seed", seed))
+                (result,) = cross_env.evaluate(run, "heuristic", 100_000, seed=2026)
+                wins.append("{:.1f} ({:.1f} to {:.1f})".format(*(100 * x for x in (result.win_rate, *result.ci95))))
+            rows.append([seed, *(f"{one:.0f}" for one in seconds), f"{seconds[0] / seconds[1]:.2f}x", *wins])
+    print_table(["seed", *(f"seconds, {name}" for name in trees), "ratio", *(f"% won, {name}" for name in trees)], rows)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (engine,)}
+    parts = {part.__name__: part for part in (engine, training)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit")
     parser.add_argument("part", choices=parts)

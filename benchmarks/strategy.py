@@ -10,7 +10,7 @@ import numpy as np
 
 from cross_env import Game
 from cross_env.agents.player import Player
-from cross_env.api.loading import expert_or, resolve_player
+from cross_env.api.loading import resolve_player
 from cross_env.cli.options import AGENT_HELP, count
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.evaluation.intervals import Tally, bounded_interval
@@ -141,7 +141,7 @@ def main() -> None:
     parser.add_argument("--deals", type=count, default=40_000, help="for each experiment (default: 40000)")
     parser.add_argument("--seed", type=count, default=0)
     arguments = parser.parse_args()
-    name = arguments.agent or expert_or("heuristic", RULES)
+    name = arguments.agent or "expert"
     try:
         tallies = measure(resolve_player(name, RULES, arguments.seed), arguments.deals, arguments.seed)
     except ValueError as error:

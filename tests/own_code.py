@@ -67,3 +67,7 @@ class FirstMove:
 class AlwaysPasses:
     def act(self, view):
         return "pass"
+
+
+def misshapen(moves):
+    return moves.rewards + moves.observation

@@ -42,7 +42,8 @@ def test_perft_counts_stand(sample):
 
 @pytest.mark.parametrize("sample", frozen("seeded-results.json"), ids=lambda sample: label(sample["arguments"]))
 def test_a_seed_gives_the_same_result(sample):
-    (result,) = cross_env.evaluate(**sample["arguments"])
+    agent = sample["arguments"]["agent"].replace("expert", "expert-v1")
+    (result,) = cross_env.evaluate(**sample["arguments"] | {"agent": agent})
     assert [result.win_rate, result.points] == pytest.approx(sample["result"], abs=1e-6)
 
 

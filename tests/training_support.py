@@ -1,6 +1,8 @@
 """Small runs that the training tests share."""
 
 import csv
+import os
+from pathlib import Path
 
 from safetensors.numpy import load_file
 
@@ -10,7 +12,9 @@ TINY = {
     "ppo": {"games": 32, "rollout_steps": 16, "minibatches": 2},
     "run": {"device": "cpu", "threads": 1, "evaluation_hands": 0},
 }
+SMALL = TINY | {"network": {"width": 8, "rounds": 1}}  # the default kind, which exports at once
 STEPS_AN_UPDATE = 512
+IN_TESTS = {**os.environ, "PYTHONPATH": str(Path(__file__).parent), "OMP_NUM_THREADS": "1"}
 
 
 def checkpoints(run):

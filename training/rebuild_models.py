@@ -1,32 +1,40 @@
-"""Rebuild the shipped models from their configs. Run it again after an interruption, and it goes on."""
+"""Rebuild the shipped weights from their configs. Run it again after an interruption, and it goes on.
+
+`expert` is trained in stages, each from the weights of the one before.
+"""
 
 import argparse
 import hashlib
 import os
 from pathlib import Path
+from typing import Any
 
 import cross_env
 
 ROOT = Path(__file__).resolve().parents[1]
-RECIPES = {path.stem: path for level in ("easy", "medium", "expert") for path in ROOT.glob(f"configs/*-{level}.toml")}
+# What each stage changes in the level's config.
+STAGES: dict[str, list[dict[str, Any]]] = {"easy": [{}], "medium": [{}], "expert": [{}]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(sorted(RECIPES))}")
-    parser.add_argument("--runs", type=Path, default=ROOT / "runs" / "models", help="where the run folders go")
-    parser.add_argument("--out", type=Path, default=ROOT / "models", help="where the models go")
+    parser.add_argument("levels", nargs="*", metavar="LEVEL", help=f"default: all of {', '.join(STAGES)}")
+    parser.add_argument("--runs", type=Path, default=Path("runs", "models"), help="where the run folders go")
+    parser.add_argument("--out", type=Path, default=ROOT / "models", help="where the weights go")
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - set(RECIPES):
+    if unknown := set(arguments.levels) - set(STAGES):
         parser.error(f"no recipe for {', '.join(sorted(unknown))}")
 
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would reach other weights
-    for name in arguments.names or sorted(RECIPES):
-        # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
-        run = arguments.runs / f"{name}-{hashlib.sha256(RECIPES[name].read_bytes()).hexdigest()[:8]}"
-        begun = (run / "config.toml").exists()
-        agent = cross_env.train(None if begun else RECIPES[name], run, resume=begun)
-        print(f"wrote {cross_env.export(agent, arguments.out / f'{name}.onnx')}")
+    for level in arguments.levels or STAGES:
+        config, run = ROOT / "configs" / f"{level}.toml", None
+        recipe = hashlib.sha256(config.read_bytes())
+        for changes in STAGES[level]:
+            # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
+            recipe.update(repr(changes).encode())
+            earlier, run = run, arguments.runs / f"{level}-{recipe.hexdigest()[:8]}"
+            cross_env.train(config, run, resume="auto", init=earlier, **changes)
+        print(f"wrote {cross_env.export(run, arguments.out / f'{level}.safetensors')}")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ class MatchOdds:
         self._mean = max(float(points.mean()), 0.1)
         self._spread = max(float(np.sqrt(points.var(axis=1, ddof=1).mean())), 0.1)
         self.hands = rules.suits if rules.target is None else float(np.clip(0.7 * rules.target / self._mean, 1, 30))
+        self.scale = self.hands**0.5 * rules.sides / (rules.sides - 1)  # from a gain in chance to a reward
 
     def chances(self, totals: Array, hands_played: Array) -> Array:
         """(n, sides): each side's chance as a hand begins, from totals (n, players) and the hands so far (n,)."""
@@ -44,7 +45,7 @@ class MatchOdds:
         winners = games.episode_winners[rows, None] >> np.arange(rules.sides) & 1
         after = np.where(games.episode_over[rows, None], winners / winners.sum(axis=1, keepdims=True).clip(1), after)
         gains = after - self.chances(games.totals[rows] - games.points[rows], number)
-        return gains[:, np.arange(rules.players) % rules.sides] * (self.hands**0.5 * rules.sides / (rules.sides - 1))
+        return gains[:, np.arange(rules.players) % rules.sides] * self.scale
 
 
 match_odds = lru_cache(maxsize=256)(MatchOdds)

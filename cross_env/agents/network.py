@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 
-_ROWS_AT_ONCE = 512  # larger batches fall out of the CPU's cache
+_NUMBERS_AT_ONCE = 2**16  # of observations; more fall out of the CPU's cache, and fill the memory at large tables
 
 
 class Network(ABC):
@@ -21,16 +20,15 @@ class Network(ABC):
 
     def __init__(self, name: str, encoding: Encoding, training: Mapping[str, Any]) -> None:
         self.name, self.encoding, self.rules, self.training = name, encoding, encoding.rules, dict(training)
-
-    @property
-    def values_wins(self) -> bool:
-        """Whether its values are known to estimate one hand's `win` reward."""
-        config = self.training.get("config") if self.training.get("algorithm") == "ppo" else None
-        return isinstance(config, dict) and config.get("reward") == "win" and not self.rules.match
+        config = training.get("config") if training.get("algorithm") == "ppo" else None
+        config = config if isinstance(config, dict) else {}
+        # The kind of reward that its values estimate, if that is known.
+        self.reward = None if config.get("shaping") else training.get("reward", config.get("reward"))
+        self.from_mix = isinstance(mix := config.get("mix"), dict) and bool(mix.get("draws"))
 
     def plays(self, rules: Rules) -> bool:
         """It plays the rules that it was trained on. One trained on single hands can also play their match."""
-        return self.rules in (rules, replace(rules, match=False, target=self.rules.target, next_leader="rotate"))
+        return self.rules in (rules, rules.of_hand(0))
 
     @abstractmethod
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
@@ -39,8 +37,9 @@ class Network(ABC):
     def evaluate(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         """Logits that are -inf for illegal moves, and values that are NaN if the network has none."""
         logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
-        for start in range(0, len(masks), _ROWS_AT_ONCE):
-            some = slice(start, start + _ROWS_AT_ONCE)
+        at_once = max(_NUMBERS_AT_ONCE // self.encoding.size, 16)
+        for start in range(0, len(masks), at_once):
+            some = slice(start, start + at_once)
             logits[some], value = self.predict(observations[some], masks[some])
             values[some] = np.nan if value is None else value.reshape(-1)
         if not np.isfinite(logits[masks != 0]).all():
@@ -50,6 +49,14 @@ class Network(ABC):
     def evaluate_games(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
         """`evaluate` for the mover of each listed game."""
         return self.evaluate(*games.observe(self.encoding, rows))
+
+    def evaluate_alike(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
+        """`evaluate_games`, quicker where many movers see the same, as they do in deals sampled from one view."""
+        observations, masks = games.observe(self.encoding, rows)
+        whole_rows = observations.view(np.dtype((np.void, observations.itemsize * self.encoding.size)))[:, 0]
+        _, distinct, places = np.unique(whole_rows, return_index=True, return_inverse=True)
+        logits, values = self.evaluate(observations[distinct], masks[distinct])
+        return logits[places], values[places]
 
 
 class NetworkPlayer(Player):
@@ -78,9 +85,7 @@ class NetworkPlayer(Player):
         logits = self.network(games.rules).evaluate_games(games, rows)[0]
         if not self.temperature:
             return one_hot(logits.argmax(axis=1), logits.shape[1])
-        with np.errstate(over="ignore"):
-            odds = np.exp((logits.astype(float) - logits.max(axis=1, keepdims=True)) / self.temperature)
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(logits, self.temperature)
 
     def remembers(self, rules: Rules) -> bool:
         return self.network(rules).encoding.name == "history"
@@ -89,6 +94,12 @@ class NetworkPlayer(Player):
         if self.temperature:
             logits = logits + self.temperature * self._rng.gumbel(size=logits.shape)
         return logits.argmax(axis=1)
+
+
+def softmax(logits: Array, temperature: float) -> Array:
+    with np.errstate(over="ignore"):
+        odds = np.exp((logits.astype(float) - logits.max(axis=1, keepdims=True)) / temperature)
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def refuse_open_hands(name: str, encoding: Encoding) -> None:

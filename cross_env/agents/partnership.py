@@ -16,6 +16,7 @@ class Partnership(Player):
     def __init__(self, agent: Player, partner: Player) -> None:
         super().__init__(agent.name, 0)
         self._agent, self._partner, self.temperature = agent, partner, agent.temperature
+        self.versions = {**agent.versions, **partner.versions}
         self.batched, self.thread_safe = agent.batched and partner.batched, agent.thread_safe and partner.thread_safe
 
     def fork(self, seed: int | None) -> Self:

@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,7 @@ class Player(ABC):
 
     rules: Rules | None = None  # that it was trained on, if it is tied to any
     temperature: float | None = None  # a network's: at 0 it plays its best move, and above that it samples
+    versions: Mapping[str, str] = {}  # of the shipped opponents that it plays by
     batched = True  # it moves in thousands of games for little more than the cost of one
     thread_safe = True  # its forks can run side by side
     searches = False  # its moves depend on sampled deals, so they have no probabilities that it could state

@@ -1,10 +1,15 @@
 """The opponents that come with the package."""
 
+import json
 from functools import cache
 from pathlib import Path
 
+import safetensors
+
+from cross_env.agents.names import FIRST_EXPERT, VERSION
 from cross_env.agents.network import Network, NetworkPlayer
 from cross_env.agents.onnx_network import OnnxNetwork
+from cross_env.agents.universal import MixedWeights, UniversalPlayer
 from cross_env.rules.variants import Rules, make_rules
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -12,33 +17,44 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
 
 
-def training_command(rules: Rules) -> str:
-    flags = [
-        f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}")
-        for name, value in rules.to_dict().items()
-    ]
-    return f"cross-dominoes train {' '.join(flags)}"
+def weights_path(level: str) -> Path:
+    """A checkpoint that holds the network alone."""
+    return MODELS / f"{level}.safetensors"
 
 
 @cache
-def _model(level: str, variant: str) -> OnnxNetwork | None:
-    path = MODELS / f"{variant}-{level}.onnx"
-    return OnnxNetwork.load(path) if path.is_file() else None
+def _weights(level: str) -> MixedWeights:
+    with safetensors.safe_open(weights_path(level), "numpy") as file:
+        arrays = {name.removeprefix("network."): file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        return MixedWeights(level, arrays, json.loads(file.metadata()["training"]))
 
 
-def shipped_network(level: str, rules: Rules) -> OnnxNetwork:
-    model = _model(level, rules.variant)
-    if model is None or not model.plays(rules):
-        raise ValueError(f"no shipped {level} agent plays {rules}; train one with: {training_command(rules)}")
-    return model
+def shipped_level(
+    level: str, usual: Rules | None, seed: int | None, temperature: float, aim: str | None
+) -> NetworkPlayer:
+    player = UniversalPlayer(_weights(level), usual or make_rules(), seed, temperature, aim)
+    player.versions = {level: f"{level}-{VERSION}"}
+    return player
 
 
-class ShippedPlayer(NetworkPlayer):
-    """Plays each game with the shipped network of its level. `usual` are the rules that `act_batch` is for."""
+@cache
+def _first_expert(variant: str) -> OnnxNetwork:
+    return OnnxNetwork.load(MODELS / f"{variant}-expert.onnx")
 
-    def __init__(self, level: str, usual: Rules | None, seed: int | None, temperature: float) -> None:
-        super().__init__(shipped_network(level, usual or make_rules()), seed, temperature)
-        self.name, self._level, self.rules = level, level, None
+
+def first_expert(rules: Rules) -> OnnxNetwork:
+    network = _first_expert(rules.variant)
+    if not network.plays(rules):
+        raise ValueError(f"{FIRST_EXPERT} plays {rules.variant} only as {network.rules}; expert plays {rules}")
+    return network
+
+
+class FirstExpert(NetworkPlayer):
+    """The experts of the first release, one for each game's usual table. They never change."""
+
+    def __init__(self, usual: Rules | None, seed: int | None, temperature: float) -> None:
+        super().__init__(first_expert(usual or make_rules()), seed, temperature)
+        self.name, self.rules = FIRST_EXPERT, None
 
     def network(self, rules: Rules | None = None) -> Network:
-        return self._network if rules is None else shipped_network(self._level, rules)
+        return self._network if rules is None else first_expert(rules)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cross_env.api.loading import AgentLike, expert_or, resolve_player
+from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.evaluation.chances import MAX_DEALS, MoveChance, move_chances
 from cross_env.game.game import View, check_turn
 from cross_env.util.checks import whole_number
@@ -20,12 +20,14 @@ class Advice(NamedTuple):
 def advise(
     view: View, agent: AgentLike | None = None, deals: int | None = None, seed: int | None = 0
 ) -> list[MoveChance]:
-    """`(move, chance, error)` for each legal move, best first: the chance of winning the hand, and its 95% error.
+    """`(move, chance, error)` for each legal move, best first: the chance of winning, and its 95% error.
+
+    In a match it is the chance of winning the match.
 
     Args:
         view: of the seat to move, from a game or from `View.from_moves`.
-        agent: plays the moves out, in every seat. The default is `expert` where one is shipped, else `heuristic`.
-        deals: how many deals that fit the view are sampled. The default is 1,000, or fewer in a large position.
+        agent: plays the moves out, in every seat. The default is `expert`.
+        deals: how many likely deals each move is played out on. The default is 1,000, or fewer in a large position.
     """
     return explained_advice(view, agent, deals, seed).chances
 
@@ -35,11 +37,12 @@ def explained_advice(
 ) -> Advice:
     """As `advise`, with a sentence on how the chances were found."""
     check_turn(view)
-    adviser = resolve_player(expert_or("heuristic", view.rules) if agent is None else agent, view.rules)
+    adviser = resolve_player("expert" if agent is None else agent, view.rules)
     if deals is None:
         work = len(view.legal_moves()) * (sum(view.hand_sizes) + view.boneyard_size)
         budget = _HEURISTIC_WORK if adviser.name == "heuristic" else _WORK
         deals = min(max(budget // work, _FEWEST_DEALS), _MOST_DEALS)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
-    method = f"Each move was played out on {deals:,} possible deals, with {adviser.name} in every seat."
+    prize = "match" if view.rules.match else "hand"
+    method = f"Chances of winning the {prize}, from {deals:,} likely deals played out by {adviser.name} in every seat."
     return Advice(move_chances(view, adviser, deals, seed), method)

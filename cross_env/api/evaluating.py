@@ -20,7 +20,7 @@ from cross_env.agents.agent import OutsidePlayer, is_agent
 from cross_env.agents.network import NetworkPlayer
 from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
-from cross_env.api.loading import AgentLike, expert_or, resolve_player
+from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.evaluation.analysis import Analysis, analyse_decisions
 from cross_env.evaluation.chances import MAX_DEALS
 from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
@@ -157,11 +157,11 @@ def analyse(
     threads: int | None = None,
     progress: bool = False,
 ) -> Analysis:
-    """Every legal move's chance of winning the hand, at each decision of a record, from the mover's view.
+    """Every legal move's chance of winning the hand or the match, at each decision of a record, from the mover's view.
 
     Args:
-        agent: plays the moves out, in every seat. The default is `expert` where one is shipped, else `heuristic`.
-        deals: how many deals that fit the view are sampled for each decision.
+        agent: plays the moves out, in every seat. The default is `expert`.
+        deals: how many likely deals each decision's moves are played out on.
         seat: only this seat's decisions.
     """
     if not isinstance(record, str | os.PathLike | Mapping | Game | Match):
@@ -169,9 +169,9 @@ def analyse(
     played = record if isinstance(record, Game | Match) else load_record(record)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     seat = None if seat is None else whole_number("seat", seat, 0, played.rules.players - 1)
-    lineup = line_up([expert_or("heuristic", played.rules) if agent is None else agent], played.rules.to_dict(), seed)
+    lineup = line_up(["expert" if agent is None else agent], played.rules.to_dict(), seed)
     decisions = analyse_decisions(played, lineup.agents[0], seat, deals, lineup.seed, threads, progress)
-    return Analysis(lineup.names[0], deals, decisions)
+    return Analysis(lineup.names[0], deals, decisions, played.rules.match, dict(lineup.agents[0].versions))
 
 
 class Lineup(NamedTuple):

@@ -8,8 +8,9 @@ from typing import Any
 
 from cross_env.agents.agent import Agent, as_agent, as_player, is_agent
 from cross_env.agents.baselines import MAX_SEARCH_DEALS, Baseline
-from cross_env.agents.master import Master
-from cross_env.agents.network import Network, NetworkPlayer
+from cross_env.agents.master import MAX_DEALS, Master
+from cross_env.agents.names import FIRST_EXPERT, LEVELS, VERSION, shipped_name
+from cross_env.agents.network import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
 from cross_env.agents.solved import SolvedPlayer, is_solution
@@ -19,8 +20,7 @@ from cross_env.util.checks import plain_name, quote, real_number, unknown, whole
 from cross_env.util.files import PathLike
 from cross_env.util.importing import OBJECT_NAME, import_object
 
-LEVELS = ("easy", "medium", "expert")
-NAMES = (*STYLES, "search:N", *LEVELS, "master")
+NAMES = (*STYLES, "search:N", *LEVELS, "master", "master:N", FIRST_EXPERT)
 
 AgentLike = Agent | Player | PathLike
 
@@ -54,16 +54,8 @@ def open_player(
     if isinstance(agent, str):
         return _from_name(agent, rules, seed, temperature)
     if isinstance(agent, os.PathLike):
-        return _player_at(Path(agent), seed, temperature)
+        return _player_at(Path(agent), rules, seed, temperature)
     return as_player(agent)
-
-
-def expert_or(fallback: str, rules: Rules) -> str:
-    """The name `expert` where one is shipped for these rules."""
-    try:
-        return resolve_player("expert", rules).name
-    except ValueError:
-        return fallback
 
 
 def _from_name(name: str, rules: Rules | None, seed: int | None, temperature: float) -> Player:
@@ -76,13 +68,12 @@ def _from_name(name: str, rules: Rules | None, seed: int | None, temperature: fl
         return Baseline("heuristic", seed, deals)
     if word == "run" and colon and not _is_in_module_run(name):
         return ProgramPlayer(name.strip())
-    if word == "master":
-        base = NetworkPlayer(_network_at(Path(tail))) if colon else _shipped("expert", rules, seed, 0.0)
-        return Master(name.strip() if colon else word, base, seed)
-    if word in LEVELS and not colon:
-        return _shipped(word, rules, seed, temperature)
+    if (level := shipped_name(head)) == "master":
+        return _master(name.strip() if colon else level, tail, seed)
+    if level and (not colon or (level in LEVELS and plain_name(tail) == "points")):
+        return _shipped(level, rules, seed, temperature, "points" if colon else None)
     if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on an overlong name)
-        return _player_at(Path(name), seed, temperature)
+        return _player_at(Path(name), rules, seed, temperature)
     if OBJECT_NAME.fullmatch(name):
         return as_player(_from_module(name, seed))
     if set(name) & set("/\\."):
@@ -95,30 +86,49 @@ def _is_in_module_run(name: str) -> bool:
     return bool(OBJECT_NAME.fullmatch(name) and (Path("run.py").is_file() or importlib.util.find_spec("run")))
 
 
-def _shipped(level: str, rules: Rules | None, seed: int | None, temperature: float) -> NetworkPlayer:
-    from cross_env.agents.shipped import ShippedPlayer
+def _master(name: str, options: str, seed: int | None) -> Master:
+    """`options` are a number of deals, the path of a network, both as N:PATH, or nothing."""
+    number, _, path = options.partition(":")
+    if os.path.exists(options) or not (number[:1].isdigit() or number in ("N", "n")) or set(number) & set("/\\"):  # noqa: PTH110
+        number, path = "", options
+    deals = whole_number("the N of master:N", number, 1, MAX_DEALS) if number else None
+    master = Master(name, _network_at(Path(path)) if path else _shipped("expert"), seed, deals)
+    master.versions = {"master": f"master-{VERSION}"}
+    return master
 
-    return ShippedPlayer(level, rules, seed, temperature)
+
+def _shipped(
+    level: str, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0, aim: str | None = None
+) -> NetworkPlayer:
+    from cross_env.agents.shipped import FirstExpert, shipped_level
+
+    if level == FIRST_EXPERT:
+        return FirstExpert(rules, seed, temperature)
+    return shipped_level(level, rules, seed, temperature, aim)
 
 
-def _player_at(path: Path, seed: int | None, temperature: float) -> Player:
-    return SolvedPlayer(path, seed) if is_solution(path) else NetworkPlayer(_network_at(path), seed, temperature)
+def _player_at(path: Path, rules: Rules | None, seed: int | None, temperature: float) -> Player:
+    return SolvedPlayer(path, seed) if is_solution(path) else _network_at(path, rules, seed, temperature)
 
 
-def _network_at(path: Path) -> Network:
+def _network_at(
+    path: Path, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0
+) -> NetworkPlayer:
+    from cross_env.agents.onnx_network import OnnxNetwork
+
     if (path / "agent.onnx").is_file():
-        path = path / "agent.onnx"
+        network = OnnxNetwork.load(path / "agent.onnx")
+        if not (network.from_mix and (path / "checkpoints").is_dir()):  # whose weights play more than the one game
+            return NetworkPlayer(network, seed, temperature)
     if path.is_dir() or path.suffix.lower() == ".safetensors":
-        from cross_env.learn.modules import load_checkpoint_network
+        from cross_env.learn.modules import checkpoint_player
 
-        return load_checkpoint_network(path)
+        return checkpoint_player(path, rules, seed, temperature)
     if path.suffix.lower() == ".zip":
         from cross_env.integrations.sb3 import load_sb3_network
 
-        return load_sb3_network(path)
-    from cross_env.agents.onnx_network import OnnxNetwork
-
-    return OnnxNetwork.load(path)
+        return NetworkPlayer(load_sb3_network(path), seed, temperature)
+    return NetworkPlayer(OnnxNetwork.load(path), seed, temperature)
 
 
 def _from_module(name: str, seed: int | None) -> Agent:

@@ -9,6 +9,7 @@ from cross_env.api.evaluating import line_up
 from cross_env.api.loading import open_player
 from cross_env.api.own_code import GivenObjects, check_function
 from cross_env.learn import trainer
+from cross_env.learn.checkpoints import read_checkpoint, save_weights
 from cross_env.learn.config import Config
 from cross_env.learn.config_files import ConfigLike, as_table, make_config, merge_settings
 from cross_env.learn.export import to_onnx
@@ -79,12 +80,17 @@ def export(source: Any, out: PathLike, *, observation: str = "belief", **rules: 
         source: a run folder, a checkpoint, a Stable-Baselines3 `.zip`, or any torch module whose
             `forward(observation, action_mask)` returns logits, or logits and values.
         observation, rules: what a torch module was trained on. The other sources know.
+        out: its name ends in `.onnx`. One that ends in `.safetensors` gets a run's or a checkpoint's weights alone
+            instead, which `init` and `load_agent` take.
     """
+    if Path(out).suffix.lower() == ".safetensors" and isinstance(source, str | os.PathLike):
+        return save_weights(read_checkpoint(Path(source)), Path(out))
     if Path(out).suffix.lower() != ".onnx":
         raise ValueError(f"the exported file's name must end in .onnx, which {out} does not")
     if hasattr(source, "forward"):
         return write_atomically(out, to_onnx(adopt(source, encoding_for(make_rules(**rules), observation))))
-    player = line_up([source], rules, 0).agents[0] if rules else open_player(source)
+    lineup = line_up([source], rules, 0) if rules else None
+    player = lineup.agents[0] if lineup else open_player(source)
     if not isinstance(player, NetworkPlayer):
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
-    return write_atomically(out, to_onnx(player.network(make_rules(**rules) if rules and not player.rules else None)))
+    return write_atomically(out, to_onnx(player.network(lineup.rules if lineup else None)))

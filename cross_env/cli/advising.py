@@ -26,7 +26,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--leader", type=count, default=0, metavar="N", help="the seat that moved first (default: 0)")
     parser.add_argument("--totals", nargs="+", metavar="N", help="in a match: each seat's points before this hand")
     parser.add_argument("--hand-number", type=count, metavar="N", help="in a match: this hand, counted from 0")
-    parser.add_argument("--agent", help="plays the moves out (default: expert where one is shipped, else heuristic)")
+    parser.add_argument("--agent", help="plays the moves out (default: expert)")
     parser.add_argument("--deals", type=count, metavar="N", help="sampled deals (default: up to 1000)")
     parser.add_argument("--seed", type=count, default=0, metavar="N", help="picks the deals (default: 0)")
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")

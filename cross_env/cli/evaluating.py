@@ -43,7 +43,7 @@ def add_commands(commands: Commands) -> None:
 
     parser = add_command(commands, "analyse", _analyse, "judge every decision in a game record")
     parser.add_argument("record", metavar="RECORD", help="a saved hand or match")
-    parser.add_argument("--agent", help="plays the moves out (default: expert where one is shipped, else heuristic)")
+    parser.add_argument("--agent", help="plays the moves out (default: expert)")
     parser.add_argument("--deals", type=count, metavar="N", help="sampled deals a decision (default: 1000)")
     parser.add_argument("--seat", type=count, metavar="N", help="only this seat's decisions")
     _add_shared_flags(parser)

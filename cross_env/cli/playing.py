@@ -36,10 +36,9 @@ def add_commands(commands: Commands) -> None:
 
 
 def _play(arguments: argparse.Namespace) -> None:
-    from cross_env.api.loading import expert_or, resolve_player
+    from cross_env.api.loading import resolve_player
     from cross_env.game.game import Game
     from cross_env.game.match import Match
-    from cross_env.play.limits import SEARCH_DEALS
     from cross_env.play.roster import title_of
     from cross_env.play.terminal import play_at_prompt
     from cross_env.util.seeds import derive_seeds
@@ -49,10 +48,7 @@ def _play(arguments: argparse.Namespace) -> None:
         options = {**trained.to_dict(), **options}
     rules = make_rules(**options)
     seat = whole_number("--seat", arguments.seat, 0, rules.players - 1)
-    if name is None:
-        name = expert_or(f"search:{SEARCH_DEALS}", rules)
-        if name != "expert":
-            print(f"No shipped expert plays {rules}, so you play against {name}.")
+    name = "expert" if name is None else name
     seeds = derive_seeds("seats", seed, rules.players).tolist()
     agents = [None if other == seat else resolve_player(name, rules, seeds[other]) for other in range(rules.players)]
 

@@ -129,14 +129,11 @@ class GameArray:
         return np.where(np.arange(width) < self.move_count[:, None], self._logs[field][:, :width], NONE)
 
     def as_dealt(self, row: int) -> tuple[list[list[int]], list[int]]:
-        """The tile ids of the hands and the boneyard before the first move. A sampled game's stock lacks them."""
-        hands = [{tile_number(*tile) for tile in self.hand(row, seat)} for seat in range(self.rules.players)]
-        drawn = []
-        for seat, _, _, tile, slot in self.log(row):
-            if tile != NONE:
-                hands[seat] ^= {tile}
-                drawn += [tile] * (slot == NONE)
-        return [sorted(hand) for hand in hands], drawn + self.boneyard(row)
+        """The tile ids of the hands and the boneyard before the first move."""
+        dealt = self.take([row])
+        sampling.rewind(self._rules, dealt._states, dealt._logs, False)
+        hands = ([tile_number(*tile) for tile in dealt.hand(0, seat)] for seat in range(self.rules.players))
+        return [sorted(hand) for hand in hands], dealt.boneyard(0)
 
     def win_shares(self, sides: Array | int, episode: bool = False) -> Array:
         """(size,): a side's share of the win in each finished hand, or in each finished episode."""
@@ -193,6 +190,10 @@ class GameArray:
         self._states["totals"][row, : self.rules.players] = self.totals_before[row]
         self._states["stock"][row, : len(stock)], self._states["leader"][row] = stock, leader
         return stepping.deal_as_stacked(self._rules, self._states, row)
+
+    def rewind(self) -> None:
+        """Take every game back to before the first move of its present hand. No tile may be hidden."""
+        sampling.rewind(self._rules, self._states, self._logs, True)
 
     def reorder_boneyard(self, row: int, tiles: Sequence[int]) -> None:
         """`tiles` must be those that `boneyard` lists."""

@@ -9,7 +9,7 @@ import numpy as np
 from cross_env.engine.compiler.bits import has
 from cross_env.engine.compiler.jit import compiled, kernel
 from cross_env.engine.compiler.memory import copy_game, on_stack
-from cross_env.engine.dealing import opens
+from cross_env.engine.dealing import deal_stock, opens
 from cross_env.engine.knowledge import HEAVIER, heavier_than_lead, oldest_slot, undealt_doubles
 from cross_env.engine.legal import is_blocked, list_moves
 from cross_env.engine.moves import holds_link
@@ -196,6 +196,33 @@ def _name_draws(rules: Record, state: Record, log: Array, seat: int, matching: R
                 hand[slot] = hand[slot - 1]
             hand[move.slot] = move.tile
             size += 1
+
+
+@kernel
+def rewind(rules: Array, states: Array, logs: Array, restart: bool) -> None:
+    """Put each game's hands and boneyard back as dealt, from its log; and to `restart` it, all else too."""
+    for row in range(len(states)):
+        state = states[row]
+        for index in range(state.moves - 1, -1, -1):
+            move = logs[row, index]
+            if move.tile != NONE:
+                hand, high, low = state.hands[move.seat], HIGH[move.tile], LOW[move.tile]
+                hand[high] ^= 1 << low
+                hand[low] ^= 1 << high if high != low else 0
+            if move.action == draw_action(rules[0]):
+                state.next_draw -= 1
+                state.stock[state.next_draw] = move.tile
+        if not restart:
+            continue
+        place = state.next_draw - rules[0].players * rules[0].hand_size
+        state.stock[0] = hub_tile(state)  # where it is set aside; if not, a hand's tile takes its place
+        for seat in range(rules[0].players):
+            state.totals[seat] -= state.points[seat] if state.over else 0
+            for tile in range(rules[0].tiles):
+                if has(state.hands[seat, HIGH[tile]], LOW[tile]):
+                    state.stock[place] = tile
+                    place += 1
+        deal_stock(rules[0], state)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Going over a record, decision by decision."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cross_env.agents.player import Player
@@ -34,6 +34,8 @@ class Analysis:
     agent: str  # who played the moves out
     deals: int
     decisions: list[Decision]
+    match: bool = False  # whether the chances are of winning a match, and not the hand
+    versions: dict[str, str] = field(default_factory=dict)  # as in `Result`
 
     @property
     def mistakes(self) -> list[Decision]:

@@ -6,28 +6,26 @@ from typing import NamedTuple
 import numpy as np
 
 from cross_env.agents.player import Player
-from cross_env.engine import SKIP_FORCED
+from cross_env.agents.search import Search
 from cross_env.evaluation.intervals import mean_and_error
-from cross_env.evaluation.playouts import finish_hands
 from cross_env.game.game import View, check_turn
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random, whole_number
 from cross_env.util.seeds import derive_seeds
 
 MAX_DEALS = 10**6
-_DEALS_AT_ONCE = 1024
 
 
 class MoveChance(NamedTuple):
     """What one legal move is worth to the mover."""
 
     move: str
-    chance: float  # the side's expected share of this hand's win
+    chance: float  # the side's expected share of this hand's win, or in a match of the match's
     error: float  # chance ± error covers the 95% interval
 
 
 def move_chances(view: View, agent: Player, deals: int, seed: int | None) -> list[MoveChance]:
-    """Every legal move, best first, played out on the same sampled deals with `agent` in every seat."""
+    """Every legal move, best first, played out on the same likely deals with `agent` in every seat."""
     check_turn(view)
     moves = view.legal_moves()
     shares = play_moves_out(view, moves, agent, deals, seed)
@@ -39,14 +37,7 @@ def play_moves_out(view: View, moves: Sequence[str], agent: Player, deals: int, 
     """The side's share of the win after each of some legal moves, shaped (moves, deals)."""
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     agent.check(view.rules)
-    actions, shares = np.array([view.action_id(move) for move in moves]), np.empty((len(moves), deals))
-    starts = range(0, deals, _DEALS_AT_ONCE)
-    for start, piece_seed in zip(
-        starts, derive_seeds("analysis", seed_or_random(seed), len(starts)).tolist(), strict=True
-    ):
-        samples = view._games.sample(view.seat, piece_seed, min(_DEALS_AT_ONCE, deals - start))
-        trials = samples.take(np.tile(samples.rows, len(moves)))
-        trials.step(trials.rows, actions.repeat(len(samples)), SKIP_FORCED)
-        won = finish_hands(trials, agent.fork(piece_seed), view.seat % view.rules.sides)
-        shares[:, start : start + len(samples)] = won.reshape(len(moves), -1)
-    return shares
+    actions = np.array([view.action_id(move) for move in moves])
+    rng = np.random.default_rng(derive_seeds("analysis", seed_or_random(seed), 2))
+    search = Search(view._games, view.seat, agent, rng)
+    return np.hstack([search.chances(some, actions) for some in search.rounds(deals)])

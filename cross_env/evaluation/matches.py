@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +38,7 @@ class Result:
     temperature: float | None = None  # the agent's, if it is a network; at 0 it played its best moves
     opponent_temperature: float | None = None
     partner: str | None = None  # in a game of teams, if the agent did not hold both seats
+    versions: dict[str, str] = field(default_factory=dict)  # of the shipped opponents that played: "expert-v2"
 
 
 class Outcomes(NamedTuple):
@@ -71,6 +72,7 @@ class Score:
             sampled=bool(agent.temperature),
             temperature=agent.temperature,
             opponent_temperature=opponent.temperature,
+            versions={**agent.versions, **opponent.versions},
         )
 
 

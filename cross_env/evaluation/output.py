@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -70,9 +70,18 @@ def _title(agent: str, result: Result) -> str:
     return printable(f"{agent}{partner} at {make_rules(**result.rules)}{moves}") + "\n\n"
 
 
+def _versions(played: Iterable[Result | Comparison | Analysis]) -> str:
+    versions = {name: version for one in played for name, version in one.versions.items()}
+    return f"\n\nVersions: {', '.join(versions.values())}." if versions else ""
+
+
 def results_text(agent: str, results: Sequence[Result]) -> str:
     rules = make_rules(**results[0].rules)
-    return _title(agent, results[0]) + _columns([_result_headings(rules), *map(_result_cells, results)])
+    return (
+        _title(agent, results[0])
+        + _columns([_result_headings(rules), *map(_result_cells, results)])
+        + _versions(results)
+    )
 
 
 def exploitability_text(result: Exploitability) -> str:
@@ -99,7 +108,11 @@ def exploitability_text(result: Exploitability) -> str:
 def checkpoints_text(run: str, curve: Mapping[int, Sequence[Result]]) -> str:
     first = curve[min(curve)][0]
     rows = [[f"{steps:,}", *_result_cells(result)] for steps, results in curve.items() for result in results]
-    return _title(run, first) + _columns([["steps", *_result_headings(make_rules(**first.rules))], *rows], left=[1])
+    return (
+        _title(run, first)
+        + _columns([["steps", *_result_headings(make_rules(**first.rules))], *rows], left=[1])
+        + _versions(curve[min(curve)])
+    )
 
 
 def tournament_title(tournament: Tournament) -> str:
@@ -109,7 +122,9 @@ def tournament_title(tournament: Tournament) -> str:
 
 def cross_table_caption(tournament: Tournament) -> str:
     even_share = tournament.standings[0].results[0].even_share
-    return f"Each row's win rate against the agent of each column. The even share is {even_share:.1%}."
+    return f"Each row's win rate against the agent of each column. The even share is {even_share:.1%}." + _versions(
+        tournament.standings[0].results
+    )
 
 
 def tournament_text(tournament: Tournament) -> str:
@@ -132,7 +147,7 @@ def comparison_text(comparison: Comparison) -> str:
     }.get(comparison.verdict, f"{agent} is {comparison.verdict} than {opponent}")
     return (
         f"{verdict}\nedge {comparison.edge:+z.1%} after {comparison.hands:,} {episodes(rules)} of {rules}; "
-        f"the test errs at most {100 * comparison.error:g}% of the time"
+        f"the test errs at most {100 * comparison.error:g}% of the time{_versions([comparison])}"
     )
 
 
@@ -194,8 +209,8 @@ def analysis_text(analysis: Analysis) -> str:
     if not analysis.decisions:
         return "There is nothing to analyse: no move was a choice."
     title = (
-        f"Chances of winning the hand, with 95% errors, from each mover's view: {analysis.deals:,} sampled deals "
-        f"played out by {printable(analysis.agent)}."
+        f"Chances of winning the {'match' if analysis.match else 'hand'}, with 95% errors, from each mover's view: "
+        f"{analysis.deals:,} likely deals played out by {printable(analysis.agent)}."
     )
     headings = ["hand", "turn", "seat", "played", "moves, best first", *[""] * (_MOVES_IN_A_ROW - 1)]
     rows = [row for decision in analysis.decisions for row in _decision_rows(decision)]
@@ -205,4 +220,4 @@ def analysis_text(analysis: Analysis) -> str:
         for mistake in analysis.mistakes[:_MISTAKES_SHOWN]
     ]
     ending = "\n".join(["Worst mistakes:", *mistakes]) if mistakes else "No move was clearly a mistake."
-    return "\n\n".join([title, _columns([headings, *rows], left=[3]), ending])
+    return "\n\n".join([title, _columns([headings, *rows], left=[3]), ending]) + _versions([analysis])

@@ -7,7 +7,7 @@ the error rate holds at any number of deals, however often the test looks, with 
 
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,7 @@ class Comparison:
     margin: float
     error: float  # bounds the chance of a wrong verdict, whatever the true edge
     rules: dict[str, Any]
+    versions: dict[str, str] = field(default_factory=dict)  # as in `Result`
 
 
 class EdgeTest:
@@ -90,7 +91,8 @@ def compare_agents(
             bar.set_postfix_str(f"edge {test.total / test.deals:+.2%}", refresh=False)
             bar.update(len(edges) * hands_a_deal)
     hands, edge = test.deals * hands_a_deal, test.total / test.deals
-    return Comparison(name, opponent_name, test.verdict, hands, edge, margin, error, rules.to_dict())
+    versions = {**agents[name].versions, **agents[opponent_name].versions}
+    return Comparison(name, opponent_name, test.verdict, hands, edge, margin, error, rules.to_dict(), versions)
 
 
 def _edges(

@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +71,13 @@ def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
     if len(content) > MAX_CHECKPOINT_BYTES:
         raise ValueError(f"the checkpoint would be larger than the limit of {MAX_CHECKPOINT_BYTES:,} bytes")
     write_atomically(path, content)
+
+
+def save_weights(checkpoint: Checkpoint, path: Path) -> Path:
+    """A checkpoint that holds the network alone."""
+    weights = {name: tensor for name, tensor in checkpoint.tensors.items() if name.startswith("network.")}
+    save_checkpoint(replace(checkpoint, tensors=weights), path)
+    return path
 
 
 def checkpoint_path(run: Path, steps: int) -> Path:

@@ -28,6 +28,8 @@ from cross_env.util.checks import quote
 from cross_env.util.files import write_atomically
 from cross_env.util.seeds import derive_seeds
 
+_ON_WINDOWS = os.name == "nt"
+
 
 class Run:
     """What a callback is given after each update.
@@ -86,7 +88,7 @@ class Loop:
         if self._failure:
             raise self._failure
         if learner.progress < 1 and not self._ended:
-            join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+            join = subprocess.list2cmdline if _ON_WINDOWS else shlex.join
             command = join(["cross-dominoes", "train", "--resume", "--out", str(self._folder.path)])
             raise KeyboardInterrupt(f"saved; go on with: {command}")
         self._ranks.on_writer(self._export)

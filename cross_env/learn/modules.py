@@ -8,13 +8,15 @@ from typing import Any
 import torch
 from torch import nn
 
-from cross_env.agents.network import Network
-from cross_env.agents.universal import UniversalNetwork
+from cross_env.agents.network import Network, NetworkPlayer
+from cross_env.agents.universal import MixedWeights, UniversalNetwork, UniversalPlayer
 from cross_env.learn.checkpoints import load_weights, read_checkpoint
 from cross_env.learn.config import Config, is_from_python
 from cross_env.learn.policies import UniversalWeights
 from cross_env.learn.suit_network import SuitNetwork
 from cross_env.learn.torch_network import MaskedPolicy, TorchNetwork, masked
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
 from cross_env.util.checks import quote
 from cross_env.util.importing import describe, import_object
 
@@ -52,13 +54,22 @@ def as_network(module: nn.Module, config: Config, name: str, training: Mapping[s
     """It plays with a copy of the weights."""
     if isinstance(module, MaskedPolicy):
         return TorchNetwork(copy.deepcopy(module), config.encoding, name, training)
-    weights = {key: tensor.cpu().numpy().copy() for key, tensor in module.state_dict().items()}
-    return UniversalNetwork(weights, config.encoding, config.reward, name, training)
+    return UniversalNetwork(_arrays(module), config.encoding, config.reward, name, training)
 
 
-def load_checkpoint_network(path: Path) -> Network:
+def checkpoint_player(path: Path, usual: Rules | None, seed: int | None, temperature: float) -> NetworkPlayer:
     checkpoint = read_checkpoint(path)
+    config, name = checkpoint.config, str(path)
     with torch.random.fork_rng(devices=[]):
-        module = build_module(checkpoint.config)
+        module = build_module(config)
     load_weights(own_layers(module), checkpoint.part("network."), path)
-    return as_network(module, checkpoint.config, str(path), checkpoint.provenance)
+    if not config.mix.draws:
+        return NetworkPlayer(as_network(module, config, name, checkpoint.provenance), seed, temperature)
+    weights = MixedWeights(name, _arrays(module), checkpoint.provenance)
+    player = UniversalPlayer(weights, usual or config.rules, seed, temperature)
+    player.rules = usual or config.rules
+    return player
+
+
+def _arrays(module: nn.Module) -> dict[str, Array]:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}

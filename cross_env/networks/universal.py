@@ -60,10 +60,10 @@ def weight_shapes(width: int, rounds: int) -> dict[str, tuple[int, ...]]:
 class Design:
     """The network under one set of rules and one aim: its features, and which of its weights they meet."""
 
-    def __init__(self, encoding: Encoding, reward: str) -> None:
+    def __init__(self, encoding: Encoding, reward: str, reads: Encoding | None = None) -> None:
         self.encoding, self.rules, self.graph = encoding, encoding.rules, Graph()
         self.rule_features = np.array([*features.rule_features(self.rules, reward).values()], np.float32)
-        position = Position(self.graph.input("observation", ["batch", encoding.size]), encoding)
+        position = Position(self.graph.input("observation", ["batch", encoding.size]), reads or encoding)
         self._moves, size = Moves(position), self.rules.suits
         # Draw and pass are never a choice, so any cell will do for them.
         self._cells = np.append(grid_cells(self.rules), [0, 0])

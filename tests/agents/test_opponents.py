@@ -1,15 +1,18 @@
 """Agent names, the shipped opponents and `master`."""
 
 import pickle
+import random
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
-from support import DATA, VARIANTS
+from support import DATA, VARIANTS, label, random_options
 
 import cross_env
+from cross_env.agents.inference import likely_deals
+from cross_env.cli import main
 
 MODELS = Path(__file__).parents[2] / "models"
 
@@ -20,15 +23,89 @@ def play_out(game, agent):
     return game
 
 
-def test_each_level_beats_the_one_below():
-    for weaker, stronger in pairwise(["random", "easy", "medium", "expert"]):
-        assert cross_env.evaluate(stronger, weaker, hands=2000, seed=1)[0].ci95[0] > 0.5
-
-
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_every_game_has_an_expert_that_beats_heuristic(variant):
-    (result,) = cross_env.evaluate("expert", "heuristic", hands=3000, seed=1, variant=variant)
+def test_each_level_beats_the_one_below(variant):
+    hands = 1000 if variant == "mexican_train" else 3000
+    for weaker, stronger in pairwise(["random", "easy", "medium", "expert"]):
+        (result,) = cross_env.evaluate(stronger, weaker, hands=hands, seed=1, variant=variant)
+        assert result.ci95[0] > result.even_share
+
+
+@pytest.mark.parametrize("name", ["expert", "expert-v1"])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_every_game_has_an_expert_that_beats_heuristic(name, variant):
+    (result,) = cross_env.evaluate(
+        name, "heuristic", hands=600 if variant == "mexican_train" else 2000, seed=1, variant=variant
+    )
     assert result.ci95[0] > result.even_share
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_the_levels_play_whatever_a_game_accepts(seed):
+    options = random_options(random.Random(seed), [*VARIANTS][seed % 9], match=seed % 2)
+    name = ["easy", "medium", "expert", "expert:points", "master:3"][seed % 5]
+    agent, other = cross_env.load_agent(name, seed=0, **options), cross_env.load_agent("random", seed=seed)
+    played = (cross_env.Match if options.get("match") else cross_env.Game)(seed=seed, **options)
+    for turn in range(40):
+        if not played.over:
+            played.play((other if turn % 4 else agent).act(played.view()))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"variant": "all_fives", "teams": True, "match": True},
+        {"variant": "mexican_train", "players": 3, "first_turn": "chain"},
+    ],
+    ids=label,
+)
+@pytest.mark.parametrize("name", ["easy", "expert"])
+def test_a_level_exports_under_any_rules_and_the_file_plays_the_same(name, options, tmp_path):
+    agents = (
+        cross_env.load_agent(name, **options),
+        cross_env.load_agent(cross_env.export(name, tmp_path / "a.onnx", **options)),
+    )
+    batch = cross_env.BatchEnv(num_envs=8, seed=0, **options)
+    assert (agents[1].observation, agents[1].rules) == ("belief", batch.rules)
+    step = batch.reset()
+    for _ in range(40):
+        ours, exported = (agent.act_batch(step.observation, step.action_mask) for agent in agents)
+        assert ours.tolist() == exported.tolist()
+        step = batch.step(ours)
+
+
+def test_the_expert_plays_for_its_aim():
+    hand, points = (
+        cross_env.evaluate("expert", "heuristic", 6000)[0],
+        cross_env.evaluate("expert:points", "heuristic", 6000)[0],
+    )
+    assert hand.win_rate > points.win_rate and points.points > hand.points
+    assert cross_env.evaluate("expert", "expert-v1", 400, match=True)[0].ci95[0] > 0.5
+
+
+def test_results_name_the_versions_that_played(capsys):
+    assert cross_env.evaluate("Expert-V2", "master:1", 2)[0].versions == {"expert": "expert-v2", "master": "master-v2"}
+    assert main(["evaluate", "easy", "--against", "expert-v1", "--hands", "2"]) == 0
+    assert capsys.readouterr().out.endswith("Versions: easy-v2.\n")
+
+
+def test_the_search_reads_what_a_move_gives_away():
+    """The opponent's true tiles are likelier in the deals that explain its moves than in all that fit the view."""
+    expert, found = cross_env.load_agent("expert"), []
+    for seed in range(60):
+        game = cross_env.Game("block", seed=seed)
+        while not game.over and len(game.history) < 6:
+            game.play(expert.act(game.view()))
+        if not game.over:
+            view, truth = game.view(), set(game._games.hand(0, 1 - game.turn))
+            informed = likely_deals(
+                view._games, view.seat, 32, expert._player.network(view.rules), None, np.random.default_rng(0)
+            )
+            for deals in (informed, view._games.sample(view.seat, 0, 32)):
+                assert (deals.logged() == game._games.logged()).all()
+                found.append(np.mean([len(truth & set(deals.hand(row, 1 - game.turn))) for row in deals.rows]))
+    gains = np.subtract(found[::2], found[1::2])
+    assert gains.mean() > 3 * gains.std() / len(gains) ** 0.5
 
 
 @pytest.mark.parametrize("variant", ["cross", "sebastopol", "all_fives"])
@@ -69,13 +146,12 @@ def test_master_plays_endings_perfectly():
 
 
 def test_a_hand_agent_plays_a_whole_match():
-    assert len(play_out(cross_env.Match(seed=0), cross_env.load_agent("expert")).winners) == 1
+    assert len(play_out(cross_env.Match(seed=0), cross_env.load_agent("expert-v1")).winners) == 1
 
 
-@pytest.mark.parametrize("name", ["expert", "master", "easy"])
-def test_rules_without_a_model_get_the_command_that_trains_one(name):
-    with pytest.raises(ValueError, match="cross-dominoes train --variant block --players 4 --teams"):
-        cross_env.load_agent(name, variant="block", teams=True)
+def test_the_first_expert_keeps_to_its_own_rules():
+    with pytest.raises(ValueError, match="expert-v1 plays block only as block for 2 players"):
+        cross_env.load_agent("expert-v1", variant="block", teams=True)
 
 
 def test_a_network_plays_its_best_move_unless_given_a_temperature():
@@ -89,7 +165,9 @@ def test_a_network_plays_its_best_move_unless_given_a_temperature():
     assert step.action_mask[np.arange(200), moves(temperature=1e6)].all()
 
 
-@pytest.mark.parametrize("name", ["Heuristic", " SEARCH:1e1", "expert", "master", MODELS / "cross-easy.onnx"])
+@pytest.mark.parametrize(
+    "name", ["Heuristic", " SEARCH:1e1", "expert", "master", "expert-v1", MODELS / "cross-expert.onnx"]
+)
 def test_a_pickled_agent_plays_on_identically(name):
     agent = cross_env.load_agent(name, seed=0)
     twin = pickle.loads(pickle.dumps(agent))
@@ -104,6 +182,7 @@ def test_a_pickled_agent_plays_on_identically(name):
         ("search:N", "N of search:N"),
         ("search:0", "at least 1"),
         ("gone/agent.onnx", "no such file"),
+        ("master:0", "N of master:N"),
         ("master:gone.onnx", "No such file"),
         ("own_code:Missing", "has no 'Missing'"),
         ("own_code:Flat", "from no arguments"),

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import own_code
 import pytest
-from training_support import STEPS_AN_UPDATE, TINY, checkpoints, contents, final_weights, metrics
+import torch
+from training_support import IN_TESTS, SMALL, STEPS_AN_UPDATE, TINY, checkpoints, contents, final_weights, metrics
 
 import cross_env
+from cross_env.cli import main
 
 FAULTY = {"network.name": "own_code:Faulty", "checkpoint_seconds": 0, "steps": 3072}
-IN_TESTS = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1]), "OMP_NUM_THREADS": "1"}
 
 
 @pytest.fixture(scope="module")
@@ -69,14 +70,15 @@ def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):
     refusals = []
 
     def intrude(value):
-        with pytest.raises(ValueError, match="another run is using") as refusal:
-            cross_env.train(out=tmp_path, resume=True)
-        refusals.append(refusal)
+        for resume in (True, False):
+            with pytest.raises(ValueError, match="another run is using") as refusal:
+                cross_env.train(out=tmp_path, resume=resume)
+            refusals.append(refusal)
         return value
 
     monkeypatch.setattr(own_code.Faulty, "fault", intrude)
     assert cross_env.train(TINY, tmp_path, **FAULTY).is_file()
-    assert len(refusals) == 1
+    assert len(refusals) == 2
 
 
 def test_a_folder_with_other_files_is_left_alone(tmp_path):
@@ -87,6 +89,104 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
     with pytest.raises(ValueError, match="no run to resume"):
         cross_env.train(out=tmp_path, resume=True)
     assert contents(tmp_path) == before
+
+
+@pytest.fixture
+def unfinished(tmp_path, monkeypatch):
+    """runs/cross, with checkpoints at 0, 512, 1024 and 1536 of its 2048 steps."""
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ZeroDivisionError):
+        cross_env.train(SMALL, checkpoint_seconds=0, callback=lambda run: 1 / (run.steps - 1536))
+    return Path("runs", "cross")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:-9], lambda data: data.replace(b'steps\\": 1536', b'steps\\": 1537')],
+    ids=["cut", "digit"],
+)
+def test_a_damaged_last_checkpoint_is_named_and_passed_over(unfinished, damage, capsys):
+    *_, whole, last = checkpoints(unfinished)
+    last.write_bytes(damage(last.read_bytes()))
+    with pytest.warns(UserWarning, match=last.name):
+        assert cross_env.evaluate(unfinished, "random", 50) == cross_env.evaluate(whole, "random", 50)
+    with pytest.warns(UserWarning, match=last.name):
+        assert list(cross_env.evaluate_checkpoints(unfinished, "random", 2)) == [0, 512, 1024]
+    capsys.readouterr()
+    assert main(["train", "--resume", "--out", str(unfinished)]) == 0
+    assert capsys.readouterr().err.startswith(f"cross-dominoes: warning: {last}")
+    cross_env.train(SMALL, "whole")
+    assert final_weights(unfinished) == final_weights(Path("whole"))
+
+
+def test_a_run_with_no_whole_checkpoint_is_not_begun_again(unfinished):
+    for path in checkpoints(unfinished):
+        path.write_bytes(b"")
+    before = contents(unfinished)
+    with pytest.warns(UserWarning), pytest.raises(ValueError, match="every checkpoint"):
+        cross_env.train(out=unfinished, resume=True)
+    assert contents(unfinished) == before
+
+
+def test_a_checkpoint_has_a_size_limit(tmp_path):
+    with (tmp_path / "huge.safetensors").open("wb") as file:
+        file.truncate(2_000_000_001)
+    with pytest.raises(ValueError, match="larger than the limit"):
+        cross_env.load_agent(tmp_path / "huge.safetensors")
+
+
+RESAVED = {
+    "semicolons": lambda text: text.replace(",", ";").replace(".", ",").encode("utf-8-sig"),
+    "tabs": lambda text: text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "a title and no last line end": lambda text: f"Mon exp\xe9rience\n\n{text.rstrip()}".encode("cp1252"),
+    "quotes": lambda text: "".join('"' + line.replace(",", '","') + '"\n' for line in text.splitlines()).encode(),
+}
+
+
+@pytest.mark.parametrize("resave", RESAVED.values(), ids=RESAVED)
+def test_metrics_saved_again_by_a_spreadsheet_lose_no_row(unfinished, resave):
+    before, path = metrics(unfinished), unfinished / "metrics.csv"
+    path.write_bytes(saved := resave(path.read_text()))
+    with pytest.warns(UserWarning, match="3 rows are read"):
+        cross_env.train(out=unfinished, resume=True)
+    assert metrics(unfinished)[:-1] == before
+    assert (unfinished / "metrics-saved-1.csv").read_bytes() == saved
+
+
+def test_the_command_says_where_runs_are(unfinished, capsys):
+    assert main(["train", "--resume"]) == 2
+    assert f"(unfinished: {unfinished})" in capsys.readouterr().err
+    assert main(["train", "--steps", "1", "--set", "games=8", "threads=1", "evaluation_hands=0"]) == 0
+    assert capsys.readouterr().err.startswith(f"training into {unfinished}-2\n")
+
+
+def test_one_command_both_starts_a_run_and_goes_on_with_it(unfinished, capsys):
+    for out in (unfinished, "new"):
+        assert main(["train", str(unfinished / "config.toml"), "--auto-resume", "--out", str(out)]) == 0
+    assert final_weights(unfinished) == final_weights(Path("new"))
+    assert main(["train", "--seed", "9", "--auto-resume", "--out", "new"]) == 2
+    assert "keeps its own settings" in capsys.readouterr().err
+
+
+def test_the_hint_to_resume_is_quoted_for_windows(tmp_path, monkeypatch):
+    def interrupt_on_windows(run):
+        monkeypatch.setattr("cross_env.learn.loop._ON_WINDOWS", True)
+        signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt, match=r'--out "[^"]*my run"$'):
+        cross_env.train(SMALL, tmp_path / "my run", callback=interrupt_on_windows)
+
+
+def test_torch_out_of_memory_gets_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(own_code.Faulty, "fault", lambda value: torch.empty(2**58))
+    with pytest.raises(MemoryError, match="lower games"):
+        cross_env.train(TINY, tmp_path, **FAULTY)
+
+
+def test_a_run_leaves_torch_as_it_was(tmp_path):
+    threads, state = torch.get_num_threads(), torch.get_rng_state()
+    cross_env.train(SMALL, tmp_path)
+    assert torch.get_num_threads() == threads and torch.equal(torch.get_rng_state(), state)
 
 
 # Forking a process that has loaded torch spares each attempt those seconds.

@@ -135,15 +135,20 @@ def test_the_script_trains_from_python(tmp_path, monkeypatch, capsys):
 def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
     import onnx
 
+    from cross_env.learn.checkpoints import read_checkpoint
     from cross_env.learn.config_files import make_config, read_toml
 
     models = sorted((ROOT / "models").glob("*.onnx"))
-    assert {f"{variant}-expert" for variant in VARIANTS} <= {model.stem for model in models}
-    assert sum(model.stat().st_size for model in models) < 20_000_000
+    assert {f"{variant}-expert" for variant in VARIANTS} == {model.stem for model in models}
+    assert sum(model.stat().st_size for model in (ROOT / "models").iterdir()) < 10_000_000
     for model in models:
         metadata = {entry.key: entry.value for entry in onnx.load(model).metadata_props}
         recipe = make_config(read_toml(ROOT / "configs" / f"{model.stem}.toml"))
         assert make_config(json.loads(metadata["training"])["config"]) == recipe
+    for level in ("easy", "medium"):
+        assert read_checkpoint(ROOT / "models" / f"{level}.safetensors").config == make_config(
+            read_toml(ROOT / "configs" / f"{level}.toml")
+        )
 
 
 def test_the_frozen_run_of_format_1_opens_and_resumes(tmp_path):

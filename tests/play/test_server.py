@@ -257,7 +257,7 @@ def test_a_slow_hint_stalls_nobody_and_is_not_worked_on_twice(client, monkeypatc
 
 def test_an_exported_agent_is_offered_for_its_own_rules_and_its_path_is_kept_private(tmp_path):
     (tmp_path / "first").mkdir()
-    path = shutil.copy(MODELS / "cross-easy.onnx", tmp_path / "first" / "agent.onnx")
+    path = shutil.copy(MODELS / "cross-expert.onnx", tmp_path / "first" / "agent.onnx")
     with serving(str(path)) as address, connect(address) as client:
         offered = client.post("opponents", json={"variant": "block"})
         assert offered.json()[-1] == {"title": "First", "about": ANY, "plays": False, "rules": {**CROSS, "players": 2}}

@@ -1,0 +1,163 @@
+"""Measure the shipped opponents, and print the model card's tables. It takes hours, and goes on after a stop."""
+
+import argparse
+import hashlib
+import json
+import tomllib
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from measuring import print_table
+
+import cross_env
+from cross_env.agents.shipped import MODELS
+from cross_env.learn.mix import check_draw, check_never, draw_rules
+from cross_env.rules.house_rules import SETS
+from cross_env.rules.variants import VARIANTS, make_rules
+from cross_env.util.files import write_atomically
+
+ROOT = Path(__file__).resolve().parents[1]
+Game = dict[str, Any]
+
+PARTNERSHIP: Game = {"variant": "block", "teams": True}
+USUAL: list[Game] = [*({"variant": variant} for variant in VARIANTS), PARTNERSHIP]
+# A hand of these costs many times a hand of the others, so fewer are played.
+_SLOW = {"chicken_foot": 3, "mexican_train": 8}
+
+
+class Card:
+    def __init__(self, saved: Path, seed: int, scale: float) -> None:
+        self._saved, self.seed, self._scale = saved, seed, scale
+        self._results = json.loads(saved.read_text()) if saved.exists() else {}
+
+    def result(self, agent: str, opponent: str, hands: float, game: Game) -> dict[str, Any]:
+        hands = round(hands * self._scale / _SLOW.get(game["variant"], 1))
+        key = json.dumps([agent, opponent, hands, self.seed, game])
+        if key not in self._results:
+            self._results[key] = asdict(cross_env.evaluate(agent, opponent, hands, self.seed, progress=True, **game)[0])
+            write_atomically(self._saved, json.dumps(self._results))
+        return self._results[key]
+
+    def cell(self, agent: str, opponent: str, hands: float, game: Game) -> str:
+        """The win rate with its interval, in bold if that is above the even share and in italics if below."""
+        result = self.result(agent, opponent, hands, game)
+        (low, high), even = result["ci95"], result["even_share"]
+        mark = "**" if low > even else "*" if high < even else ""
+        return f"{mark}{100 * result['win_rate']:.1f}{mark} ({100 * low:.1f} to {100 * high:.1f})"
+
+    def by_game(self, columns: dict[str, tuple[str, str, float, Game]], games: list[Game] = USUAL) -> None:
+        def cell(agent: str, opponent: str, hands: float, rules: Game, game: Game) -> str:
+            has_none = opponent == "expert-v1" and "teams" in game
+            return "" if has_none else self.cell(agent, opponent, hands, game | rules)
+
+        rows = [
+            [_title(game), f"{100 / make_rules(**game).sides:.0f}", *(cell(*one, game) for one in columns.values())]
+            for game in games
+        ]
+        print_table(["game", "even share", *columns], rows)
+
+
+def _title(game: Game) -> str:
+    return ("Partnership " if game.get("teams") else "") + VARIANTS[game["variant"]].title
+
+
+def usual(card: Card) -> None:
+    card.by_game({
+        "`heuristic`": ("expert", "heuristic", 20_000, {}),
+        "`expert-v1`": ("expert", "expert-v1", 60_000, {}),
+        "`expert-v1`, matches": ("expert", "expert-v1", 4_000, {"match": True}),
+    })  # fmt: skip
+
+
+def search(card: Card) -> None:
+    columns: dict[str, tuple[str, str, float, Game]]
+    columns = {
+        f"`search:100`, {seats} players": ("expert", "search:100", 6_000, {"players": seats}) for seats in (2, 3, 4)
+    }
+    rows = [[_title(game), *(card.cell(*one[:3], game | one[3]) for one in columns.values())] for game in USUAL[:-1]]
+    print_table(
+        ["game", *columns],
+        [*rows, [_title(PARTNERSHIP), "", "", card.cell("expert", "search:100", 6_000, PARTNERSHIP)]],
+    )
+
+
+def deep_search(card: Card) -> None:
+    card.by_game({"`search:1000`": ("expert", "search:1000", 4_000, {})})
+
+
+def planners(card: Card) -> None:
+    game = {"variant": "mexican_train"}
+    rows = [[f"`{agent}`", card.cell(agent, "planner:Planner", 32_000, game)] for agent in ("expert-v1", "expert")]
+    print_table(["agent", "against three planners"], rows)
+
+
+def _drawn_rules(seed: int) -> Iterator[tuple[bool, Game]]:
+    """Ninety rule sets of kinds that were trained on, and ten of kinds that were kept out."""
+    never = tomllib.loads((ROOT / "configs" / "expert.toml").read_text())["mix"]["never"]
+    rng, anything = np.random.default_rng(seed), {"variant": [*VARIANTS], "house_rules": 0.3}
+    other_sets = {"max_pip": [size for size in SETS if size >= 6], "players": [*range(2, 9)], "hand_size": [5, 7, 9]}
+    draws = [anything | {"players": [2, 3, 4], "weight": 3}, anything | other_sets]
+    for number in range(90):
+        rules, _ = draw_rules(
+            [*map(check_draw, draws)], [*map(check_never, never)], "match" if number % 5 == 4 else "win", rng
+        )
+        yield False, rules.to_dict()
+    for kind in never * 2:
+        unusual_table = other_sets if {"players", "max_pip"} & set(kind) else {}
+        yield True, draw_rules([check_draw(anything | unusual_table | kind)], [], "win", rng)[0].to_dict()
+
+
+def any_rules(card: Card) -> None:
+    counts = {kept_out: [0, 0, 0] for kept_out in (False, True)}
+    for kept_out, game in _drawn_rules(card.seed):
+        result = card.result("expert", "heuristic", 1_000 if game.get("match") else 8_000, game)
+        (low, high), even = result["ci95"], result["even_share"]
+        counts[kept_out][0 if low > even else 2 if high < even else 1] += 1
+        if low <= even:
+            print(f"Not above: {make_rules(**game)}: {result['win_rate']:.1%} of an even {even:.1%}.")
+    rows = [["kept out of training" if kept_out else "trained on", *map(str, row)] for kept_out, row in counts.items()]
+    print_table(["kinds of rules", "above an even share", "not told apart", "below"], rows)
+
+
+def levels(card: Card) -> None:
+    pairs = ("easy", "random"), ("medium", "easy"), ("expert", "medium"), ("easy", "heuristic"), ("medium", "heuristic")
+    card.by_game({f"`{agent}` against `{opponent}`": (agent, opponent, 20_000, {}) for agent, opponent in pairs})
+
+
+def master_in_cross(card: Card) -> None:
+    game, rows = {"variant": "cross"}, []
+    for opponent in ("expert", "expert-v1", "heuristic", "search:1000"):
+        rows.append([f"`{opponent}`", *(card.cell(agent, opponent, 4_000, game) for agent in ("master", "expert"))])
+    print_table(["against", "`master`", "`expert`, on the same deals"], rows)
+
+
+def master(card: Card) -> None:
+    card.by_game({"`master` against `expert`": ("master", "expert", 1_600, {})}, USUAL[1:])
+
+
+def main() -> None:
+    parts = {
+        part.__name__: part
+        for part in (usual, search, deep_search, planners, any_rules, levels, master_in_cross, master)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")
+    parser.add_argument(
+        "--seed", type=int, default=2026, help="keep the default for the card, and use others to choose"
+    )
+    parser.add_argument("--scale", type=float, default=1.0, help="times the usual number of hands")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"no part {', '.join(sorted(unknown))}")
+    played_by = [*sorted(MODELS.glob("*.safetensors")), *sorted((ROOT / "cross_env" / "agents").glob("*.py"))]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in played_by)).hexdigest()[:8]
+    card = Card(ROOT / "runs" / f"model-card-{digest}.json", arguments.seed, arguments.scale)
+    for name in arguments.parts or parts:
+        parts[name](card)
+
+
+if __name__ == "__main__":
+    main()

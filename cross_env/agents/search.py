@@ -1,0 +1,103 @@
+"""The one search behind `master`, hints, `advise`, `analyse` and `exploit`: likely deals, played on from each move."""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from cross_env.agents.inference import likely_deals
+from cross_env.agents.match_odds import match_odds
+from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.player import Player
+from cross_env.engine import SKIP_FORCED, GameArray
+from cross_env.util.arrays import Array
+from cross_env.util.workers import stop_if_abandoned
+
+_DEALS_AT_ONCE = 256  # bounds the memory
+_SOLVER_MOVES = 3_000  # for an ending met while looking ahead; a harder one is played out
+
+
+def hands_are_known(games: GameArray, rows: Array) -> Array:
+    """Between two players, an empty boneyard leaves one place for every unseen tile."""
+    return (games.next_draw[rows] == games.rules.tiles) & (games.rules.players == 2)
+
+
+def after_moves(deals: GameArray, moves: Array) -> GameArray:
+    """Each move made on each deal, the deals of one move together."""
+    trials = deals.take(np.tile(deals.rows, len(moves)))
+    trials.step_unchecked(trials.rows, moves.repeat(len(deals)), SKIP_FORCED)
+    return trials
+
+
+class Search:
+    """The worth of moves to `seat` in a `view` from `seen_by`: its chance of winning the hand, or in a match the match.
+
+    `player` plays every seat, unless the policy of the `rivals` is known.
+    """
+
+    def __init__(
+        self, view: GameArray, seat: int, player: Player, rng: np.random.Generator, rivals: Player | None = None
+    ) -> None:
+        self._view, self._seat, self._rng, self._rules = view, seat, rng, view.rules
+        self._player = player.fork(int(rng.integers(2**63)))
+        self._rivals = rivals and rivals.fork(int(rng.integers(2**63)))
+        self._network = player.network(view.rules) if isinstance(player, NetworkPlayer) else None
+        self._odds = match_odds(view.rules) if view.rules.match else None
+        aim = "match" if self._odds else "win"
+        self._has_values = (
+            self._network is not None and self._network.reward == aim and self._network.rules == view.rules
+        )
+
+    def rounds(self, deals: int, at_least: int = 1) -> Iterator[GameArray]:
+        """That many likely deals, some at a time. None is found before it is asked for."""
+        rounds = min(max(at_least, -(-deals // _DEALS_AT_ONCE)), deals)
+        for number in range(rounds):
+            size = len(range(number, deals, rounds))
+            yield likely_deals(self._view, self._seat, size, self._network, self._rivals, self._rng)
+
+    def chances(self, deals: GameArray, moves: Array, horizon: int | None = None) -> Array:
+        """(moves, deals). Without a `horizon`, each is played to the end of the hand.
+
+        With one, play stops at the seat's first choice after that many, where the network's value stands in for the
+        rest, or else at an ending that can be solved.
+        """
+        trials, seat, sides = after_moves(deals, moves), self._seat, self._rules.sides
+        rewards = np.full(len(trials), np.nan)
+        unsolved = np.full(len(trials), horizon is not None and not self._odds and not self._rivals)
+        for depth in count():
+            stop_if_abandoned()
+            rows = np.flatnonzero(np.isnan(rewards) & (trials.over == 0))
+            if len(known := rows[unsolved[rows] & hands_are_known(trials, rows)]):
+                rewards[known], unsolved[known] = trials.solve(known, seat, _SOLVER_MOVES), False
+                rows = rows[np.isnan(rewards[rows])]
+            if not len(rows):
+                break
+            actions, values = self._choose(trials, rows)
+            if horizon is not None and depth >= horizon and self._has_values:
+                rewards[rows] = np.where(trials.turn[rows] == seat, values, np.nan)
+            going = np.isnan(rewards[rows])
+            trials.step_unchecked(rows[going], actions[going], SKIP_FORCED)
+
+        ended = np.flatnonzero(np.isnan(rewards))
+        if self._odds:
+            rewards[ended] = self._odds.rewards(trials, ended)[:, seat]
+            before = self._odds.chances(self._view.totals, self._view.hand_number)[0, seat % sides]
+            chances = before + rewards / self._odds.scale
+        else:
+            rewards[ended] = trials.win_rewards(seat)[ended]
+            chances = (1 + rewards * (sides - 1)) / sides
+        return chances.clip(0, 1).round(9).reshape(len(moves), -1)
+
+    def _choose(self, trials: GameArray, rows: Array) -> tuple[Array, Array]:
+        """Each mover's action, and its value or NaN."""
+        actions, values = np.empty(len(rows), np.int64), np.full(len(rows), np.nan)
+        ours = np.full(len(rows), True)
+        if self._rivals:
+            ours = (trials.turn[rows] - self._seat) % self._rules.sides == 0
+            actions[~ours] = self._rivals.choose(trials, rows[~ours])
+        if self._network and isinstance(self._player, NetworkPlayer):
+            logits, values[ours] = self._network.evaluate_alike(trials, rows[ours])
+            actions[ours] = self._player.pick(logits)
+        else:
+            actions[ours] = self._player.choose(trials, rows[ours])
+        return actions, values
