@@ -56,7 +56,7 @@ class Master(Player):
 
     def _eliminate(self, search: Search, budget: int, moves: Array, priors: Array) -> int:
         """Successive elimination: value the moves on the same deals, in rounds, and drop those clearly behind."""
-        scores, rounds = np.empty((len(moves), 0)), search.rounds(budget, _ROUNDS)
+        scores, rounds = np.empty((len(moves), 0)), search.rounds(budget, len(moves), _ROUNDS)
         while len(moves) > 1 and (deals := next(rounds, None)):
             scores = np.hstack([scores, search.chances(deals, moves, HORIZON) + priors[:, None] / budget])
             order = np.argsort(-scores.mean(axis=1), kind="stable")

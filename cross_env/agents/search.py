@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from cross_env.agents.inference import likely_deals
+from cross_env.agents.inference import PROPOSALS, likely_deals
 from cross_env.agents.match_odds import match_odds
 from cross_env.agents.network import NetworkPlayer
 from cross_env.agents.player import Player
@@ -13,7 +13,7 @@ from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.util.arrays import Array
 from cross_env.util.workers import stop_if_abandoned
 
-_DEALS_AT_ONCE = 256  # bounds the memory
+_LOGGED_MOVES_AT_ONCE = 2**20  # over all games in play; most of a large game's memory is its log
 _SOLVER_MOVES = 3_000  # for an ending met while looking ahead; a harder one is played out
 
 
@@ -48,9 +48,10 @@ class Search:
             self._network is not None and self._network.reward == aim and self._network.rules == view.rules
         )
 
-    def rounds(self, deals: int, at_least: int = 1) -> Iterator[GameArray]:
-        """That many likely deals, some at a time. None is found before it is asked for."""
-        rounds = min(max(at_least, -(-deals // _DEALS_AT_ONCE)), deals)
+    def rounds(self, deals: int, moves: int, at_least: int = 1) -> Iterator[GameArray]:
+        """That many likely deals, found when asked for, in lots that leave room to try `moves` on each."""
+        at_once = _LOGGED_MOVES_AT_ONCE // max(self._rules.max_moves, 512) // max(moves, PROPOSALS) + 1
+        rounds = min(max(at_least, -(-deals // at_once)), deals)
         for number in range(rounds):
             size = len(range(number, deals, rounds))
             yield likely_deals(self._view, self._seat, size, self._network, self._rivals, self._rng)

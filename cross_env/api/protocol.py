@@ -6,9 +6,10 @@ import math
 from collections.abc import Iterator
 from typing import IO, Any
 
+from cross_env.agents.names import FIRST_EXPERT, LEVELS
 from cross_env.agents.program import MAX_LINE_BYTES
 from cross_env.api.advice import advise
-from cross_env.api.loading import LEVELS, resolve_player
+from cross_env.api.loading import resolve_player
 from cross_env.engine import STYLES
 from cross_env.game.game import View, check_turn
 from cross_env.rules.deals import check_mapping
@@ -17,7 +18,8 @@ from cross_env.util.checks import flag, one_of, quote
 from cross_env.util.files import decode, parse_json
 from cross_env.util.importing import describe
 
-_SHIPPED = (*STYLES, *LEVELS, "master")  # none of them reads a path, runs code or has a budget that a request sets
+# None of them reads a path, runs code or has a budget that a request sets.
+_SHIPPED = (*STYLES, *LEVELS, "master", FIRST_EXPERT)
 _OPTIONAL_KEYS = (
     *("id", "agent", "chances", "legal_moves"),
     *("variant", "players", "match", *HOUSE_RULES),

@@ -1,5 +1,6 @@
 """Training and exporting agents, given by name or as objects."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal

@@ -40,4 +40,4 @@ def play_moves_out(view: View, moves: Sequence[str], agent: Player, deals: int, 
     actions = np.array([view.action_id(move) for move in moves])
     rng = np.random.default_rng(derive_seeds("analysis", seed_or_random(seed), 2))
     search = Search(view._games, view.seat, agent, rng)
-    return np.hstack([search.chances(some, actions) for some in search.rounds(deals)])
+    return np.hstack([search.chances(some, actions) for some in search.rounds(deals, len(moves))])

@@ -12,6 +12,7 @@ from cross_env.agents.shipped import first_expert, weights_path
 from cross_env.learn.checkpoints import read_checkpoint
 from cross_env.learn.config import NetworkConfig
 from cross_env.learn.suit_network import SuitNetwork
+from cross_env.networks.suit import suit_weights
 from cross_env.rules.variants import Rules, make_rules
 
 
@@ -30,15 +31,12 @@ def initial_weights(source: str, rules: Rules) -> InitialWeights:
 
 
 def _of_first_expert(rules: Rules) -> InitialWeights:
-    """Its file has the weights by name, but for the layers without a bias, which it has in order and transposed."""
     expert = first_expert(rules)
-    network = NetworkConfig(**expert.training["config"]["network"])
-    initializers = onnx.load_from_string(expert.model).graph.initializer
-    stored = {item.name: torch.tensor(onnx.numpy_helper.to_array(item)) for item in initializers}
-    unnamed = (
-        array.T for name, array in stored.items() if name.startswith("val_") and array.shape[1:] == (network.width,)
+    network, stored = (
+        NetworkConfig(**expert.training["config"]["network"]),
+        suit_weights(onnx.load_from_string(expert.model)),
     )
+    assert stored is not None
     with torch.random.fork_rng(devices=[]):
         names = SuitNetwork(expert.encoding, network.width, network.rounds).state_dict()
-    weights = {name: stored[f"network.{name}"] if f"network.{name}" in stored else next(unnamed) for name in names}
-    return InitialWeights(network, weights)
+    return InitialWeights(network, {name: torch.tensor(stored[name]) for name in names})

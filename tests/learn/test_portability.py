@@ -44,7 +44,10 @@ def assert_same_moves_in_tract(path, source=None):
         assert (expected[range(len(actions)), actions] >= expected[: len(actions)].max(axis=1) - 1e-4).all()
 
 
-SHIPPED = [("expert", {"variant": variant}) for variant in VARIANTS] + [("easy", {}), ("medium", {})]
+SHIPPED = [(name, {"variant": variant}) for name in ("expert", "expert-v1") for variant in VARIANTS] + [
+    ("easy", {}),
+    ("medium", {}),
+]
 
 
 @pytest.mark.parametrize(("name", "options"), SHIPPED, ids=str)
@@ -61,7 +64,7 @@ def test_a_shipped_file_loads_in_tract_as_it_is(path):
 
 def test_the_first_releases_expert_exports_with_the_outputs_that_it_had(tmp_path):
     reference = json.loads((DATA / "frozen" / "cross-expert-v1-hand.json").read_text())
-    network = OnnxNetwork.load(cross_env.export("expert", tmp_path / "agent.onnx"))
+    network = OnnxNetwork.load(cross_env.export("expert-v1", tmp_path / "agent.onnx"))
     game = cross_env.Game.from_deal(**reference["rules"], **reference["deal"])
     for position in reference["positions"]:
         view = game.view()
