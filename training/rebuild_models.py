@@ -27,14 +27,14 @@ def main() -> None:
 
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would reach other weights
     for level in arguments.levels or STAGES:
-        config, run = ROOT / "configs" / f"{level}.toml", None
+        config, runs = ROOT / "configs" / f"{level}.toml", list[Path]()
         recipe = hashlib.sha256(config.read_bytes())
         for changes in STAGES[level]:
             # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
             recipe.update(repr(changes).encode())
-            earlier, run = run, arguments.runs / f"{level}-{recipe.hexdigest()[:8]}"
-            cross_env.train(config, run, resume="auto", init=earlier, **changes)
-        print(f"wrote {cross_env.export(run, arguments.out / f'{level}.safetensors')}")
+            runs.append(arguments.runs / f"{level}-{recipe.hexdigest()[:8]}")
+            cross_env.train(config, runs[-1], resume="auto", init=runs[-2] if runs[1:] else None, **changes)
+        print(f"wrote {cross_env.export(runs[-1], arguments.out / f'{level}.safetensors')}")
 
 
 if __name__ == "__main__":
