@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -110,10 +111,15 @@ def start_workers(size: int, build: Callable[[Ranks], Any]) -> Iterator[Ranks]:
 
 
 def _dismiss(process: subprocess.Popen[bytes]) -> None:
-    with suppress(subprocess.TimeoutExpired, OSError):
-        process.communicate(timeout=2)  # closing its input tells it to leave
-    process.kill()
-    process.wait()
+    """Closing its input tells it to leave. Unloading torch takes it a second, which the run need not wait for."""
+
+    def see_out() -> None:
+        with suppress(subprocess.TimeoutExpired, OSError):
+            process.communicate(timeout=10)
+        process.kill()
+        process.wait()
+
+    threading.Thread(target=see_out, daemon=True).start()
 
 
 def serve() -> None:
@@ -129,7 +135,5 @@ def serve() -> None:
             method, arguments = link.receive()
             getattr(worker, method)(*arguments)
     except Exception as error:
-        kinds = (kind for kind in ORDINARY_ERRORS if isinstance(error, kind))
-        link.send(
-            next((kind(one_line(error)) for kind in kinds), RuntimeError(f"in a worker:\n{traceback.format_exc()}"))
-        )
+        kind = next((kind for kind in ORDINARY_ERRORS if isinstance(error, kind)), None)
+        link.send(kind(one_line(error)) if kind else RuntimeError(f"in a worker:\n{traceback.format_exc()}"))

@@ -5,12 +5,13 @@ import runpy
 import shutil
 import sys
 import tomllib
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from support import DATA, VARIANTS
+from support import DATA, VARIANTS, positions, start
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from training_support import TINY, checkpoints, contents, final_weights, metrics, weights
 
@@ -161,3 +162,18 @@ def test_the_frozen_run_of_format_1_opens_and_resumes(tmp_path):
         assert [turn.move for turn in game.history] == expected
     assert cross_env.train(out=run, resume=True).is_file()
     assert [int(row["steps"]) for row in metrics(run)] == [512, 1024, 1536, 2048]
+
+
+def test_the_frozen_run_of_format_2_plays_as_it_did_and_resumes(tmp_path):
+    """Its values depend on every feature of the universal network, which stored weights rely on."""
+    run = Path(shutil.copytree(DATA / "run-v2", tmp_path / "run"))
+    for sample in json.loads((DATA / "run-v2-values.json").read_text()):
+        assert summed_outputs(run, sample["options"]) == pytest.approx(sample["sums"], rel=1e-3)
+    assert cross_env.train(out=run, resume=True).is_file()
+    assert [int(row["steps"]) for row in metrics(run)] == [512, 1024, 1536, 2048]
+
+
+def summed_outputs(run, options):
+    agent, played = cross_env.load_agent(run, temperature=0.01, **options), start(options, 0)
+    views = [position.view() for position in islice(positions(played), 80) if not position.over]
+    return [sum(map(agent.value, views)), sum(max(agent.policy(view).values()) for view in views)]
