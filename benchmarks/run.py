@@ -13,6 +13,8 @@ from pathlib import Path
 
 from measuring import ROUNDS, hardware, in_new_process, print_table, spread
 
+from cross_env.rules.variants import VARIANTS
+
 _PAIRS = [
     ("AEC loop", "our_aec", "PettingZoo tic-tac-toe", "tic_tac_toe"),
     ("`BatchEnv`, 1,024 games", "our_batch", "OpenSpiel `python_block_dominoes`", "open_spiel_dominoes"),
@@ -77,6 +79,28 @@ def scaling() -> None:
     print(f"Peak memory: {first:.1f} MB after one million steps, {last:.1f} MB after ten million.\n")
 
 
+def agreement() -> None:
+    rows = []
+    for variant in VARIANTS:
+        measured = in_new_process("exact", "agreement", variant)
+        gap = max(abs(ours - theirs) for ours, theirs in measured)
+        rows.append([variant, *(f"{ours:.4%}" for ours, _ in measured), f"{gap:.0e}"])
+    print_table(["best response at max_pip=2", "`random`", "`heuristic`", "`expert`", "most from `nash_conv`"], rows)
+
+
+def exact() -> None:
+    ours, seconds, theirs, their_seconds = in_new_process("exact", "beside_openspiel", "block", 3, 2)
+    print_table(["block, max_pip=3, hand_size=2", "best response", "seconds"], [
+        ["`exploit`", f"{ours:.10%}", f"{seconds:.3f}"],
+        ["`nash_conv`", f"{theirs:.10%}", f"{their_seconds:.0f}, {their_seconds / seconds:,.0f} times as long"],
+    ])  # fmt: skip
+    rows = []
+    for size in (("cross", 3, 3), ("block", 4, 5), ("cross", 4, 7)):
+        win_rate, seconds, memory = in_new_process("exact", "against_a_network", *size, cores=2)
+        rows.append([*map(str, size), f"{win_rate:.4%}", f"{seconds:.1f}", f"{memory:,.0f}"])
+    print_table(["game", "max_pip", "hand_size", "best response", "seconds, two cores", "peak MB"], rows)
+
+
 def _seconds(command: list[str], **variables: str) -> float:
     start = time.perf_counter()
     subprocess.run(command, env={**environ, **variables}, check=True, capture_output=True)
@@ -113,9 +137,8 @@ def training() -> None:
 
 
 def main() -> None:
-    parts = {
-        part.__name__: part for part in (peers, games, agents, positions, engine, threads, scaling, startup, training)
-    }
+    every = (peers, games, agents, positions, engine, threads, scaling, agreement, exact, startup, training)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")
     chosen = parser.parse_args().parts or list(parts)
