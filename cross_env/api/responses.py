@@ -18,6 +18,8 @@ from cross_env.learn.initial_weights import initial_weights
 from cross_env.rules.variants import Rules
 from cross_env.util.files import PathLike
 
+_GENTLY = {"ppo.learning_rate": 0.002, "ppo.entropy_start": 0.03}  # the usual ones would undo good weights
+
 
 def train_response(
     agent: AgentLike, victim: Player, rules: Rules, asked: Mapping[str, Any], out: PathLike | None, progress: bool
@@ -54,4 +56,5 @@ def _own_weights(victim: Player, rules: Rules) -> dict[str, Any]:
         network = initial_weights(source, rules).network
     except ValueError:
         return {}
-    return {"init": source, "network": network.model_dump(), "observation": victim.network(rules).encoding.name}
+    observation = victim.network(rules).encoding.name
+    return {"init": source, "network": network.model_dump(), "observation": observation, **_GENTLY}

@@ -102,7 +102,7 @@ def exploitability_text(result: Exploitability) -> str:
         lines += [f"The agent sampled its moves at temperature {result.opponent_temperature:g}."]
     if result.assumed_deterministic:
         lines += [f"{victim} has no method policy(view), so it was taken to be deterministic."]
-    return "\n".join(lines)
+    return "\n".join(lines) + (_versions([result]) if result.method == "exact" else "")
 
 
 def checkpoints_text(run: str, curve: Mapping[int, Sequence[Result]]) -> str:
