@@ -53,7 +53,7 @@ def positions() -> None:
 
 
 def engine() -> None:
-    times, memory = in_new_process("scaling", "engine_replies", 100_000)
+    (times, _), (_, memory) = (in_new_process("scaling", "engine_replies", size) for size in (5_000, 100_000))
     header = ["`engine`", "median ms", "99th percentile", "MB after 1,000 requests", "after 100,000"]
     print_table(header, [["`expert`", *(f"{time:.2f}" for time in times), *(f"{size:.1f}" for size in memory)]])
 

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.network import Network, NetworkPlayer
+from cross_env.agents.onnx_network import OnnxNetwork
 from cross_env.agents.player import Player
+from cross_env.agents.universal import UniversalNetwork
 from cross_env.api.evaluating import line_up
 from cross_env.engine import NEXT_HAND, GameArray
 from cross_env.game.game import View
@@ -29,7 +31,10 @@ def write_vectors(agent: str, out: PathLike, hands: int, seed: int, options: Map
     """Every turn of some hands or matches with `agent` in all seats, one turn a line."""
     hands = whole_number("hands", hands, 1, _MAX_HANDS)
     (name,), (player,), rules, seed = line_up([agent], options, seed)
-    encoding = player.network(rules).encoding if isinstance(player, NetworkPlayer) else encoding_for(rules, "belief")
+    network = player.network(rules) if isinstance(player, NetworkPlayer) else None
+    if isinstance(network, UniversalNetwork):  # a port runs its export, which gives a forced move another logit
+        network = OnnxNetwork(network.model, name)
+    encoding = network.encoding if network else encoding_for(rules, "belief")
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -43,11 +48,11 @@ def write_vectors(agent: str, out: PathLike, hands: int, seed: int, options: Map
     for deal in derive_seeds("deals", seed, hands).tolist():
         games = GameArray(rules)
         games.start(games.rows, deal)
-        lines += [json.dumps(turn, separators=(",", ":")) for turn in _turns(games, player, encoding)]
+        lines += [json.dumps(turn, separators=(",", ":")) for turn in _turns(games, player, network, encoding)]
     return write_atomically(out, json.dumps(header)[:-1] + ', "turns": [\n' + ",\n".join(lines) + "\n]}\n")
 
 
-def _turns(games: GameArray, player: Player, encoding: Encoding) -> Iterator[dict[str, Any]]:
+def _turns(games: GameArray, player: Player, network: Network | None, encoding: Encoding) -> Iterator[dict[str, Any]]:
     while not games.over[0]:
         view, actions = View(games, 0, int(games.turn[0])), player.choose(games, games.rows)
         observations, masks = games.observe(encoding, games.rows)
@@ -58,8 +63,8 @@ def _turns(games: GameArray, player: Player, encoding: Encoding) -> Iterator[dic
             "action_mask": masks[0].tolist(),
             "move": view.move_name(actions[0]),
         }
-        if isinstance(player, NetworkPlayer):
-            logits, values = player.network(games.rules).evaluate(observations, masks)
+        if network:
+            logits, values = network.evaluate(observations, masks)
             turn["logits"] = _shortest(np.maximum(logits[0], np.float32(ILLEGAL)))
             turn |= {} if np.isnan(values[0]) else {"value": _shortest(values)[0]}
         yield turn

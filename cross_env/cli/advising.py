@@ -73,4 +73,4 @@ def _advise(arguments: argparse.Namespace) -> None:
         return
     width = max(len(chance.move) for chance in chances)
     rows = [f"  {move:<{width}}  {chance:6.1%} ±{100 * error:.1f}" for move, chance, error in chances]
-    print(view, "", "Chances of winning the hand, with 95% errors:", *rows, method, sep="\n")
+    print(view, "", "Moves, best first, with 95% errors:", *rows, method, sep="\n")

@@ -67,9 +67,7 @@ def test_the_command_reads_tiles_as_people_and_programs_list_them(hand, moves, c
 def test_the_command_shows_the_position_the_ranking_and_the_method(capsys):
     assert main(["advise", "--hand", *HAND, "--moves", *MOVES, *FLAGS]) == 0
     text, best = capsys.readouterr().out, advise(POSITION, "heuristic", 50)[0]
-    assert (
-        str(POSITION) in text and f"errors:\n  {best.move}  {best.chance:6.1%}" in text and "50 possible deals" in text
-    )
+    assert str(POSITION) in text and f"errors:\n  {best.move}  {best.chance:6.1%}" in text and "50 likely deals" in text
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_it_answers_with_the_agents_moves_and_repeats_the_ids():
 @over(EXTREME_GAMES[::2] + MATCHES[::4])
 def test_it_plays_any_rules(options):
     views = decisions(options, 5)
-    replies = answers([view.to_dict() for view in views], "heuristic")
+    replies = answers([view.to_dict() for view in views])
     assert all(reply["move"] in view.legal_moves() for view, reply in zip(views, replies, strict=True))
 
 
@@ -62,13 +62,15 @@ def test_a_request_may_ask_for_every_moves_chance():
 
 
 def test_a_request_may_choose_a_shipped_agent():
-    replies = answers([POSITION | {"agent": name} for name in ("Greedy", "easy", "master")], "own_code:AlwaysPasses")
+    replies = answers(
+        [POSITION | {"agent": name} for name in ("Greedy", "easy", "master", "expert-v1")], "own_code:AlwaysPasses"
+    )
     assert replies[0] == {"move": "5-6"} and all(reply["move"] in VIEW.legal_moves() for reply in replies)
 
 
 def test_a_request_cannot_choose_a_path_a_module_or_a_command(tmp_path):
     path = DATA / "agent-v1.onnx"
-    names = [str(path), f"master:{path}", "own_code:AlwaysPasses", f"run:touch {tmp_path}/ran", "search:9", ["easy"]]
+    names = [str(path), f"master:{path}", "own_code:AlwaysPasses", f"run:touch {tmp_path}/ran", "master:9", ["easy"]]
     replies = answers([POSITION | {"agent": name} for name in names])
     assert all("unknown shipped agent" in reply["error"] for reply in replies) and not list(tmp_path.iterdir())
 

@@ -138,7 +138,11 @@ def test_it_has_the_same_result_as_the_file_that_it_runs(expert):
     assert theirs == replace(ours, temperature=None)
 
 
-EXPORTS = [("expert", {"variant": "all_fives"}), ("expert", {"variant": "mexican_train"})]
+EXPORTS = [
+    ("expert", {"variant": "all_fives", "teams": True, "spinner": False, "match": True}),
+    ("expert", {"variant": "mexican_train", "first_turn": "chain"}),
+    ("expert-v1", {"variant": "all_fives"}),
+]
 
 
 @pytest.mark.parametrize(("name", "options"), EXPORTS, ids=str)

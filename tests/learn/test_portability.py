@@ -10,7 +10,7 @@ import pytest
 import torch
 import tract
 from client_support import decisions
-from support import DATA, EXTREME_GAMES, VARIANTS
+from support import DATA, EXTREME_GAMES, MATCHES, VARIANTS
 
 import cross_env
 from cross_env.agents.onnx_network import OnnxNetwork
@@ -44,10 +44,8 @@ def assert_same_moves_in_tract(path, source=None):
         assert (expected[range(len(actions)), actions] >= expected[: len(actions)].max(axis=1) - 1e-4).all()
 
 
-SHIPPED = [(name, {"variant": variant}) for name in ("expert", "expert-v1") for variant in VARIANTS] + [
-    ("easy", {}),
-    ("medium", {}),
-]
+SHIPPED = [(name, {"variant": variant}) for name in ("expert", "expert-v1") for variant in VARIANTS]
+SHIPPED += [("easy", {}), ("medium", {}), *(("expert", options) for options in (*EXTREME_GAMES[::2], *MATCHES[::4]))]
 
 
 @pytest.mark.parametrize(("name", "options"), SHIPPED, ids=str)
