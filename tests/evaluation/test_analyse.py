@@ -43,7 +43,7 @@ def test_a_certain_win_thrown_away_is_the_worst_mistake(tmp_path, capsys):
     path = str(game.save(tmp_path / "my händ.json"))
     assert main(["analyse", path, "--deals", "200", "--seat", str(seat)]) == 0
     text = capsys.readouterr().out
-    assert "played out by heuristic" in text
+    assert "played out by expert" in text
     assert f"turn {turn}: seat {seat} played {losing}; {winning} was better by 100.0%" in text
     assert main(["analyse", path, "--deals", "200", "--seat", str(seat), "--json"]) == 0
     data = json.loads(capsys.readouterr().out)
