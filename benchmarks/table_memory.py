@@ -1,12 +1,13 @@
 """The peak memory of `cross-dominoes serve` when browsers ask the most of it. For Linux.
 
-Every table has the largest set and eight seats. More are opened than the server holds, and then it is sent as many
-hints, and as many reviews of a whole hand, as it accepts at once.
+Every table has the largest set and eight seats. As many as the server holds are opened, each under rules of its own
+and with networks that move. Then it is sent as many hints, and as many reviews of a whole hand, as it accepts at once.
 """
 
 import re
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,23 @@ from typing import Any
 import httpx
 
 import cross_env
-from cross_env.play.limits import MAX_LONG_JOBS, MAX_OPEN_TABLES
+from cross_env.play.limits import MAX_LONG_JOBS, MAX_OPEN_TABLES, SEARCHES_AT_ONCE
 
 RULES: dict[str, Any] = {"variant": "mexican_train", "players": 8, "max_pip": 18}
+
+
+def let_agents_move(client: httpx.Client, number: int) -> None:
+    opponents = ["Greedy"] * 3 + ["Easy", "Medium", "Expert", "Master" if number < SEARCHES_AT_ONCE else "Expert"]
+    rules = RULES | {"hub": number % 16, "hand_size": 11 - number // 16}
+    seat = {"X-Seat": client.post("tables", json={"rules": rules, "opponents": opponents}).json()["token"]}
+    while True:
+        state = client.get("seat", headers=seat).json()
+        if any(turn["seat"] == len(opponents) for turn in state["log"]):
+            return
+        if moves := state["moves"]:
+            client.post("seat/move", headers=seat, json={"version": state["version"], "move": moves[0]["move"]})
+        else:
+            time.sleep(0.5)
 
 
 def seat_with_a_choice(client: httpx.Client) -> tuple[dict[str, str], int]:
@@ -36,7 +51,7 @@ def main() -> None:
     while not game.over:
         game.play(game.legal_moves()[0])
 
-    command = [sys.executable, "-m", "cross_env", "serve", "--port", "0", "--tables", ":memory:"]
+    command = [sys.executable, "-m", "cross_env", "serve", "--port", "0", "--pace", "0", "--tables", ":memory:"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, ThreadPoolExecutor(8) as pool:
 
         def report(stage: str) -> None:
@@ -50,8 +65,7 @@ def main() -> None:
             assert server.stdout
             [address] = re.findall(r"http://\S+", server.stdout.readline())
             client = httpx.Client(base_url=f"{address}api/", trust_env=False, timeout=None)
-            for _ in range(MAX_OPEN_TABLES):
-                client.post("tables", json={"rules": RULES, "opponents": ["Friend"] * 7}).raise_for_status()
+            list(pool.map(lambda number: let_agents_move(client, number), range(MAX_OPEN_TABLES)))
             seats = [seat_with_a_choice(client) for _ in range(MAX_LONG_JOBS)]
             report("opening the tables")
             list(pool.map(hint, seats))

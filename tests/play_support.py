@@ -109,7 +109,8 @@ class Player:
         return self.post("move", version=state["version"], move=state["moves"][0]["move"]).raise_for_status().json()
 
     def finish_hand(self):
-        while not self.wait()["result"]:
+        while not (state := self.wait())["result"]:
+            assert not state["failure"]
             self.move()
         return self.state
 

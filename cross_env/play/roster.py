@@ -64,9 +64,10 @@ class Roster:
         return None if loaded is None else loaded.rules
 
     def plays(self, title: str, rules: Rules) -> bool:
-        opponent = self.opponents[title]
+        """The standard opponents play under any rules."""
         try:
-            resolve_player(opponent.loaded or opponent.name, rules)
+            if loaded := self.opponents[title].loaded:
+                loaded.check(rules)
         except ValueError:
             return False
         return True

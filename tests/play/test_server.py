@@ -24,7 +24,7 @@ from play_support import (
     tile_of,
     until,
 )
-from support import VARIANTS
+from support import HOUSE_GAMES, MATCHES, VARIANTS, label
 
 import cross_env
 from cross_env.agents.shipped import MODELS
@@ -159,6 +159,28 @@ def test_a_match_against_agents_reaches_its_end(client):
     assert state["result"]["winners"] == cross_env.load_record(player.get("/record").json()).winners
 
 
+LEVELS = ["Easy", "Medium", "Expert", "Master"]
+
+
+def test_every_level_is_offered_at_every_table(client):
+    for options in [*({"variant": variant} for variant in VARIANTS), *HOUSE_GAMES[::3], *MATCHES[::3]]:
+        setup = client.post("setup", json=options).json()
+        assert [opponent["title"] for opponent in setup["opponents"] if opponent["plays"]][:4] == LEVELS
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"variant": "all_fives", "max_pip": 4, "hand_size": 2, "spinner": False, "match": True},
+        {"variant": "mexican_train", "max_pip": 5, "hand_size": 3, "first_turn": "chain"},
+    ],
+    ids=label,
+)
+def test_every_level_plays_a_hand_under_house_rules(client, rules):
+    state = sit(client, {**rules, "players": 5}, *LEVELS).finish_hand()
+    assert state["names"][1:] == LEVELS and {turn["seat"] for turn in state["log"]} == set(range(5))
+
+
 def test_a_hint_gives_each_legal_move_a_chance(client):
     player = sit(client, {"variant": "block"}, "Random")
     state = player.wait()
@@ -194,7 +216,7 @@ def test_a_browser_can_name_no_path_module_or_command(client, tmp_path, monkeypa
         ("tables", '{"rules": {"variant": "cros"}, "opponents": []}', 400, "did you mean 'cross'"),
         ("tables", '{"rules": {}, "opponents": []}', 400, "for each other seat"),
         ("tables", '{"rules": {"match": true, "target": 501}, "opponents": ["Random"]}', 400, "at most 500"),
-        ("tables", '{"rules": {"max_pip": 5}, "opponents": ["Expert"]}', 400, "Expert does not play"),
+        ("setup", '{"variant": "cross", "players": 9}', 400, "at most 8"),
         ("tables", '{"rules": {}, "opponents": ["\\ud800"]}', 400, "unknown opponent"),
         ("tables", " " * (limits.MAX_REQUEST_BYTES + 1), 413, "larger than the limit"),
         ("review", " " * (limits.MAX_RECORD_BYTES + 1), 413, "larger than the limit"),

@@ -98,11 +98,11 @@ def test_a_record_that_cannot_be_written_goes_elsewhere(play, monkeypatch, tmp_p
 
 def test_the_default_opponent_is_the_expert(play):
     output = play("1\nhint\n")
-    assert "Expert lays" in output and "with expert in every seat" in output
+    assert "Expert lays" in output and "by expert in every seat" in output
 
 
-def test_without_a_fitting_expert_a_baseline_plays_and_is_named(play):
-    assert "you play against search:300" in play("", "--max-pip", "5", "--hand-size", "4")
+def test_the_expert_plays_under_house_rules_too(play):
+    assert "Expert lays" in play("1\n" * 20, "--max-pip", "5", "--hand-size", "4")
 
 
 @pytest.mark.parametrize(

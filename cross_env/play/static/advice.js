@@ -7,6 +7,12 @@ import { halvesOf, seatColour, tile } from "./tiles.js";
 /** @param {number} fraction */
 export const percent = (fraction) => `${Math.round(100 * fraction)}%`;
 
+/**
+ * What a hint's chances are of winning.
+ * @param {SeatState} state
+ */
+export const prize = ({ rules }) => (rules.match ? "the match" : "the hand");
+
 /** @type {(state: SeatState, hint: Hint | null, play: (move: string) => unknown) => void} */
 export function showHint(state, hint, play) {
   byId("hint").hidden = !hint;
@@ -28,7 +34,7 @@ export function showHint(state, hint, play) {
   });
   fill(
     byId("hint"),
-    element("h2", {}, "Chance to win the hand"),
+    element("h2", {}, `Chance to win ${prize(state)}`),
     element("div.chances", {}, rows),
     element("p.note", {}, hint.method),
   );

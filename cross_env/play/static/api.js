@@ -74,6 +74,8 @@ export const reporting =
     }
   };
 
+export const USUAL_OPPONENT = "Expert";
+
 /** @type {Catalogue} */
 export const catalogue = await request("GET", "catalogue");
 

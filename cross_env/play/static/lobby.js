@@ -1,6 +1,6 @@
 // Choosing the game, the players and the opponents, or a game to go back to.
 
-import { catalogue, gameOf, reporting, request } from "./api.js";
+import { catalogue, gameOf, reporting, request, USUAL_OPPONENT } from "./api.js";
 import { Board } from "./board.js";
 import { byId, element, fill, range, refill } from "./dom.js";
 import { guideText } from "./guide.js";
@@ -74,7 +74,7 @@ function seatedOpponents({ opponents, rules }) {
   /** @param {string} wanted */
   const playing = (wanted) => [...opponents, FRIEND].find(({ title, plays }) => title === wanted && plays);
   const first = playing(asked.wanted[0]);
-  const usual = (first !== FRIEND && first) || playing("Expert") || playing("Search") || FRIEND;
+  const usual = (first !== FRIEND && first) || playing(USUAL_OPPONENT) || FRIEND;
   return range(rules.players - 1).map((index) => playing(asked.wanted[index]) ?? usual);
 }
 

@@ -1,6 +1,6 @@
 // A seat at a table: what the player is shown, and what they can do.
 
-import { percent, showHint, showRuledOut } from "./advice.js";
+import { percent, prize, showHint, showRuledOut } from "./advice.js";
 import { reporting, request } from "./api.js";
 import { Connection } from "./connection.js";
 import { all, byId, capitalised, element, fill, listed } from "./dom.js";
@@ -174,7 +174,7 @@ class Table {
     else if (!moves.length) say(`${names[turn]} to move`, demand);
     else if (!moves[0].tile) say("Nothing fits", demand);
     else if (this.picked) say(`Where does ${this.picked} go?`);
-    else if (this.hint) say("Your turn", "Under each tile is your chance to win the hand if you lay it.");
+    else if (this.hint) say("Your turn", `Under each tile is your chance to win ${prize(this.state)} if you lay it.`);
     else say("Your turn", demand || "Choose a tile.");
   }
 

@@ -1,6 +1,6 @@
 // The seats that play is waiting for, and the host's ways to fill them.
 
-import { reporting, request } from "./api.js";
+import { reporting, request, USUAL_OPPONENT } from "./api.js";
 import { byId, element, fill } from "./dom.js";
 
 /** @typedef {(path: string, body: object) => unknown} Send */
@@ -59,7 +59,7 @@ function agentChooser(agents, { names }, seat, send) {
   const select = element("select", { "aria-label": `Agent in place of ${names[seat]}` });
   reporting(async () => {
     const titles = (await agents).filter(({ plays }) => plays).map(({ title }) => title);
-    select.append(...titles.map((title) => element("option", { selected: title === "Expert" }, title)));
+    select.append(...titles.map((title) => element("option", { selected: title === USUAL_OPPONENT }, title)));
   })();
   const onclick = () => send("seat/agent", { seat, opponent: select.value });
   return [select, element("button", { onclick }, "Seat agent")];
