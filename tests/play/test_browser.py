@@ -3,6 +3,7 @@
 import re
 import socket
 import subprocess
+import time
 from contextlib import contextmanager
 
 import httpx
@@ -18,7 +19,9 @@ SIDEWAYS = {"viewport": {"width": 844, "height": 340}, "has_touch": True}
 CHOICE = "#actions .primary:enabled, #own .fits"
 MOVES = "#log li:not(.note)"
 
-expect.set_options(timeout=30_000)
+PATIENCE = 90_000  # ms; a server's first move or hint may compile the engine
+
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +56,7 @@ def visit(browser, address, problems):
     def open_page(url=address, **options):
         contexts.append(browser.new_context(**{"reduced_motion": "reduce", **options}))
         page, home = contexts[-1].new_page(), url.split("#")[0]
+        page.set_default_timeout(PATIENCE)
         page.on("console", lambda message: message.type in ("error", "warning") and problems.append(message.text))
         page.on("pageerror", problems.append)
         page.on("request", lambda request: home in request.url or problems.append(request.url))
@@ -294,9 +298,12 @@ def test_a_double_press_counts_once(visit, client, options):
         page.locator(selector).scroll_into_view_if_needed()
         [box] = boxes(page, selector)
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        devtools, start = page.context.new_cdp_session(page), time.time()
         for count in (1, 2):
-            if options:
-                page.touchscreen.tap(x, y)
+            if options:  # with its time given, since a busy machine cannot tap quickly
+                for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+                    touch = {"type": kind, "touchPoints": points, "timestamp": start + count / 10}
+                    devtools.send("Input.dispatchTouchEvent", touch)
             else:
                 page.mouse.move(x, y)
                 page.mouse.down(click_count=count)
