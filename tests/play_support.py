@@ -44,10 +44,11 @@ def program(*names):
 
 def until(condition):
     """Its first true value."""
-    deadline = time.monotonic() + 60
+    start = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
+        waited = time.monotonic() - start
+        assert waited < 180, "longer than compiling the engine takes"
+        time.sleep(min(0.005 + waited / 5, 0.25))
     return value
 
 

@@ -172,7 +172,7 @@ def test_every_level_is_offered_at_every_table(client):
     "rules",
     [
         {"variant": "all_fives", "max_pip": 4, "hand_size": 2, "spinner": False, "match": True},
-        {"variant": "mexican_train", "max_pip": 5, "hand_size": 3, "first_turn": "chain"},
+        {"variant": "mexican_train", "max_pip": 5, "hand_size": 3, "blank_penalty": 50},
     ],
     ids=label,
 )
