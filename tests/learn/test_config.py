@@ -74,6 +74,7 @@ def test_settings_override_the_file_and_its_budget():
         ("ppo = 3", "must be a table"),
         ("version = 3", "upgrade"),
         ("steps = ", "not valid TOML"),
+        ("steps =\u00a01000", "column 8 holds an invisible no-break space"),
         ("", "is empty"),
         ("seed = " + "[" * 5000, "nested"),
         ("a" + ".a" * 5000 + " = 1", "nested"),
