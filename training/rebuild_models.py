@@ -6,14 +6,27 @@
 import argparse
 import hashlib
 import os
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import cross_env
 
 ROOT = Path(__file__).resolve().parents[1]
-# What each stage changes in the level's config.
-STAGES: dict[str, list[dict[str, Any]]] = {"easy": [{}], "medium": [{}], "expert": [{}]}
+# For each stage: the steps at which it is cut short, if it is, and what it changes in the level's config.
+STAGES: dict[str, list[tuple[float, dict[str, Any]]]] = {
+    "easy": [(inf, {})],
+    "medium": [(inf, {})],
+    "expert": [
+        (5_017_600, {"steps": 36e6, "learning_rate": 0.006, "weight_decay": 0.03, "gae_lambda": 0.6,
+                     "entropy_start": 0.09, "entropy_end": 0.04, "value_weight": 0.5}),
+        (inf, {"seed": 2}),
+    ],
+}  # fmt: skip
+
+
+def train_until(until: float, config: Path, out: Path, **settings: Any) -> None:
+    cross_env.train(config, out, resume="auto", callback=lambda run: run.steps < until, **settings)
 
 
 def main() -> None:
@@ -29,11 +42,11 @@ def main() -> None:
     for level in arguments.levels or STAGES:
         config, runs = ROOT / "configs" / f"{level}.toml", list[Path]()
         recipe = hashlib.sha256(config.read_bytes())
-        for changes in STAGES[level]:
+        for until, changes in STAGES[level]:
             # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
-            recipe.update(repr(changes).encode())
+            recipe.update(repr((until, changes)).encode())
             runs.append(arguments.runs / f"{level}-{recipe.hexdigest()[:8]}")
-            cross_env.train(config, runs[-1], resume="auto", init=runs[-2] if runs[1:] else None, **changes)
+            train_until(until, config, runs[-1], init=runs[-2] if runs[1:] else None, **changes)
         print(f"wrote {cross_env.export(runs[-1], arguments.out / f'{level}.safetensors')}")
 
 

@@ -14,7 +14,7 @@ from cross_env.util.checks import one_of, plain_name, quote, whole_number
 from cross_env.util.importing import OBJECT_NAME
 
 VERSION = 2
-DEFAULT_STEPS = 1_250_000
+DEFAULT_STEPS = 1_400_000
 BUILT_IN_NETWORKS = ("universal", "suit")
 
 
@@ -82,18 +82,18 @@ class NetworkConfig(_Table):
 
 
 class PpoConfig(_Table):
-    games: Annotated[int, _whole(1, 2**20)] = 512  # played side by side, on each rank
-    rollout_steps: Annotated[int, _whole(2, 2**14)] = 32  # decisions in each game between updates
+    games: Annotated[int, _whole(1, 2**20)] = 1024  # played side by side, on each of torchrun's ranks
+    rollout_steps: Annotated[int, _whole(2, 2**14)] = 24  # decisions in each game between updates
     epochs: Annotated[int, _whole(1, 1000)] = 1  # new games cost less than a second pass
-    minibatches: Annotated[int, _whole(1, 2**16)] = 16
+    minibatches: Annotated[int, _whole(1, 2**16)] = 12
     optimizer: Annotated[str, _word("muon", "adam")] = "muon"
-    learning_rate: Positive = 1e-2  # falls in a straight line to 0
-    weight_decay: Amount = 0.03  # of Muon's matrices, whose steps never shrink by themselves
-    gae_lambda: Fraction = 0.6  # low, since much of a hand's result is later luck
+    learning_rate: Positive = 0.025  # falls in a straight line to 0
+    weight_decay: Amount = 0.1  # of Muon's matrices, whose steps never shrink by themselves
+    gae_lambda: Fraction = 0.7  # low, since much of a hand's result is later luck
     clip: Positive = 0.2
-    entropy_start: Amount = 0.1
-    entropy_end: Amount = 0.01
-    value_weight: Amount = 0.5
+    entropy_start: Amount = 0.15
+    entropy_end: Amount = 0.03
+    value_weight: Amount = 2.0
     max_grad_norm: Positive = 1.0
 
 

@@ -25,7 +25,19 @@ from cross_env.util.files import PathLike, check_nesting, check_version, name_in
 ConfigLike = PathLike | Mapping[str, Any] | None
 
 # The defaults that have changed since, which a config that says `version = 1` keeps.
-_DEFAULTS_OF_VERSION_1 = {"network.name": "suit"}
+_DEFAULTS_OF_VERSION_1 = {
+    "network.name": "suit",
+    "ppo.games": 512,
+    "ppo.rollout_steps": 32,
+    "ppo.minibatches": 16,
+    "ppo.learning_rate": 0.01,
+    "ppo.weight_decay": 0.03,
+    "ppo.gae_lambda": 0.6,
+    "ppo.entropy_start": 0.1,
+    "ppo.entropy_end": 0.01,
+    "ppo.value_weight": 0.5,
+}
+_STEPS_OF_VERSION_1 = {"steps": 1_250_000}
 
 _SECTIONS: dict[str, type[BaseModel]] = {
     "network": NetworkConfig,
@@ -71,7 +83,7 @@ def merge_settings(table: Mapping[str, Any], settings: Mapping[str, Any] | None)
     base, changes = _flatten(table), _flatten(settings or {})
     check_version("config", version := changes.pop("version", base.pop("version", VERSION)), VERSION)
     if whole_number("version", version) == 1:
-        base = _DEFAULTS_OF_VERSION_1 | base
+        base = _DEFAULTS_OF_VERSION_1 | ({} if "seconds" in base else _STEPS_OF_VERSION_1) | base
     if "steps" in changes or "seconds" in changes:
         base = {key: value for key, value in base.items() if key not in ("steps", "seconds")}
     return base | changes

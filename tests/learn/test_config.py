@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import DATA
 
 from cross_env.cli import main
 from cross_env.learn.config_files import make_config, parse_toml, read_toml
@@ -44,6 +45,16 @@ def test_a_config_reads_the_same_however_it_was_saved(saved, tmp_path):
     path = tmp_path / "mes réglages.toml"
     path.write_bytes(saved)
     assert make_config(read_toml(path)) == make_config(tomllib.loads(CLEAN))
+
+
+def test_a_config_of_version_1_keeps_the_defaults_that_it_had():
+    released = make_config(read_toml(DATA / "frozen" / "default-v1.toml"))
+    assert make_config({"version": 1}) == released
+    assert (released.network.name, released.ppo.games, make_config({"version": 1, "seconds": 9}).steps) == (
+        "suit",
+        512,
+        None,
+    )
 
 
 def test_paths_and_lone_names_are_accepted():
