@@ -2,6 +2,8 @@
 
 import tempfile
 import time
+from concurrent.futures import Executor, ProcessPoolExecutor
+from multiprocessing import get_context
 from statistics import median
 from typing import Any
 
@@ -12,7 +14,7 @@ from torch.utils.flop_counter import FlopCounterMode
 import cross_env
 
 ROUNDS = 7
-UPDATES = 6
+UPDATES = 4
 
 
 def steps_a_second(threads: int) -> float:
@@ -26,6 +28,11 @@ def steps_a_second(threads: int) -> float:
     with tempfile.TemporaryDirectory() as out:
         cross_env.train(out=out, threads=threads, evaluation_hands=0, progress=False, callback=mark)
     return (marks[-1][0] - marks[0][0]) / (marks[-1][1] - marks[0][1])
+
+
+def side_by_side(pool: Executor) -> float:
+    """The steps a second of two unconnected runs together: the most that this machine's second core can give."""
+    return sum(pool.map(steps_a_second, [1, 1]))
 
 
 def operations_a_step() -> float:
@@ -48,11 +55,18 @@ def operations_a_second() -> float:
 
 def main() -> None:
     print(hardware(), end="\n\n")
-    one, two, limits = zip(
-        *((steps_a_second(1), steps_a_second(2), operations_a_second()) for _ in range(ROUNDS)), strict=True
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        side_by_side(pool)
+        rounds = [
+            (steps_a_second(1), steps_a_second(2), side_by_side(pool), operations_a_second()) for _ in range(ROUNDS)
+        ]
+    one, two, apart, limits = zip(*rounds, strict=True)
+    gains = [
+        spread([pair / alone for alone, pair in zip(one, pairs, strict=True)], ".2f", "x") for pairs in (two, apart)
+    ]
+    print_table(
+        ["steps/s, one core", "two cores", "ratio", "ratio of two separate runs"], [[spread(one), spread(two), *gains]]
     )
-    gains = [pair / alone for alone, pair in zip(one, two, strict=True)]
-    print_table(["steps/s, one core", "two cores", "ratio"], [[spread(one), spread(two), spread(gains, ".2f", "x")]])
     work, limit = operations_a_step(), median(limits)
     print(f"A step is {work / 1e3:.0f} kFLOP, and one core's limit is {limit / 1e9:.0f} GFLOP/s.")
     alone, together = work * median(one) / limit, work * median(two) / 2 / limit

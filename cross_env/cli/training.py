@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from cross_env.cli.options import Commands, add_command, add_rule_flags, rule_options
@@ -26,19 +27,19 @@ def add_commands(commands: Commands) -> None:
 
 def _train(arguments: argparse.Namespace) -> None:
     from cross_env.learn.config_files import make_config, merge_settings, read_toml
+    from cross_env.learn.launching import starting_early
 
     config, out = arguments.config, arguments.out
     settings = run_settings(arguments) | {f"game.{name}": value for name, value in rule_options(arguments).items()}
     if arguments.resume and out is None and config and Path(config).is_dir():
         config, out = None, config
     table = merge_settings(read_toml(config) if config else {}, settings)
-    if arguments.resume is not True:
-        make_config(table)  # a mistake is reported before torch takes seconds to load
-
-    from cross_env.api.training import train
-
     finished = arguments.resume and out and Path(out, "agent.onnx").exists()
-    agent = train(table, out, resume=arguments.resume)
+    # A mistake in the config is reported before torch takes seconds to load.
+    with nullcontext() if arguments.resume is True else starting_early(make_config(table)):
+        from cross_env.api.training import train
+
+        agent = train(table, out, resume=arguments.resume)
     if os.environ.get("RANK", "0") == "0":
         if finished:
             print(f"{out} is already finished; to train it further, start a new run with --init", file=sys.stderr)
@@ -48,12 +49,15 @@ def _train(arguments: argparse.Namespace) -> None:
 def _report(agent: Path) -> None:
     from cross_env.api.evaluating import evaluate
     from cross_env.evaluation.output import results_text
+    from cross_env.learn.checkpoints import checkpoints_in
     from cross_env.learn.config_files import make_config, read_toml
 
     config = make_config(read_toml(agent.with_name("config.toml")))
     hands = 10 * config.evaluation_episodes
     if hands and config.observation != "full":
-        print(results_text(str(agent), evaluate(agent, hands=hands, progress=True)), end="\n\n")
+        # The universal network plays twice as fast from its weights, since it then scores only the legal moves.
+        checkpoints = [*checkpoints_in(agent.parent).values()] if config.network.built_in == "universal" else []
+        print(results_text(str(agent), evaluate([agent, *checkpoints][-1], hands=hands, progress=True)), end="\n\n")
     print(f"the agent is {agent}")
 
 

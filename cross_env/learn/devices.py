@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
 import torch
 
 
@@ -19,6 +20,14 @@ def choose_device(name: str) -> torch.device:
     except (RuntimeError, AssertionError, ImportError) as error:
         raise ValueError(f"the device {name!r} cannot be used: {str(error).splitlines()[0]}") from None
     return device
+
+
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back at once, and faulting them in again costs a tenth of a run's time.
+
+    It raises that threshold to the largest block that has been freed, up to 32 MiB.
+    """
+    np.empty(31 * 2**20, np.uint8)
 
 
 def seed_torch(seed: int, device: torch.device) -> None:

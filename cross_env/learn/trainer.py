@@ -12,18 +12,17 @@ import torch
 from cross_env.exact.sizes import Budget
 from cross_env.learn.checkpoints import whole_checkpoints
 from cross_env.learn.config import Config
-from cross_env.learn.devices import borrowing_torch, choose_device
+from cross_env.learn.devices import borrowing_torch, choose_device, keep_freed_memory
 from cross_env.learn.export import to_onnx
 from cross_env.learn.initial_weights import initial_weights
+from cross_env.learn.launching import process_count
 from cross_env.learn.learner import Learner, OwnCode
 from cross_env.learn.loop import Callback, Loop
 from cross_env.learn.ranks import Ranks, join_ranks
 from cross_env.learn.run_folder import RunFolder, fresh_folder
 from cross_env.learn.workers import start_workers
-from cross_env.util.workers import thread_count
 
 _SECONDS_FOR_EXPLOITABILITY = 600  # each time that it is measured
-_LEAST_SAMPLES_A_PROCESS = 128  # of a minibatch; with fewer, they mostly wait for each other
 
 # From the config that the run folder holds, or None if it holds none, to the config to train by.
 Plan = Callable[[Config | None], Config]
@@ -46,10 +45,12 @@ def run(
             ranks.on_writer(lambda: _check_size(config))
             device = choose_device(config.run.device)
             stack.enter_context(borrowing_torch(device))
-            if ranks.size == 1 and device.type == "cpu":
-                return Learner(config, find_code(config), _share_cores(config, find_code, stack))
-            torch.set_num_threads(config.run.threads or torch.get_num_threads())
-            return Learner(config, find_code(config), ranks)
+            keep_freed_memory()
+            if ranks.size > 1:
+                torch.set_num_threads(config.run.threads or torch.get_num_threads())
+                return Learner(config, find_code(config), ranks)
+            processes = process_count(config) if device.type == "cpu" else 1
+            return Learner(config, find_code(config), _share_cores(processes, config, find_code, stack))
 
         if resume and out is not None and ranks.on_writer(RunFolder(out).config.exists):
             folder, learner = _reopen(RunFolder(out), plan, new_learner, ranks, stack)
@@ -80,21 +81,14 @@ def _check_size(config: Config) -> None:
         raise ValueError(f"run.exploitability cannot be logged: {error}") from None
 
 
-def _share_cores(config: Config, find_code: Callable[[Config], OwnCode], stack: ExitStack) -> Ranks:
-    """A process of one thread for each core that the config can keep busy."""
-    ppo, games = config.ppo, config.ppo.games // config.rule_sets
-    busy = max(games * ppo.rollout_steps // ppo.minibatches // _LEAST_SAMPLES_A_PROCESS, 1)
-    processes = min(config.run.threads or min(thread_count(None), busy), games)
+def _share_cores(processes: int, config: Config, find_code: Callable[[Config], OwnCode], stack: ExitStack) -> Ranks:
     torch.set_num_threads(1)
-    if processes > 1:
-        try:
-            return stack.enter_context(
-                start_workers(processes, lambda ranks: Learner(config, find_code(config), ranks))
-            )
-        except (TypeError, RuntimeError, pickle.PicklingError) as error:
-            warnings.warn(f"training in one process, since your objects cannot be copied: {error}", stacklevel=2)
-            torch.set_num_threads(processes)
-    return Ranks()
+    try:
+        return stack.enter_context(start_workers(processes, lambda ranks: Learner(config, find_code(config), ranks)))
+    except (TypeError, RuntimeError, pickle.PicklingError) as error:
+        warnings.warn(f"training in one process, since your objects cannot be copied: {error}", stacklevel=2)
+        torch.set_num_threads(processes)
+        return Ranks()
 
 
 def _start_from_init(learner: Learner) -> None:

@@ -1,19 +1,16 @@
 """Sharing one machine's cores between processes that train together, with no launcher.
 
-They are processes because Python's threads, sharing one lock and one heap, gain a third on two cores. They start
-afresh, which is safe on any system and, unlike `multiprocessing`, does not run the user's script again.
+They are processes because Python's threads, sharing one lock and one heap, gain a third on two cores.
 """
 
 import os
 import pickle
 import signal
-import subprocess
 import sys
 import tempfile
-import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,11 +18,10 @@ import cloudpickle
 import numpy as np
 import torch
 
+from cross_env.learn.devices import keep_freed_memory
+from cross_env.learn.launching import launched
 from cross_env.learn.ranks import Ranks, Result
 from cross_env.util.checks import ORDINARY_ERRORS, one_line
-
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_START = "import sys; sys.path[:] = sys.argv[1:]; from cross_env.learn.workers import serve; serve()"
 
 
 class _Link:
@@ -95,31 +91,12 @@ class Workers(Ranks):
 @contextmanager
 def start_workers(size: int, build: Callable[[Ranks], Any]) -> Iterator[Ranks]:
     """Each new process makes an object with `build`, and then calls its methods as rank 0 orders."""
-    task, links = cloudpickle.dumps(build), []
-    with ExitStack() as stack:
-        for _ in range(1, size):
-            command, pipe = [sys.executable, "-c", _START, *map(str, sys.path)], subprocess.PIPE
-            process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD, start_new_session=True
-            )
-            stack.callback(_dismiss, process)
-            assert process.stdin and process.stdout
-            links.append(_Link(process.stdout, process.stdin))
+    task = cloudpickle.dumps(build) if size > 1 else b""
+    with launched(size - 1) as processes:
+        links = [_Link(process.stdout, process.stdin) for process in processes if process.stdout and process.stdin]
         for rank, link in enumerate(links, start=1):
             link.send((rank, size, task))
-        yield Workers(0, size, links)
-
-
-def _dismiss(process: subprocess.Popen[bytes]) -> None:
-    """Closing its input tells it to leave. Unloading torch takes it a second, which the run need not wait for."""
-
-    def see_out() -> None:
-        with suppress(subprocess.TimeoutExpired, OSError):
-            process.communicate(timeout=10)
-        process.kill()
-        process.wait()
-
-    threading.Thread(target=see_out, daemon=True).start()
+        yield Workers(0, size, links) if links else Ranks()
 
 
 def serve() -> None:
@@ -130,6 +107,7 @@ def serve() -> None:
     os.dup2(2, 1)  # what a user's code prints must not reach the link
     try:
         rank, size, task = link.receive()
+        keep_freed_memory()
         worker = pickle.loads(task)(Workers(rank, size, [link]))
         while True:
             method, arguments = link.receive()
