@@ -25,7 +25,7 @@ class Victim:
     ) -> None:
         self.branches = Branches(nodes)
         choosers = self.branches.choosers(seat)
-        # The last row        # The last row is for every entry that was not asked.
+        # The last row is for every entry that was not asked.
         self._table = np.ones((len(choosers) + 1, nodes.games.rules.num_actions))
         self._rows = np.full(len(nodes.hands), -1)
         self._rows[choosers] = np.arange(len(choosers))
@@ -54,14 +54,11 @@ def best_response(
     player: Player, rules: Rules, threads: int | None = None, done: Callable[[float], object] = lambda share: None
 ) -> tuple[float, float]:
     """The win rate of a best response, and its mean points. `done` is told each share of the work that ends."""
-    trees, total = seatings(player, rules), 0j
+    trees, threads, total = seatings(player, rules), thread_count(threads, player.thread_safe), 0j
     for start, seat in trees:
-        walk = _Walk(player, seat, done)
-        values = walk.values(
-            start, np.ones(len(start.hands)), 1 / len(trees), thread_count(threads, player.thread_safe)
-        )
+        values = _Walk(player, seat, done).values(start, np.ones(len(start.hands)), 1 / len(trees), threads)
         total += complex(values.sum()) / len(trees)
-    return (1 + max(total.real, 0.0)) / 2, total.imag  # rounding can leave an equilibrium just below 0
+    return round((1 + total.real) / 2, 13), round(total.imag, 13)  # so that an equilibrium is not just below 0.5
 
 
 class _Walk:

@@ -17,7 +17,7 @@ from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.checks import real_number
 
 DEFAULT_SECONDS = 3600.0
-_MAX_HANDS = 150_000  # that one seat can be dealt. The smallest games past this would take years
+_MAX_HANDS = 150_000  # that one seat can be dealt. Past this, even listing them is not prompt
 _PATIENCE = 1.5  # seconds for which a sample that is already too large goes on, to say by how much
 _RANDOM_HANDS = 1000
 

@@ -23,7 +23,7 @@ def test_a_solution_at_double_three_cannot_be_beaten(options, tmp_path):
     assert cross_env.evaluate(path, "random", 4000)[0].ci95[0] > 0.5
 
 
-@over([{"variant": "all_fives", "max_pip": 2}, {"variant": "sebastopol", "max_pip": 2}])
+@over([{"variant": "all_fives", "max_pip": 2}, {"variant": "block", "max_pip": 2, "hand_size": 1}])
 def test_a_search_of_every_game_agrees(options, tmp_path):
     agent = cross_env.load_agent(cross_env.solve(tmp_path / "nash.onnx", tolerance=1e-6, **options))
     assert brute_force.best_win_rate(agent, options) == pytest.approx(0.5, abs=1.1e-6)

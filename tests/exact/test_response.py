@@ -6,7 +6,7 @@ import zlib
 import brute_force
 import numpy as np
 import pytest
-from support import VARIANTS, label, over
+from support import VARIANTS, accepts, label, over, random_options
 
 import cross_env
 from cross_env.exact import tree
@@ -30,8 +30,17 @@ class Moody:
         return random.choices(*zip(*self.policy(view).items(), strict=True))[0]
 
 
+def house_games(count):
+    """Random house rules on the smallest set."""
+    chance = random.Random(0)
+    drawn = (random_options(chance, chance.choice(VARIANTS)) | {"hand_size": 2, **TINY} for _ in range(4 * count))
+    games = [{name: value for name, value in options.items() if name != "players"} for options in drawn]
+    return [options for options in games if accepts({"players": 2, **options})][:count]
+
+
 @over(
     [
+        *house_games(4),
         *({"variant": variant, **TINY} for variant in ("sebastopol", "mexican_train", "block")),
         {"variant": "all_fives", "reserve": 1, **TINY},
         {"variant": "draw", "hand_size": 1, "opening": "highest_double", "reserve": 1, **TINY},
