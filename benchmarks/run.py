@@ -95,7 +95,7 @@ def exact() -> None:
         ["`nash_conv`", f"{theirs:.10%}", f"{their_seconds:.0f}, {their_seconds / seconds:,.0f} times as long"],
     ])  # fmt: skip
     rows = []
-    for size in (("cross", 3, 3), ("block", 4, 5), ("cross", 4, 7)):
+    for size in (("cross", 3, 3), ("block", 4, 5)):
         win_rate, seconds, memory = in_new_process("exact", "against_a_network", *size, cores=2)
         rows.append([*map(str, size), f"{win_rate:.4%}", f"{seconds:.1f}", f"{memory:,.0f}"])
     print_table(["game", "max_pip", "hand_size", "best response", "seconds, two cores", "peak MB"], rows)
