@@ -51,21 +51,21 @@ def seatings(player: Player, rules: Rules) -> list[tuple[Nodes, int]]:
 
 
 def best_response(
-    player: Player, rules: Rules, threads: int | None = None, done: Callable[[float], object] = lambda share: None
+    player: Player, rules: Rules, threads: int | None = None, done: Callable[[int], object] = lambda links: None
 ) -> tuple[float, float]:
-    """The win rate of a best response, and its mean points. `done` is told each share of the work that ends."""
+    """The win rate of a best response, and its mean points. `done` is told how many links each step had."""
     trees, threads, total = seatings(player, rules), thread_count(threads, player.thread_safe), 0j
     for start, seat in trees:
-        values = _Walk(player, seat, done).values(start, np.ones(len(start.hands)), 1 / len(trees), threads)
+        values = _Walk(player, seat, done).values(start, np.ones(len(start.hands)), threads)
         total += complex(values.sum()) / len(trees)
     return round((1 + total.real) / 2, 13), round(total.imag, 13)  # so that an equilibrium is not just below 0.5
 
 
 class _Walk:
-    def __init__(self, player: Player, seat: int, done: Callable[[float], object]) -> None:
+    def __init__(self, player: Player, seat: int, done: Callable[[int], object]) -> None:
         self._player, self._seat, self._done = player, seat, done
 
-    def values(self, nodes: Nodes, reach: Array, share: float, threads: int) -> Array:
+    def values(self, nodes: Nodes, reach: Array, threads: int) -> Array:
         """(entries,): the responder's counterfactual values, given the victim's probability of reaching its entries.
 
         The real part is the `win` reward, which picks the moves. The imaginary part carries their points along.
@@ -74,10 +74,7 @@ class _Walk:
         values = np.zeros(len(nodes.hands), complex)
         np.add.at(values, own, rewards.view(complex)[:, 0] * reach[others])
         victim = Victim(self._player, self._seat, nodes, lambda _: stop_if_abandoned())
-        pieces, costs = list(victim.branches.pieces()), victim.branches.costs
-        if not pieces:
-            self._done(share)
-            return values
+        pieces = list(victim.branches.pieces())
         choosers = victim.branches.choosers(1 - self._seat)
         values[choosers], choosing = -np.inf, np.zeros(len(values), bool)
         choosing[choosers] = True
@@ -87,7 +84,8 @@ class _Walk:
             stop_if_abandoned()
             after, parents, children, actions = victim.follow(piece)
             reached = np.bincount(children, reach[parents] * victim.probabilities(parents, actions))
-            found = self.values(after, reached, share * costs[piece].sum() / costs.sum(), threads // workers)
+            found = self.values(after, reached, threads // workers)
+            self._done(len(parents))
             responding = np.flatnonzero(nodes.ranges[parents] & 1 != self._seat)
             return parents[responding], found[children[responding]]
 

@@ -52,6 +52,7 @@ class Budget:
     bytes_a_link: int = 0
     seconds: float = 0.0
     size: float = 0.0  # bytes
+    links: float = 0.0  # between entries
     began: float = field(default_factory=perf_counter)
 
     def check_walk(self, player: Player | None) -> None:
@@ -95,6 +96,7 @@ class Budget:
             weight *= len(costs) / some
             step = victim.follow(np.sort(rng.choice(len(costs), some, replace=False)))
             count(len(step.parents))
+            self.links += weight * len(step.parents)
             nodes, start = step.nodes, perf_counter()
             check()
 
