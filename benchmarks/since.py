@@ -14,10 +14,11 @@ from measuring import hardware, print_table, rates, spread
 
 ROOT = Path(__file__).resolve().parents[1]
 _SERVE = (
-    "import sys, time, workloads\n"
+    "import os, sys, time, workloads\n"
+    "if hasattr(os, 'sched_setaffinity'): os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n"
     "play = getattr(workloads, sys.argv[1])()\n"
     "for _ in sys.stdin:\n"
-    "    end, steps = time.perf_counter() + 0.05, 0\n"
+    "    end, steps = time.perf_counter() + 0.02, 0\n"
     "    while time.perf_counter() < end: steps += play()\n"
     "    print(steps, flush=True)"
 )
@@ -47,7 +48,7 @@ def engine(trees: dict[str, Path]) -> None:
     for title, workload in (("`BatchEnv`", "our_batch"), ("AEC loop", "our_aec")):
         with ExitStack() as stack:
             served = {name: stack.enter_context(_served(tree, workload)) for name, tree in trees.items()}
-            then, now = rates(served, 0.5, 9).values()
+            then, now = rates(served, 0.05, 101).values()
         ratios = [one / other for one, other in zip(now, then, strict=True)]
         rows.append([title, spread(then), spread(now), spread(ratios, ".2f", "x")])
     print_table(["steps/s", *trees, "ratio"], rows)

@@ -4,6 +4,7 @@ Callers pass valid `rows` (int64, no repeats) and seats. Actions and deals are c
 """
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,8 @@ _STATE_BYTES, _MOVE_BYTES = np.dtype((np.void, STATE.itemsize)), np.dtype((np.vo
 def _column(field: str, by_seat: bool = False) -> Any:
     """A field of `state.STATE` in every game, read-only: shaped (size,), or (size, players) if `by_seat`."""
     if by_seat:
-        return property(lambda games: games._read_only[field][:, : games.rules.players])
-    return property(lambda games: games._read_only[field])
+        return cached_property(lambda games: games._read_only[field][:, : games.rules.players])
+    return cached_property(lambda games: games._read_only[field])
 
 
 class GameArray:
@@ -224,8 +225,11 @@ class GameArray:
         """Make a move in each listed game, or raise and change none. Returns rewards (n, players) and done (n,)."""
         return self.step_unchecked(rows, self.check_actions(rows, actions), options)
 
-    def step_unchecked(self, rows: Array, actions: Array, options: int = 0) -> tuple[Array, Array]:
-        rewards, done = np.empty((len(rows), self.rules.players), np.float32), np.empty(len(rows), np.bool_)
+    def step_unchecked(
+        self, rows: Array, actions: Array, options: int = 0, out: tuple[Array, Array] | None = None
+    ) -> tuple[Array, Array]:
+        """`out` are arrays to fill and return, in the place of new ones."""
+        rewards, done = out or (np.empty((len(rows), self.rules.players), np.float32), np.empty(len(rows), np.bool_))
         stepping.step(self._rules, self._states, self._logs, rows, actions, options, rewards, done)
         return rewards, done
 

@@ -70,7 +70,9 @@ class CrossDominoesEnv(Independent, AECEnv):
         self._forfeited = False
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._num_actions = rules.num_actions
-        self._action = np.zeros(1, np.int64)  # kept, since making a small array costs as much as the move itself
+        # Kept, since making a small array costs as much as the move itself.
+        self._action, self._done = np.zeros(1, np.int64), np.zeros(1, np.bool_)
+        self._earned = np.zeros((1, self.rules.players), np.float32)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_window": None}
@@ -153,7 +155,7 @@ class CrossDominoesEnv(Independent, AECEnv):
                 self.agent_selection = self.agents[0]
             return
         if self._accept(games, action):
-            rewards, done = games.step_unchecked(games.rows, self._action, self._options)
+            rewards, done = games.step_unchecked(games.rows, self._action, self._options, (self._earned, self._done))
             if done[0]:
                 self._finish(rewards[0].tolist())
             else:

@@ -12,12 +12,13 @@ from training_support import checkpoints, metrics
 import cross_env
 
 CONFIG = """
-steps = 400_000
+steps = 200_000
 [network]
 name = "own_code:Witness"
 options = { hidden = 64 }
 [ppo]
 games = 256
+rollout_steps = 32
 learning_rate = 0.02
 [run]
 device = "cpu"
