@@ -20,7 +20,7 @@ STAGES: dict[str, list[tuple[float, dict[str, Any]]]] = {
     "expert": [
         (5_017_600, {"steps": 36e6, "learning_rate": 0.006, "weight_decay": 0.03, "gae_lambda": 0.6,
                      "entropy_start": 0.09, "entropy_end": 0.04, "value_weight": 0.5}),
-        (inf, {"seed": 2}),
+        (4_403_200, {"seed": 2}),
     ],
 }  # fmt: skip
 

@@ -38,7 +38,7 @@ class GameArray:
     turn, over, blocked, episode_over = map(_column, ("turn", "over", "blocked", "episode_over"))
     winners, episode_winners, lightest = map(_column, ("winners", "episode_winners", "lightest"))  # sets of seats
     hub, leader, hand_number, move_count = map(_column, ("hub", "leader", "hand_number", "moves"))
-    legal_count, lead_tile = map(_column, ("legal_count", "lead_tile"))
+    _legal, legal_count, lead_tile = map(_column, ("legal", "legal_count", "lead_tile"))
     next_draw, bonus, deal_seed, chaining = map(_column, ("next_draw", "bonus", "deal_seed", "chaining"))
     points, totals, pips, hand_sizes = (_column(field, True) for field in ("points", "totals", "pips", "hand_sizes"))
 
@@ -98,7 +98,7 @@ class GameArray:
         return np.flatnonzero(self.over == 0)
 
     def legal(self, row: int) -> list[int]:
-        return self._states["legal"][row, : self._states["legal_count"][row]].tolist()
+        return self._legal[row, : self.legal_count.item(row)].tolist()
 
     def hand(self, row: int, seat: int) -> list[tuple[int, int]]:
         """The high and low half of each tile, highest first."""
@@ -225,11 +225,8 @@ class GameArray:
         """Make a move in each listed game, or raise and change none. Returns rewards (n, players) and done (n,)."""
         return self.step_unchecked(rows, self.check_actions(rows, actions), options)
 
-    def step_unchecked(
-        self, rows: Array, actions: Array, options: int = 0, out: tuple[Array, Array] | None = None
-    ) -> tuple[Array, Array]:
-        """`out` are arrays to fill and return, in the place of new ones."""
-        rewards, done = out or (np.empty((len(rows), self.rules.players), np.float32), np.empty(len(rows), np.bool_))
+    def step_unchecked(self, rows: Array, actions: Array, options: int = 0) -> tuple[Array, Array]:
+        rewards, done = np.empty((len(rows), self.rules.players), np.float32), np.empty(len(rows), np.bool_)
         stepping.step(self._rules, self._states, self._logs, rows, actions, options, rewards, done)
         return rewards, done
 

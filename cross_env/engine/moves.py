@@ -4,7 +4,7 @@ from cross_env.engine.compiler.bits import has, low_bits, lowest
 from cross_env.engine.compiler.jit import compiled
 from cross_env.engine.legal import end_of_plane, is_blocked, list_moves, open_ends
 from cross_env.engine.scoring import finish_hand, points_for_laying
-from cross_env.engine.state import FIVES, NONE, RELEASE, Record, draw_action, seat_after, split_action, take_tile
+from cross_env.engine.state import CHAIN, FIVES, NONE, RELEASE, Record, draw_action, seat_after, split_action, take_tile
 
 
 @compiled
@@ -149,5 +149,5 @@ def apply_move(rules: Record, state: Record, action: int) -> int:
     if ends_hand(rules, state):
         finish_hand(rules, state)
     else:
-        move_on(rules, state, end, may_chain(state, end) and holds_link(state))
+        move_on(rules, state, end, rules.first_turn == CHAIN and may_chain(state, end) and holds_link(state))
     return end

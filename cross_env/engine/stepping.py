@@ -34,7 +34,8 @@ def _play(rules: Record, state: Record, log: Array, action: int) -> None:
     move, first_turns = log[state.moves], state.first_turns
     note_move(rules, state, move, action)
     move.end = apply_move(rules, state, action)
-    note_turn_end(state, move, first_turns)
+    if first_turns:
+        note_turn_end(state, move, first_turns)
 
 
 @subroutine

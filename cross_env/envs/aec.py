@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from cross_env.engine import NONE, GameArray
+from cross_env.engine import GameArray
 from cross_env.envs.options import ILLEGAL_MOVES, forfeit_rewards, observation_box, set_deal, step_options
 from cross_env.envs.spaces import labelled_actions
 from cross_env.game.game import Game
@@ -69,10 +69,10 @@ class CrossDominoesEnv(Independent, AECEnv):
         self._games: GameArray | None = None
         self._forfeited = False
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._num_actions = rules.num_actions
         # Kept, since making a small array costs as much as the move itself.
         self._action, self._done = np.zeros(1, np.int64), np.zeros(1, np.bool_)
-        self._earned = np.zeros((1, self.rules.players), np.float32)
+        self._mover, self._earned = np.zeros(1, np.int64), np.zeros((1, self.rules.players), np.float32)
+        self._ready: dict[str, dict[str, Array]] = {}  # the next mover's observation, until it is handed out
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_window": None}
@@ -114,7 +114,7 @@ class CrossDominoesEnv(Independent, AECEnv):
             games.set_deal(0, deal)
         games.reach_first_choice(games.rows, self._options)
 
-        self._games, self._forfeited = games, False
+        self._games, self._forfeited, self._ready = games, False, {}
         self.agents = agents = self.possible_agents[:]
         self.rewards = dict.fromkeys(agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(agents, 0.0)
@@ -128,6 +128,8 @@ class CrossDominoesEnv(Independent, AECEnv):
 
     def observe(self, agent: str) -> dict[str, Array]:
         """`observation`, (size,) float32, and `action_mask`, (actions,) int8 and all zero off turn."""
+        if ready := self._ready.pop(agent, None):
+            return ready
         games = self._dealt()
         seat = self._seats.get(agent)
         if seat is None:
@@ -155,23 +157,36 @@ class CrossDominoesEnv(Independent, AECEnv):
                 self.agent_selection = self.agents[0]
             return
         if self._accept(games, action):
-            rewards, done = games.step_unchecked(games.rows, self._action, self._options, (self._earned, self._done))
-            if done[0]:
-                self._finish(rewards[0].tolist())
+            # One call moves and observes, since a call costs more than either.
+            seen, mask = np.empty((1, self._encoding.size), np.float32), np.empty((1, self.rules.num_actions), np.int8)
+            games.step_into(
+                self._encoding,
+                games.rows,
+                self._action,
+                self._options,
+                seen,
+                mask,
+                self._mover,
+                self._earned,
+                self._done,
+            )
+            mover = self.possible_agents[self._mover.item()]
+            self._ready = {mover: {"observation": seen[0], "action_mask": mask[0]}}
+            if self._done[0]:
+                self._finish(self._earned[0].tolist())
             else:
-                self.agent_selection = self.possible_agents[games.turn[0]]
+                self.agent_selection = mover
         else:
-            self._forfeited = True
+            self._forfeited, self._ready = True, {}
             self._finish(forfeit_rewards(self.rules, self.game.turn, self._options))
         if self.render_mode == "human":
             self.render()
 
     def _accept(self, games: GameArray, action: Any) -> bool:
         """Put a legal action in `_action`. An illegal one raises, unless it is to lose the episode."""
-        if type(action) in (int, np.int64, np.int32) and 0 <= action < self._num_actions:
+        if type(action) in (int, np.int64, np.int32) and int(action) in games.legal(0):
             self._action[0] = action
-            if games.first_illegal(games.rows, self._action) == NONE:
-                return True
+            return True
         try:
             self._action[0] = read_move(self.rules, self.game.turn, games.legal(0), action)
         except ValueError:
