@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import re
+from functools import cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -86,7 +87,11 @@ def test_game_array_is_the_only_way_into_the_engine():
 
 def test_what_the_engine_shows_of_its_state_cannot_be_written():
     games = cross_env.Game(seed=0)._games
-    shown = [getattr(games, name) for name, member in vars(type(games)).items() if isinstance(member, property)]
+    shown = [
+        getattr(games, name)
+        for name, member in vars(type(games)).items()
+        if isinstance(member, property | cached_property)
+    ]
     assert len(shown) > 10
     assert not any(array.flags.writeable and np.shares_memory(array, games._states) for array in shown)
 
