@@ -14,7 +14,6 @@ from cross_env.api.loading import resolve_player
 from cross_env.cli.options import AGENT_HELP, count
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.evaluation.intervals import Tally, bounded_interval
-from cross_env.evaluation.playouts import finish_hands
 from cross_env.rules.variants import make_rules
 from cross_env.util.arrays import Array
 from cross_env.util.seeds import derive_seeds
@@ -27,6 +26,13 @@ DEALS_AT_ONCE = 2000
 # An experiment takes fresh deals. For each of its rows it yields the gain in every deal that the row applies to.
 Gains = Iterator[tuple[str, Array]]
 Experiment = Callable[[GameArray, Player, np.random.Generator], Gains]
+
+
+def finish_hands(games: GameArray, agent: Player, sides: Array | int) -> Array:
+    """Play each game's present hand out with `agent` in every seat. Returns the side's share of each win."""
+    while len(rows := games.unfinished()):
+        games.step_unchecked(rows, agent.choose(games, rows), SKIP_FORCED)
+    return games.win_shares(sides)
 
 
 def legal_masks(games: GameArray, rows: Array) -> Array:

@@ -8,14 +8,6 @@ from cross_env.util.arrays import Array
 from cross_env.util.workers import stop_if_abandoned
 
 
-def finish_hands(games: GameArray, agent: Player, sides: Array | int) -> Array:
-    """Play each game's present hand out with `agent` in every seat. Returns the side's share of each win."""
-    while len(rows := games.unfinished()):
-        stop_if_abandoned()
-        games.step_unchecked(rows, agent.choose(games, rows), SKIP_FORCED)
-    return games.win_shares(sides)
-
-
 def finish_episodes(games: GameArray, agent: Player, opponent: Player, sides: Array) -> tuple[Array, Array]:
     """Play each hand or match out, `agent` for the game's entry in `sides` and `opponent` for the rest.
 
