@@ -26,7 +26,7 @@ from cross_env.learn.run_folder import RunFolder
 from cross_env.learn.sweep_plan import Setting, blaming
 from cross_env.util.checks import one_of, whole_number
 from cross_env.util.files import parse_json, read_text, write_atomically
-from cross_env.util.processes import Report, in_processes
+from cross_env.util.jobs import Report, in_processes
 from cross_env.util.seeds import derive_seeds
 from cross_env.util.workers import progress_bar, thread_count
 

@@ -1,23 +1,15 @@
-"""Starting the processes of `workers`. This imports no torch, so that they can load theirs while we load ours.
-
-They start afresh, which is safe on any system and, unlike `multiprocessing`, does not run the user's script again.
-"""
+"""Starting the processes of `workers`. This imports no torch, so that they can load theirs while we load ours."""
 
 import os
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from cross_env.learn.config import Config
+from cross_env.util.processes import Process
 from cross_env.util.workers import thread_count
 
-Process = subprocess.Popen[bytes]
-
 _LEAST_SAMPLES_A_PROCESS = 128  # of a minibatch; with fewer, they mostly wait for each other
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_START = "import sys; sys.path[:] = sys.argv[1:]; from cross_env.learn import learner, workers; workers.serve()"
 _started_early: list[Process] = []
 
 
@@ -35,11 +27,8 @@ def launched(count: int) -> Iterator[list[Process]]:
     _started_early.clear()
     _dismiss(spare)
     try:
-        command, pipe = [sys.executable, "-c", _START, *map(str, sys.path)], subprocess.PIPE
         while len(processes) < count:
-            processes.append(
-                subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD, start_new_session=True)
-            )
+            processes.append(Process("cross_env.learn.workers"))
         yield processes
     finally:
         _dismiss(processes)
@@ -59,13 +48,6 @@ def starting_early(config: Config) -> Iterator[None]:
 
 
 def _dismiss(processes: list[Process]) -> None:
-    """Closing its input tells one to leave. Unloading torch takes it a second, which the run need not wait for."""
-
-    def see_out(process: Process) -> None:
-        with suppress(subprocess.TimeoutExpired, OSError):
-            process.communicate(timeout=10)
-        process.kill()
-        process.wait()
-
+    """Unloading torch takes each a second, which the run need not wait for."""
     for process in processes:
-        threading.Thread(target=see_out, args=[process], daemon=True).start()
+        threading.Thread(target=process.dismiss, daemon=True).start()

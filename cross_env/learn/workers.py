@@ -3,16 +3,14 @@
 They are processes because Python's threads, sharing one lock and one heap, gain a third on two cores.
 """
 
-import os
+import importlib
 import pickle
-import signal
-import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import cloudpickle
 import numpy as np
@@ -22,29 +20,7 @@ from cross_env.learn.devices import keep_freed_memory
 from cross_env.learn.launching import launched
 from cross_env.learn.ranks import Ranks, Result
 from cross_env.util.checks import ORDINARY_ERRORS, one_line
-
-
-class _Link:
-    """Pipes to another process. An exception that is sent is raised there."""
-
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
-        self._incoming, self._outgoing = incoming, outgoing
-
-    def send(self, message: Any) -> None:
-        with suppress(OSError):  # if it has gone, the next `receive` says why
-            self._outgoing.write(pickle.dumps(message))
-            self._outgoing.flush()
-
-    def receive(self) -> Any:
-        try:
-            message = pickle.load(self._incoming)
-        except (EOFError, pickle.UnpicklingError):
-            raise ConnectionError(
-                "a training process has died, perhaps for lack of memory; try fewer threads"
-            ) from None
-        if isinstance(message, Exception):
-            raise message
-        return message
+from cross_env.util.processes import Link
 
 
 class Workers(Ranks):
@@ -52,7 +28,7 @@ class Workers(Ranks):
 
     shares_games = True
 
-    def __init__(self, rank: int, size: int, links: Sequence[_Link]) -> None:
+    def __init__(self, rank: int, size: int, links: Sequence[Link]) -> None:
         super().__init__(rank, size)
         self._links, self._shared, self._turn = links, torch.empty(0), 0
 
@@ -92,19 +68,15 @@ class Workers(Ranks):
 def start_workers(size: int, build: Callable[[Ranks], Any]) -> Iterator[Ranks]:
     """Each new process makes an object with `build`, and then calls its methods as rank 0 orders."""
     task = cloudpickle.dumps(build) if size > 1 else b""
-    with launched(size - 1) as processes:
-        links = [_Link(process.stdout, process.stdin) for process in processes if process.stdout and process.stdin]
+    with launched(size - 1) as links:
         for rank, link in enumerate(links, start=1):
             link.send((rank, size, task))
         yield Workers(0, size, links) if links else Ranks()
 
 
-def serve() -> None:
+def serve(link: Link) -> None:
     """The life of a worker. It ends when rank 0 does, however that ends."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)  # rank 0 needs it in order to save
-    link = _Link(sys.stdin.buffer, os.fdopen(os.dup(1), "wb"))
-    os.dup2(2, 1)  # what a user's code prints must not reach the link
+    importlib.import_module("cross_env.learn.learner")  # now, while rank 0 is still loading it too
     try:
         rank, size, task = link.receive()
         keep_freed_memory()

@@ -1,114 +1,71 @@
-"""Long jobs in worker processes, which stop when their parent asks and die when it dies."""
+"""Worker processes, and the pipes to them.
 
-import multiprocessing
+They start afresh, which is safe on any system and, unlike `multiprocessing`, does not run the user's script again.
+"""
+
+import importlib
 import os
+import pickle
 import signal
-import threading
-import time
-import traceback
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, suppress
-from multiprocessing.connection import wait
-from typing import Any, Literal
+import subprocess
+import sys
+from contextlib import suppress
+from typing import IO, Any
 
-from cross_env.util.checks import ORDINARY_ERRORS, one_line
-
-Report = Callable[[float], None]
-News = tuple[Literal["progress", "done", "failed"], Any]  # with a fraction, the answer or the cause
-
-_SECONDS_TO_STOP = 30
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_START = "import sys; _, name, *sys.path = sys.argv; from cross_env.util.processes import serve; serve(name)"
 
 
-def in_processes(
-    work: Callable[[Any, Report], Any], jobs: Sequence[Any], processes: int
-) -> Generator[tuple[int, News], None, None]:
-    """Calls `work(job, report)` for each job, and yields news of them by index. A failure costs only its own job.
+class Link:
+    """Pipes to another process."""
 
-    `report(fraction)` tells of progress. Once the generator is closed, it raises KeyboardInterrupt instead.
-    """
-    waiting = deque(range(len(jobs)))
-    workers: dict[Any, Any] = {}  # by the pipe that leads to each
-    doing: dict[Any, int] = {}
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
 
-    def assign(pipe: Any) -> None:
-        doing[pipe] = waiting.popleft()
-        with suppress(OSError):  # a dead worker is noticed when its pipe is read
-            pipe.send((work, jobs[doing[pipe]]))
+    def send(self, message: Any) -> None:
+        with suppress(OSError):  # if it has gone, the next `receive` says so
+            self._outgoing.write(pickle.dumps(message))
+            self._outgoing.flush()
 
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
-        stack.callback(_stop, workers)
-        while waiting or doing:
-            while waiting and len(doing) < processes:
-                assign(_start(workers))
-            for pipe in wait(list(doing)):
-                index, (kind, content) = doing[pipe], _receive(pipe, workers[pipe])
-                if kind != "progress":
-                    del doing[pipe]
-                    if kind == "done" and waiting:
-                        assign(pipe)
-                    else:
-                        _stop({pipe: workers.pop(pipe)})
-                yield index, (kind, content)
-
-
-def _start(workers: dict[Any, Any]) -> Any:
-    context = multiprocessing.get_context("spawn")  # torch's threads and GPUs do not survive a fork
-    ours, theirs = context.Pipe()
-    with theirs:
-        (process := context.Process(target=_serve, args=[theirs])).start()
-    workers[ours] = process
-    return ours
-
-
-def _receive(pipe: Any, process: Any) -> News:
-    try:
-        return pipe.recv()
-    except (EOFError, OSError):
-        process.join(_SECONDS_TO_STOP)
-        return "failed", f"its process ended with exit code {process.exitcode}"
-
-
-def _stop(workers: dict[Any, Any]) -> None:
-    """Closing a pipe is the request. A signal would come on top of the terminal's own, and count as insisting."""
-    deadline = time.monotonic() + _SECONDS_TO_STOP
-    try:
-        for pipe in workers:
-            pipe.close()
-        for process in workers.values():
-            process.join(max(deadline - time.monotonic(), 0))
-    finally:
-        for process in workers.values():
-            process.kill()
-            process.join()
-
-
-def _serve(pipe: Any) -> None:
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    os.dup2(2, 1)  # standard output is for the parent's results
-
-    def tell(*news: object) -> None:
+    def receive(self) -> Any:
+        """An exception that was sent is raised here."""
         try:
-            pipe.send(news)
-        except OSError:
-            raise KeyboardInterrupt from None
-
-    with suppress(KeyboardInterrupt, EOFError, ConnectionError):
-        while True:
-            work, job = pipe.recv()
-            try:
-                tell("done", work(job, lambda fraction: tell("progress", fraction)))
-            except ORDINARY_ERRORS as error:
-                tell("failed", one_line(error))
-            except Exception as error:
-                traceback.print_exc()
-                tell("failed", f"{type(error).__name__}: {one_line(error)}")
+            message = pickle.load(self._incoming)
+        except (EOFError, pickle.UnpicklingError):
+            raise ConnectionError("a process has died, perhaps for lack of memory; try fewer threads") from None
+        if isinstance(message, Exception):
+            raise message
+        return message
 
 
-def _die_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+class Process(Link):
+    """A new process that calls a module's `serve` with its own end of the link."""
+
+    def __init__(self, module: str) -> None:
+        command, pipe = [sys.executable, "-c", _START, module, *map(str, sys.path)], subprocess.PIPE
+        self._child = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD, start_new_session=True
+        )
+        assert self._child.stdout and self._child.stdin
+        super().__init__(self._child.stdout, self._child.stdin)
+
+    def dismiss(self) -> None:
+        """Closing its input tells it to leave."""
+        with suppress(subprocess.TimeoutExpired, OSError):
+            self._child.communicate(timeout=10)
+        self.kill()
+
+    def kill(self) -> None:
+        self._child.kill()
+        self._child.wait()
+
+    def exit_code(self) -> int:
+        return self._child.wait()
+
+
+def serve(module: str) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)  # the parent decides how to stop, so that all can be saved
+    link = Link(sys.stdin.buffer, os.fdopen(os.dup(1), "wb"))
+    os.dup2(2, 1)  # what a user's code prints must not reach the link
+    importlib.import_module(module).serve(link)

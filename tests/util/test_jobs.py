@@ -1,15 +1,20 @@
 """Jobs in worker processes."""
 
-import multiprocessing
 import os
 import time
 from contextlib import closing
+from pathlib import Path
 
-from cross_env.util.processes import in_processes
+from cross_env.util.jobs import in_processes
+
+
+def still_running(news):
+    """Of the processes, which give their numbers as their progress."""
+    return [number for _, (kind, number) in news if kind == "progress" and Path(f"/proc/{number}").exists()]
 
 
 def perform(job, report):
-    report(0.5)
+    report(os.getpid())
     print("noise")
     if job == "die":
         os._exit(7)
@@ -19,7 +24,7 @@ def perform(job, report):
 def go_on_until_stopped(path, report):
     try:
         for _ in range(6000):
-            report(0)
+            report(os.getpid())
             time.sleep(0.01)
     except KeyboardInterrupt:
         path.write_text("saved")
@@ -28,18 +33,18 @@ def go_on_until_stopped(path, report):
 
 def test_a_failure_costs_only_its_own_job(capfd):
     news = list(in_processes(perform, ["refuse", "answer", "die", "bug", "answer", "answer"], 2))
-    assert {index: outcome for index, outcome in news if outcome != ("progress", 0.5)} == {
+    assert {index: outcome for index, outcome in news if outcome[0] != "progress"} == {
         0: ("failed", "invalid literal for int() with base 10: 'x'"),
         2: ("failed", "its process ended with exit code 7"),
         3: ("failed", "ZeroDivisionError: division by zero"),
         **dict.fromkeys([1, 4, 5], ("done", 42)),
     }
     out, err = capfd.readouterr()
-    assert (len(news), out, err.count("Traceback"), multiprocessing.active_children()) == (12, "", 1, [])
+    assert (len(news), out, err.count("Traceback"), still_running(news)) == (12, "", 1, [])
 
 
 def test_a_job_that_is_stopped_may_save_first_and_no_other_starts(tmp_path, capfd):
     with closing(in_processes(go_on_until_stopped, [tmp_path / "first", tmp_path / "second"], 1)) as news:
-        next(news)
+        first = next(news)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("first", "saved")]
-    assert (capfd.readouterr().err, multiprocessing.active_children()) == ("", [])
+    assert (capfd.readouterr().err, still_running([first])) == ("", [])
