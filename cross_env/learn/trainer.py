@@ -46,11 +46,10 @@ def run(
             device = choose_device(config.run.device)
             stack.enter_context(borrowing_torch(device))
             keep_freed_memory()
-            if ranks.size > 1:
+            if ranks.size > 1 or device.type != "cpu":
                 torch.set_num_threads(config.run.threads or torch.get_num_threads())
                 return Learner(config, find_code(config), ranks)
-            processes = process_count(config) if device.type == "cpu" else 1
-            return Learner(config, find_code(config), _share_cores(processes, config, find_code, stack))
+            return Learner(config, find_code(config), _share_cores(config, find_code, stack))
 
         if resume and out is not None and ranks.on_writer(RunFolder(out).config.exists):
             folder, learner = _reopen(RunFolder(out), plan, new_learner, ranks, stack)
@@ -81,7 +80,8 @@ def _check_size(config: Config) -> None:
         raise ValueError(f"run.exploitability cannot be logged: {error}") from None
 
 
-def _share_cores(processes: int, config: Config, find_code: Callable[[Config], OwnCode], stack: ExitStack) -> Ranks:
+def _share_cores(config: Config, find_code: Callable[[Config], OwnCode], stack: ExitStack) -> Ranks:
+    processes = process_count(config)
     torch.set_num_threads(1)
     try:
         return stack.enter_context(start_workers(processes, lambda ranks: Learner(config, find_code(config), ranks)))
