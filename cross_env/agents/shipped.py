@@ -1,7 +1,7 @@
 """The opponents that come with the package."""
 
 import json
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import safetensors
@@ -17,22 +17,28 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
 
 
-def weights_path(level: str) -> Path:
-    """A checkpoint that holds the network alone."""
-    return MODELS / f"{level}.safetensors"
+@cache
+def weights_path(level: str, scoring: str) -> Path:
+    """A checkpoint that holds the network alone. A level may have weights of their own for a way of scoring."""
+    own = MODELS / f"{level}-{scoring}.safetensors"
+    return own if own.exists() else MODELS / f"{level}.safetensors"
 
 
 @cache
-def _weights(level: str) -> MixedWeights:
-    with safetensors.safe_open(weights_path(level), "numpy") as file:
+def _read_weights(level: str, path: Path) -> MixedWeights:
+    with safetensors.safe_open(path, "numpy") as file:
         arrays = {name.removeprefix("network."): file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         return MixedWeights(level, arrays, json.loads(file.metadata()["training"]))
+
+
+def _weights(level: str, rules: Rules) -> MixedWeights:
+    return _read_weights(level, weights_path(level, rules.scoring))
 
 
 def shipped_level(
     level: str, usual: Rules | None, seed: int | None, temperature: float, aim: str | None
 ) -> NetworkPlayer:
-    player = UniversalPlayer(_weights(level), usual or make_rules(), seed, temperature, aim)
+    player = UniversalPlayer(partial(_weights, level), usual or make_rules(), seed, temperature, aim)
     player.versions = {level: f"{level}-{VERSION}"}
     return player
 

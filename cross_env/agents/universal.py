@@ -1,8 +1,8 @@
 """Playing from the universal network's weights, without torch."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,7 +64,10 @@ class MixedWeights:
     arrays: Mapping[str, Array]
     training: Mapping[str, Any]
 
-    @property
+    def for_rules(self, _rules: Rules) -> "MixedWeights":
+        return self
+
+    @cached_property
     def aims(self) -> set[str]:
         config = self.training["config"]
         return {aim for draw in config["mix"]["draws"] for aim in draw.get("reward", [config["reward"]])}
@@ -81,19 +84,26 @@ class UniversalPlayer(NetworkPlayer):
     """Plays under any rules: for the hand, or in a match for the match, as far as its training allows."""
 
     def __init__(
-        self, weights: MixedWeights, usual: Rules, seed: int | None, temperature: float, aim: str | None = None
+        self,
+        weights_for: Callable[[Rules], MixedWeights],
+        usual: Rules,
+        seed: int | None,
+        temperature: float,
+        aim: str | None = None,
     ) -> None:
         """`usual` are the rules that `act_batch` is for."""
-        Player.__init__(self, f"{weights.name}:{aim}" if aim else weights.name, seed)
-        self._weights, self._usual, self.temperature = weights, usual, temperature
-        self._aims = {aim} if aim else weights.aims
+        name = weights_for(usual).name
+        Player.__init__(self, f"{name}:{aim}" if aim else name, seed)
+        self._weights_for, self._usual, self.temperature, self._aim = weights_for, usual, temperature, aim
 
     def network(self, rules: Rules | None = None) -> Network:
         rules = rules or self._usual
-        if rules.match and "match" in self._aims:
-            return _network(self._weights, rules, "match")
-        return _network(self._weights, rules.of_hand(0), "points" if self._aims == {"points"} else "win")
+        weights = self._weights_for(rules)
+        aims = {self._aim} if self._aim else weights.aims
+        if rules.match and "match" in aims:
+            return _network(weights, rules, "match")
+        return _network(weights, rules.of_hand(0), "points" if aims == {"points"} else "win")
 
     def check(self, rules: Rules) -> None:
-        if self._weights.training["config"]["observation"] == "full":
+        if self._weights_for(rules).training["config"]["observation"] == "full":
             super().check(rules)

@@ -53,8 +53,7 @@ def _own_weights(victim: Player, rules: Rules) -> dict[str, Any]:
     exported = Path(victim.name)
     source = str(exported.parent) if exported.name == "agent.onnx" else victim.name  # a run folder has its checkpoints
     try:
-        network = initial_weights(source, rules).network
+        network, observation, _ = initial_weights(source, rules)
     except ValueError:
         return {}
-    observation = victim.network(rules).encoding.name
     return {"init": source, "network": network.model_dump(), "observation": observation, **_GENTLY}

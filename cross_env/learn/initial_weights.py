@@ -18,6 +18,7 @@ from cross_env.rules.variants import Rules, make_rules
 
 class InitialWeights(NamedTuple):
     network: NetworkConfig
+    observation: str
     weights: dict[str, Tensor]
 
 
@@ -26,8 +27,9 @@ def initial_weights(source: str, rules: Rules) -> InitialWeights:
     name = None if Path(source).exists() else shipped_name(source)
     if name == FIRST_EXPERT:
         return _of_first_expert(make_rules(rules.variant))
-    checkpoint = read_checkpoint(weights_path(name if name in LEVELS else "expert") if name else Path(source))
-    return InitialWeights(checkpoint.config.network, checkpoint.part("network."))
+    level = name if name in LEVELS else "expert"
+    checkpoint = read_checkpoint(weights_path(level, rules.scoring) if name else Path(source))
+    return InitialWeights(checkpoint.config.network, checkpoint.config.observation, checkpoint.part("network."))
 
 
 def _of_first_expert(rules: Rules) -> InitialWeights:
@@ -39,4 +41,4 @@ def _of_first_expert(rules: Rules) -> InitialWeights:
     assert stored is not None
     with torch.random.fork_rng(devices=[]):
         names = SuitNetwork(expert.encoding, network.width, network.rounds).state_dict()
-    return InitialWeights(network, {name: torch.tensor(stored[name]) for name in names})
+    return InitialWeights(network, expert.encoding.name, {name: torch.tensor(stored[name]) for name in names})

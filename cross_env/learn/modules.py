@@ -66,7 +66,7 @@ def checkpoint_player(path: Path, usual: Rules | None, seed: int | None, tempera
     if not config.mix.draws:
         return NetworkPlayer(as_network(module, config, name, checkpoint.provenance), seed, temperature)
     weights = MixedWeights(name, _arrays(module), checkpoint.provenance)
-    player = UniversalPlayer(weights, usual or config.rules, seed, temperature)
+    player = UniversalPlayer(weights.for_rules, usual or config.rules, seed, temperature)
     player.rules = usual or config.rules
     return player
 
