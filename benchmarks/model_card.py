@@ -1,10 +1,13 @@
-"""Measure the shipped opponents, and print the model card's tables. It takes hours, and goes on after a stop."""
+"""Measure the shipped opponents, and print the model card's tables. It takes hours, and goes on after a stop.
+
+Several of these may run side by side, each on parts of its own.
+"""
 
 import argparse
 import hashlib
 import json
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,7 +16,8 @@ import numpy as np
 from measuring import print_table
 
 import cross_env
-from cross_env.agents.shipped import MODELS
+from cross_env.agents.names import LEVELS
+from cross_env.agents.shipped import weights_path
 from cross_env.learn.mix import check_draw, check_never, draw_rules
 from cross_env.rules.house_rules import SETS
 from cross_env.rules.variants import VARIANTS, make_rules
@@ -21,6 +25,7 @@ from cross_env.util.files import write_atomically
 
 ROOT = Path(__file__).resolve().parents[1]
 Game = dict[str, Any]
+Figures = dict[str, Any]
 
 PARTNERSHIP: Game = {"variant": "block", "teams": True}
 USUAL: list[Game] = [*({"variant": variant} for variant in VARIANTS), PARTNERSHIP]
@@ -29,24 +34,27 @@ _SLOW = {"chicken_foot": 3, "mexican_train": 8}
 
 
 class Card:
-    def __init__(self, saved: Path, seed: int, scale: float) -> None:
-        self._saved, self.seed, self._scale = saved, seed, scale
-        self._results = json.loads(saved.read_text()) if saved.exists() else {}
+    def __init__(self, folder: Path, seed: int, scale: float) -> None:
+        self._folder, self.seed, self._scale = folder, seed, scale
 
-    def result(self, agent: str, opponent: str, hands: float, game: Game) -> dict[str, Any]:
+    def measure(self, function: Callable[..., Any], agent: str, hands: float, game: Game, **options: Any) -> Figures:
+        """The result of `evaluate` or `exploit`. It is saved under all that it depends on."""
         hands = round(hands * self._scale / _SLOW.get(game["variant"], 1))
-        key = json.dumps([agent, opponent, hands, self.seed, game])
-        if key not in self._results:
-            self._results[key] = asdict(cross_env.evaluate(agent, opponent, hands, self.seed, progress=True, **game)[0])
-            write_atomically(self._saved, json.dumps(self._results))
-        return self._results[key]
+        question = {"hands": hands, "seed": self.seed, **options, **game}
+        played_by = [weights_path(level, make_rules(**game).scoring) for level in LEVELS]
+        played_by += sorted((ROOT / "cross_env" / "agents").glob("*.py"))
+        key = json.dumps([agent, question]).encode() + b"".join(path.read_bytes() for path in played_by)
+        saved = self._folder / f"{hashlib.sha256(key).hexdigest()[:16]}.json"
+        if not saved.exists():
+            found = function(agent, progress=True, **question)
+            write_atomically(saved, json.dumps(asdict(found[0] if isinstance(found, list) else found)))
+        return json.loads(saved.read_text())
+
+    def result(self, agent: str, opponent: str, hands: float, game: Game) -> Figures:
+        return self.measure(cross_env.evaluate, agent, hands, game, against=opponent)
 
     def cell(self, agent: str, opponent: str, hands: float, game: Game) -> str:
-        """The win rate with its interval, in bold if that is above the even share and in italics if below."""
-        result = self.result(agent, opponent, hands, game)
-        (low, high), even = result["ci95"], result["even_share"]
-        mark = "**" if low > even else "*" if high < even else ""
-        return f"{mark}{100 * result['win_rate']:.1f}{mark} ({100 * low:.1f} to {100 * high:.1f})"
+        return _cell(self.result(agent, opponent, hands, game))
 
     def by_game(self, columns: dict[str, tuple[str, str, float, Game]], games: list[Game] = USUAL) -> None:
         def cell(agent: str, opponent: str, hands: float, rules: Game, game: Game) -> str:
@@ -58,6 +66,13 @@ class Card:
             for game in games
         ]
         print_table(["game", "even share", *columns], rows)
+
+
+def _cell(result: Figures) -> str:
+    """The win rate with its interval, in bold if that is above the even share and in italics if below."""
+    (low, high), even = result["ci95"], result["even_share"]
+    mark = "**" if low > even else "*" if high < even else ""
+    return f"{mark}{100 * result['win_rate']:.1f}{mark} ({100 * low:.1f} to {100 * high:.1f})"
 
 
 def _title(game: Game) -> str:
@@ -96,7 +111,8 @@ def planners(card: Card) -> None:
 
 def _drawn_rules(seed: int) -> Iterator[tuple[bool, Game]]:
     """Ninety rule sets of kinds that were trained on, and ten of kinds that were kept out."""
-    never = tomllib.loads((ROOT / "configs" / "expert.toml").read_text())["mix"]["never"]
+    recipes = [tomllib.loads(path.read_text()) for path in sorted((ROOT / "configs").glob("expert*.toml"))]
+    never = [*{repr(kind): kind for recipe in recipes for kind in recipe["mix"]["never"]}.values()]
     rng, anything = np.random.default_rng(seed), {"variant": [*VARIANTS], "house_rules": 0.3}
     other_sets = {"max_pip": [size for size in SETS if size >= 6], "players": [*range(2, 9)], "hand_size": [5, 7, 9]}
     draws = [anything | {"players": [2, 3, 4], "weight": 3}, anything | other_sets]
@@ -138,11 +154,18 @@ def master(card: Card) -> None:
     card.by_game({"`master` against `expert`": ("master", "expert", 1_600, {})}, USUAL[1:])
 
 
+def exploitability(card: Card) -> None:
+    methods, game = {"search": 4_000, "train": 100_000}, {"variant": "cross"}
+    rows = []
+    for agent in ("expert-v1", "expert"):
+        found = [card.measure(cross_env.exploit, agent, hands, game, method=name) for name, hands in methods.items()]
+        rows.append([f"`{agent}`", *map(_cell, found)])
+    print_table(["against", *(f"`--method {name}`" for name in methods)], rows)
+
+
 def main() -> None:
-    parts = {
-        part.__name__: part
-        for part in (usual, search, deep_search, planners, any_rules, levels, master_in_cross, master)
-    }
+    in_order = usual, search, deep_search, planners, any_rules, levels, master_in_cross, master, exploitability
+    parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")
     parser.add_argument(
@@ -152,9 +175,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no part {', '.join(sorted(unknown))}")
-    played_by = [*sorted(MODELS.glob("*.safetensors")), *sorted((ROOT / "cross_env" / "agents").glob("*.py"))]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in played_by)).hexdigest()[:8]
-    card = Card(ROOT / "runs" / f"model-card-{digest}.json", arguments.seed, arguments.scale)
+    card = Card(ROOT / "runs" / "model-card", arguments.seed, arguments.scale)
     for name in arguments.parts or parts:
         parts[name](card)
 

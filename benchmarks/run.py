@@ -43,7 +43,8 @@ def games() -> None:
 def agents() -> None:
     measured = in_new_process("workloads", "every_agent")
     rows = [[f"`{name}`", spread([1000 / rate for rate in values], ".2f")] for name, values in measured.items()]
-    print_table(["agent", "ms a move"], rows)
+    largest = [1000 * seconds for seconds in in_new_process("workloads", "master_at_the_largest_table")]
+    print_table(["agent", "ms a move"], [*rows, ["`master`, at the largest table", spread(largest)]])
 
 
 def positions() -> None:

@@ -5,6 +5,7 @@ On every side a step includes the observation, the mask, the choice of a random 
 
 import itertools
 import random
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -162,7 +163,21 @@ def agent_moves(name: str) -> Workload:
 
 
 def every_agent() -> dict[str, list[float]]:
-    return rates({name: agent_moves(name) for name in ("expert", "search:1000", "master")})
+    return rates({name: agent_moves(name) for name in ("expert-v1", "expert", "search:1000", "master")})
+
+
+def master_at_the_largest_table() -> list[float]:
+    """The seconds of each choice that two seats have in one hand."""
+    game, seconds = cross_env.Game("mexican_train", players=8, max_pip=18, seed=0), []
+    master, expert = cross_env.load_agent("master", seed=0), cross_env.load_agent("expert")
+    while moves := game.legal_moves():
+        if len(moves) > 1 and game.turn % 4 == 0:
+            start = time.perf_counter()
+            game.play(master.act(game.view()))
+            seconds.append(time.perf_counter() - start)
+        else:
+            game.play(expert.act(game.view()))
+    return seconds[1:]  # the first may compile
 
 
 def rebuilding(moves: int, **rules: Any) -> Workload:
