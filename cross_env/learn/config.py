@@ -84,8 +84,8 @@ class NetworkConfig(_Table):
 class PpoConfig(_Table):
     games: Annotated[int, _whole(1, 2**20)] = 1024  # played side by side, on each of torchrun's ranks
     rollout_steps: Annotated[int, _whole(2, 2**14)] = 24  # decisions in each game between updates
-    epochs: Annotated[int, _whole(1, 1000)] = 1  # new games cost less than a second pass
-    minibatches: Annotated[int, _whole(1, 2**16)] = 12
+    epochs: Annotated[int, _whole(1, 1000)] = 1  # passes over each rollout
+    minibatches: Annotated[int, _whole(1, 2**16)] = 8
     optimizer: Annotated[str, _word("muon", "adam")] = "muon"
     learning_rate: Positive = 0.025  # falls in a straight line to 0
     weight_decay: Amount = 0.1  # of Muon's matrices, whose steps never shrink by themselves
