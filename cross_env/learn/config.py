@@ -14,7 +14,7 @@ from cross_env.util.checks import one_of, plain_name, quote, whole_number
 from cross_env.util.importing import OBJECT_NAME
 
 VERSION = 2
-DEFAULT_STEPS = 1_400_000
+DEFAULT_STEPS = 1_100_000
 BUILT_IN_NETWORKS = ("universal", "suit")
 
 
