@@ -31,6 +31,7 @@ PARTNERSHIP: Game = {"variant": "block", "teams": True}
 USUAL: list[Game] = [*({"variant": variant} for variant in VARIANTS), PARTNERSHIP]
 # A hand of these costs many times a hand of the others, so fewer are played.
 _SLOW = {"chicken_foot": 3, "mexican_train": 8}
+_AGENT_CODE = sorted((ROOT / "cross_env" / "agents").glob("*.py"))
 
 
 class Card:
@@ -42,7 +43,8 @@ class Card:
         hands = round(hands * self._scale / _SLOW.get(game["variant"], 1))
         question = {"hands": hands, "seed": self.seed, **options, **game}
         played_by = [weights_path(level, make_rules(**game).scoring) for level in LEVELS]
-        played_by += sorted((ROOT / "cross_env" / "agents").glob("*.py"))
+        searches = agent == "master" or options.get("method") == "search"
+        played_by += [path for path in _AGENT_CODE if searches or path.stem not in ("inference", "master", "search")]
         key = json.dumps([agent, question]).encode() + b"".join(path.read_bytes() for path in played_by)
         saved = self._folder / f"{hashlib.sha256(key).hexdigest()[:16]}.json"
         if not saved.exists():

@@ -74,6 +74,19 @@ def test_a_level_exports_under_any_rules_and_the_file_plays_the_same(name, optio
         step = batch.step(ours)
 
 
+@pytest.mark.parametrize(
+    ("variant", "own"), [("draw", "expert"), ("all_fives", "expert-fives"), ("chicken_foot", "expert-penalty")]
+)
+def test_the_expert_plays_and_starts_a_run_with_the_weights_for_the_games_scoring(variant, own, tmp_path):
+    batch = cross_env.BatchEnv(variant=variant, num_envs=100, seed=0)
+    batch.reset()
+    settings = {"steps": 1, "games": 4, "rollout_steps": 8, "minibatches": 1, "learning_rate": 1e-12}
+    run = cross_env.train(settings, tmp_path, init="expert", variant=variant, evaluation_hands=0, progress=False)
+    moves = batch.ask("expert").tolist()
+    assert batch.ask(run).tolist() == moves
+    assert [path.stem for path in MODELS.glob("expert*") if batch.ask(path).tolist() == moves] == [own]
+
+
 def test_the_expert_plays_for_its_aim():
     assert cross_env.evaluate("expert", "expert-v1", 400, match=True)[0].ci95[0] > 0.5
     batch = cross_env.BatchEnv(num_envs=200, seed=0)

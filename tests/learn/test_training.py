@@ -146,10 +146,11 @@ def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
         metadata = {entry.key: entry.value for entry in onnx.load(model).metadata_props}
         recipe = make_config(read_toml(ROOT / "configs" / f"{model.stem}.toml"))
         assert make_config(json.loads(metadata["training"])["config"]) == recipe
-    for level in ("easy", "medium"):
-        assert read_checkpoint(ROOT / "models" / f"{level}.safetensors").config == make_config(
-            read_toml(ROOT / "configs" / f"{level}.toml")
-        )
+    weights = sorted((ROOT / "models").glob("*.safetensors"))
+    assert {model.stem for model in weights} == set(runpy.run_path(ROOT / "training" / "rebuild_models.py")["MODELS"])
+    for model in weights:
+        checkpoint, recipe = read_checkpoint(model), make_config(read_toml(ROOT / "configs" / f"{model.stem}.toml"))
+        assert checkpoint.config == recipe and checkpoint.steps >= recipe.steps
 
 
 def test_the_frozen_run_of_format_1_opens_and_resumes(tmp_path):
