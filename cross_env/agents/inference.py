@@ -8,7 +8,6 @@ from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.util.arrays import Array
 
-PROPOSALS = 6  # deals sampled for each one that is kept
 CHOICES_READ = 8  # the latest tiles that other seats laid
 
 # A seat may play in any of these styles, and its moves so far say which. So a player who is nothing like the network
@@ -32,17 +31,23 @@ def _chances_by_style(network: Network | None, games: GameArray, rows: Array, ac
 
 
 def likely_deals(
-    view: GameArray, seat: int, count: int, network: Network | None, rivals: Player | None, rng: np.random.Generator
+    view: GameArray,
+    seat: int,
+    count: int,
+    proposals: int,
+    network: Network | None,
+    rivals: Player | None,
+    rng: np.random.Generator,
 ) -> GameArray:
     """`count` whole games in the position of `view`, which came from `seen_by`, in no order.
 
-    More deals are sampled and replayed from the start. They are drawn from, without replacement, in proportion to the
-    chance of the moves that were made. The least likely go on the way, so the cost does not grow with the hand.
-    `rivals` is the policy of the other sides, if that is known.
+    For each, `proposals` deals are sampled and replayed from the start. They are drawn from, without replacement, in
+    proportion to the chance of the moves that were made. The least likely go on the way, so the cost does not grow
+    with the hand. `rivals` is the policy of the other sides, if that is known.
     """
     draw, log = view.rules.num_actions - 2, view.log(0)
     read = [time for time, (mover, _, action, *_) in enumerate(log) if mover != seat and action < draw][-CHOICES_READ:]
-    deals = view.sample(seat, int(rng.integers(2**63)), count * PROPOSALS if read else count)
+    deals = view.sample(seat, int(rng.integers(2**63)), count * proposals if read else count)
     if not read:
         return deals
     deals.rewind()
@@ -57,7 +62,7 @@ def likely_deals(
                 odds[chose, mover] *= rivals.policy(deals, chose)[:, [action]] + _NEVER
             else:
                 odds[chose, mover] *= _chances_by_style(network, deals, chose, action)
-            kept = round(count * PROPOSALS ** (1 - ((read.index(time) + 1) / len(read)) ** 1.5))
+            kept = round(count * proposals ** (1 - ((read.index(time) + 1) / len(read)) ** 1.5))
             rows = rows[np.argsort(-luck[rows] - np.log(odds[rows].sum(axis=2)).sum(axis=1), kind="stable")[:kept]]
         deals.step_unchecked(rows, np.full(len(rows), action))
     return deals.take(np.sort(rows))

@@ -10,12 +10,11 @@ from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 
 # The budget is counted in work, not time, so that a seed gives the same moves on any machine.
-DEALS = 192  # with the double-6 set; a larger one gets fewer
+DEALS, PROPOSALS = 112, 20  # with the double-6 set; a larger one gets fewer of both
 MAX_DEALS = 10**5
-CANDIDATES = 4  # the network's best moves
-LOGIT_GAP = 20.0  # a move further than this behind its first choice is not searched
-HORIZON = 5  # choices, of all seats
-PRIOR_WEIGHT = 0.2  # wins that one logit is worth, over all the deals together
+CANDIDATES = 6  # the network's best moves
+HORIZON = 9  # choices, of all seats
+PRIOR_WEIGHT = 0.25  # wins that one logit is worth, over all the deals together
 SOLVER_MOVES = 500_000  # for each move, once both hands are known
 _ROUNDS = 4
 _CLEARLY_BEHIND = 1.25  # standard errors
@@ -49,14 +48,14 @@ class Master(Player):
             if results.max() > 0:
                 return int(moves[results.argmax()])
             moves = moves[results == results.max()]  # the search looks among these for a trap
-        moves = moves[logits[moves] >= logits[moves[0]] - LOGIT_GAP][:CANDIDATES]
-        deals = self._deals or round(DEALS * min(7 / rules.suits, 1))
+        moves, thrift = moves[:CANDIDATES], min(7 / rules.suits, 1)
+        deals, proposals = self._deals or round(DEALS * thrift), round(PROPOSALS * thrift)
         search = Search(view, seat, self.base, self._rng, self._rivals)
-        return self._eliminate(search, deals, moves, PRIOR_WEIGHT * logits[moves])
+        return self._eliminate(search, deals, proposals, moves, PRIOR_WEIGHT * logits[moves])
 
-    def _eliminate(self, search: Search, budget: int, moves: Array, priors: Array) -> int:
+    def _eliminate(self, search: Search, budget: int, proposals: int, moves: Array, priors: Array) -> int:
         """Successive elimination: value the moves on the same deals, in rounds, and drop those clearly behind."""
-        scores, rounds = np.empty((len(moves), 0)), search.rounds(budget, len(moves), _ROUNDS)
+        scores, rounds = np.empty((len(moves), 0)), search.rounds(budget, len(moves), _ROUNDS, proposals)
         while len(moves) > 1 and (deals := next(rounds, None)):
             scores = np.hstack([scores, search.chances(deals, moves, HORIZON) + priors[:, None] / budget])
             order = np.argsort(-scores.mean(axis=1), kind="stable")

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from cross_env.agents.inference import PROPOSALS, likely_deals
+from cross_env.agents.inference import likely_deals
 from cross_env.agents.match_odds import match_odds
 from cross_env.agents.network import NetworkPlayer
 from cross_env.agents.player import Player
@@ -48,13 +48,16 @@ class Search:
             self._network is not None and self._network.reward == aim and self._network.rules == view.rules
         )
 
-    def rounds(self, deals: int, moves: int, at_least: int = 1) -> Iterator[GameArray]:
-        """That many likely deals, found when asked for, in lots that leave room to try `moves` on each."""
-        at_once = _LOGGED_MOVES_AT_ONCE // max(self._rules.max_moves, 512) // max(moves, PROPOSALS) + 1
+    def rounds(self, deals: int, moves: int, at_least: int = 1, proposals: int = 6) -> Iterator[GameArray]:
+        """That many likely deals, found when asked for, in lots that leave room to try `moves` on each.
+
+        Each is the pick of `proposals` sampled deals. More read the table better, and take longer.
+        """
+        at_once = _LOGGED_MOVES_AT_ONCE // max(self._rules.max_moves, 512) // max(moves, proposals) + 1
         rounds = min(max(at_least, -(-deals // at_once)), deals)
         for number in range(rounds):
             size = len(range(number, deals, rounds))
-            yield likely_deals(self._view, self._seat, size, self._network, self._rivals, self._rng)
+            yield likely_deals(self._view, self._seat, size, proposals, self._network, self._rivals, self._rng)
 
     def chances(self, deals: GameArray, moves: Array, horizon: int | None = None) -> Array:
         """(moves, deals). Without a `horizon`, each is played to the end of the hand.

@@ -110,7 +110,7 @@ def test_the_search_reads_what_a_move_gives_away():
         if not game.over:
             view, truth = game.view(), set(game._games.hand(0, 1 - game.turn))
             informed = likely_deals(
-                view._games, view.seat, 32, expert._player.network(view.rules), None, np.random.default_rng(0)
+                view._games, view.seat, 32, 6, expert._player.network(view.rules), None, np.random.default_rng(0)
             )
             for deals in (informed, view._games.sample(view.seat, 0, 32)):
                 assert (deals.logged() == game._games.logged()).all()
