@@ -3,7 +3,7 @@
 import numpy as np
 
 from cross_env.agents.baselines import Baseline
-from cross_env.agents.network import Network, softmax
+from cross_env.agents.network import Network, NetworkPlayer, softmax
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.util.arrays import Array
@@ -30,6 +30,12 @@ def _chances_by_style(network: Network | None, games: GameArray, rows: Array, ac
     return chances + _SLIP * (at_random[:, None] - chances)
 
 
+def _chances_by_policy(player: Player, games: GameArray, rows: Array, action: int) -> Array:
+    if isinstance(player, NetworkPlayer):
+        return player.weigh(player.network(games.rules).evaluate_alike(games, rows)[0])[:, action]
+    return player.policy(games, rows)[:, action]
+
+
 def likely_deals(
     view: GameArray,
     seat: int,
@@ -43,7 +49,8 @@ def likely_deals(
 
     For each, `proposals` deals are sampled and replayed from the start. They are drawn from, without replacement, in
     proportion to the chance of the moves that were made. The least likely go on the way, so the cost does not grow
-    with the hand. `rivals` is the policy of the other sides, if that is known.
+    with the hand. `rivals` is the policy of the other sides, if that is known. Deals in which it would have played
+    otherwise are then dropped, and the hands of the rest make up the number.
     """
     draw, log = view.rules.num_actions - 2, view.log(0)
     read = [time for time, (mover, _, action, *_) in enumerate(log) if mover != seat and action < draw][-CHOICES_READ:]
@@ -59,10 +66,16 @@ def likely_deals(
         if time in read:
             chose = rows[deals.legal_count[rows] > 1]
             if rivals and (mover - seat) % view.rules.sides:
-                odds[chose, mover] *= rivals.policy(deals, chose)[:, [action]] + _NEVER
+                chances = _chances_by_policy(rivals, deals, chose, action)
+                odds[chose, mover] *= chances[:, None] + _NEVER
+                if len(possible := np.setdiff1d(rows, chose[chances == 0])):
+                    rows = possible
             else:
                 odds[chose, mover] *= _chances_by_style(network, deals, chose, action)
             kept = round(count * proposals ** (1 - ((read.index(time) + 1) / len(read)) ** 1.5))
             rows = rows[np.argsort(-luck[rows] - np.log(odds[rows].sum(axis=2)).sum(axis=1), kind="stable")[:kept]]
         deals.step_unchecked(rows, np.full(len(rows), action))
-    return deals.take(np.sort(rows))
+    deals = deals.take(np.resize(np.sort(rows), count))
+    for row in range(len(rows), count):
+        deals.reorder_boneyard(row, rng.permutation(deals.boneyard(row)).tolist())
+    return deals

@@ -11,6 +11,7 @@ from cross_env.util.arrays import Array
 
 # The budget is counted in work, not time, so that a seed gives the same moves on any machine.
 DEALS, PROPOSALS = 112, 20  # with the double-6 set; a larger one gets fewer of both
+INFORMED_DEALS = 256  # against known rivals, where strength matters more than time
 MAX_DEALS = 10**5
 CANDIDATES = 6  # the network's best moves
 HORIZON = 9  # choices, of all seats
@@ -49,7 +50,8 @@ class Master(Player):
                 return int(moves[results.argmax()])
             moves = moves[results == results.max()]  # the search looks among these for a trap
         moves, thrift = moves[:CANDIDATES], min(7 / rules.suits, 1)
-        deals, proposals = self._deals or round(DEALS * thrift), round(PROPOSALS * thrift)
+        deals = self._deals or round((INFORMED_DEALS if self._rivals else DEALS) * thrift)
+        proposals = round(PROPOSALS * thrift)
         search = Search(view, seat, self.base, self._rng, self._rivals)
         return self._eliminate(search, deals, proposals, moves, PRIOR_WEIGHT * logits[moves])
 

@@ -82,10 +82,7 @@ class NetworkPlayer(Player):
         return self.pick(self.network(games.rules).evaluate_games(games, rows)[0])
 
     def policy(self, games: GameArray, rows: Array) -> Array:
-        logits = self.network(games.rules).evaluate_games(games, rows)[0]
-        if not self.temperature:
-            return one_hot(logits.argmax(axis=1), logits.shape[1])
-        return softmax(logits, self.temperature)
+        return self.weigh(self.network(games.rules).evaluate_games(games, rows)[0])
 
     def remembers(self, rules: Rules) -> bool:
         return self.network(rules).encoding.name == "history"
@@ -94,6 +91,12 @@ class NetworkPlayer(Player):
         if self.temperature:
             logits = logits + self.temperature * self._rng.gumbel(size=logits.shape)
         return logits.argmax(axis=1)
+
+    def weigh(self, logits: Array) -> Array:
+        """The chance that `pick` takes each move."""
+        if not self.temperature:
+            return one_hot(logits.argmax(axis=1), logits.shape[1])
+        return softmax(logits, self.temperature)
 
 
 def softmax(logits: Array, temperature: float) -> Array:

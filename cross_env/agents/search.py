@@ -29,6 +29,13 @@ def after_moves(deals: GameArray, moves: Array) -> GameArray:
     return trials
 
 
+def _actions_and_values(player: Player, trials: GameArray, rows: Array) -> tuple[Array, Array]:
+    if not isinstance(player, NetworkPlayer):
+        return player.choose(trials, rows), np.full(len(rows), np.nan)
+    logits, values = player.network(trials.rules).evaluate_alike(trials, rows)
+    return player.pick(logits), values
+
+
 class Search:
     """The worth of moves to `seat` in a `view` from `seen_by`: its chance of winning the hand, or in a match the match.
 
@@ -98,10 +105,6 @@ class Search:
         ours = np.full(len(rows), True)
         if self._rivals:
             ours = (trials.turn[rows] - self._seat) % self._rules.sides == 0
-            actions[~ours] = self._rivals.choose(trials, rows[~ours])
-        if self._network and isinstance(self._player, NetworkPlayer):
-            logits, values[ours] = self._network.evaluate_alike(trials, rows[ours])
-            actions[ours] = self._player.pick(logits)
-        else:
-            actions[ours] = self._player.choose(trials, rows[ours])
+            actions[~ours], _ = _actions_and_values(self._rivals, trials, rows[~ours])
+        actions[ours], values[ours] = _actions_and_values(self._player, trials, rows[ours])
         return actions, values

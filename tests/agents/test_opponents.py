@@ -119,6 +119,23 @@ def test_the_search_reads_what_a_move_gives_away():
     assert gains.mean() > 3 * gains.std() / len(gains) ** 0.5
 
 
+def test_the_search_keeps_only_deals_in_which_a_known_rival_would_have_played_so():
+    rival, checked = cross_env.load_agent("medium"), 0
+    for seed in range(8):
+        game = cross_env.Game("block", seed=seed)
+        while not game.over and len(game.history) < 5:
+            game.play(rival.act(game.view()))
+        view = game.view()
+        deals = likely_deals(view._games, view.seat, 200, 1, None, rival._player, np.random.default_rng(0))
+        deals.rewind()
+        for mover, _, action, *_ in view._games.log(0):
+            if mover != view.seat:
+                checked += (deals.legal_count > 1).sum()
+                assert rival._player.choose(deals, deals.rows).tolist() == [action] * 200
+            deals.step_unchecked(deals.rows, np.full(200, action))
+    assert checked > 1000
+
+
 @pytest.mark.parametrize("variant", ["cross", "sebastopol", "all_fives"])
 def test_master_ignores_hidden_tiles_and_repeats_from_its_seed(variant):
     game, helper = cross_env.Game(variant, seed=4), cross_env.load_agent("heuristic", seed=0)
