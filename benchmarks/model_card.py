@@ -157,7 +157,7 @@ def master(card: Card) -> None:
 
 
 def exploitability(card: Card) -> None:
-    methods, game = {"search": 2_000, "train": 100_000}, {"variant": "cross"}
+    methods, game = {"search": 4_000, "train": 100_000}, {"variant": "cross"}
     rows = []
     for agent in ("expert-v1", "expert"):
         found = [card.measure(cross_env.exploit, agent, hands, game, method=name) for name, hands in methods.items()]

@@ -15,7 +15,7 @@ CHOICES_READ = 8  # the latest tiles that other seats laid
 _STYLES = {"the network": 0.6, "the network, loosely": 0.2, "heuristic": 0.1, "random": 0.1}
 _SHARP, _LOOSE = 0.2, 2.0  # temperatures
 _SLIP = 0.02  # the share of any style's moves that it makes at random
-_NEVER = 1e-5  # the chance of a move that a known policy does not make, so that some deal is always left
+_NEVER = 1e-5  # added to a known policy's chance of a move, for when no sampled deal explains it
 _HEURISTIC = Baseline("heuristic", 0)
 
 

@@ -15,6 +15,7 @@ from cross_env.util.workers import stop_if_abandoned
 
 _LOGGED_MOVES_AT_ONCE = 2**20  # over all games in play; most of a large game's memory is its log
 _SOLVER_MOVES = 3_000  # for an ending met while looking ahead; a harder one is played out
+_LAMBDA = 0.8  # as in TD(λ): the share of a line's worth that each of the network's values leaves to what follows
 
 
 def hands_are_known(games: GameArray, rows: Array) -> Array:
@@ -70,10 +71,10 @@ class Search:
         """(moves, deals). Without a `horizon`, each is played to the end of the hand.
 
         With one, play stops at the seat's first choice after that many, where the network's value stands in for the
-        rest, or else at an ending that can be solved.
+        rest, or else at an ending that can be solved. Its values on the way count too, since they hold less luck.
         """
         trials, seat, sides = after_moves(deals, moves), self._seat, self._rules.sides
-        rewards = np.full(len(trials), np.nan)
+        rewards, on_the_way, weights = np.full(len(trials), np.nan), np.zeros(len(trials)), np.ones(len(trials))
         unsolved = np.full(len(trials), horizon is not None and not self._odds and not self._rivals)
         for depth in count():
             stop_if_abandoned()
@@ -84,18 +85,22 @@ class Search:
             if not len(rows):
                 break
             actions, values = self._choose(trials, rows)
-            if horizon is not None and depth >= horizon and self._has_values:
-                rewards[rows] = np.where(trials.turn[rows] == seat, values, np.nan)
+            if horizon is not None and self._has_values:
+                own = (trials.turn[rows] == seat) & ~np.isnan(values)
+                on_the_way[rows[own]] += weights[rows[own]] * (1 - _LAMBDA) * values[own]
+                weights[rows[own]] *= _LAMBDA
+                if depth >= horizon:
+                    rewards[rows[own]] = values[own]
             going = np.isnan(rewards[rows])
             trials.step_unchecked(rows[going], actions[going], SKIP_FORCED)
 
         ended = np.flatnonzero(np.isnan(rewards))
+        rewards[ended] = self._odds.rewards(trials, ended)[:, seat] if self._odds else trials.win_rewards(seat)[ended]
+        rewards = on_the_way + weights * rewards
         if self._odds:
-            rewards[ended] = self._odds.rewards(trials, ended)[:, seat]
             before = self._odds.chances(self._view.totals, self._view.hand_number)[0, seat % sides]
             chances = before + rewards / self._odds.scale
         else:
-            rewards[ended] = trials.win_rewards(seat)[ended]
             chances = (1 + rewards * (sides - 1)) / sides
         return chances.clip(0, 1).round(9).reshape(len(moves), -1)
 
