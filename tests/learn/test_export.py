@@ -92,7 +92,7 @@ def after(game, move):
 
 def assert_master_searches(path):
     """It wins endings that its own network throws away, and beats that network from the deal on."""
-    network, master, saved = cross_env.load_agent(path), cross_env.load_agent(f"master:{path}", seed=0), 0
+    network, master, saved = cross_env.load_agent(path), cross_env.load_agent(f"master:24:{path}", seed=0), 0
     for seed in range(300):
         for game in positions(cross_env.Game(seed=seed), seed):
             ending = game.boneyard_size == 0 and sum(game.hand_sizes) <= 9 and len(game.legal_moves()) > 1

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 from support import DATA, VARIANTS, positions, start
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from training_support import TINY, checkpoints, contents, final_weights, metrics, weights
+from training_support import SMALL, TINY, checkpoints, contents, final_weights, metrics, weights
 
 import cross_env
 from cross_env.cli import main
@@ -80,7 +80,7 @@ def test_other_settings_give_an_agent_that_plays(settings, tmp_path):
 
 def test_a_run_in_steps_repeats_from_its_seed(tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        cross_env.train(TINY, tmp_path / name, seed=seed, opponents={"names": ["heuristic", "random"]})
+        cross_env.train(SMALL, tmp_path / name, seed=seed, opponents={"names": ["heuristic", "random"]})
     assert final_weights(tmp_path / "a") == final_weights(tmp_path / "b") != final_weights(tmp_path / "c")
 
 
@@ -121,7 +121,7 @@ def test_exploit_finds_the_weakness_of_a_poor_agent(capsys):
 
 def test_exploit_lays_settings_over_the_agents_own_rules():
     victim = ROOT / "models" / "chicken_foot-expert.onnx"
-    result = cross_env.exploit(victim, TINY, hands=4, settings={"match": True, "steps": 1})
+    result = cross_env.exploit(victim, SMALL, hands=4, settings={"match": True, "steps": 1})
     assert result.rules == {"variant": "chicken_foot", "players": 4, "match": True}
 
 
