@@ -42,7 +42,7 @@ class Card:
         """The result of `evaluate` or `exploit`. It is saved under all that it depends on."""
         hands = round(hands * self._scale / _SLOW.get(game["variant"], 1))
         question = {"hands": hands, "seed": self.seed, **options, **game}
-        played_by = [weights_path(level, make_rules(**game).scoring) for level in LEVELS]
+        played_by = [weights_path(level, make_rules(**game)) for level in LEVELS]
         searches = agent == "master" or options.get("method") == "search"
         played_by += [path for path in _AGENT_CODE if searches or path.stem not in ("inference", "master", "search")]
         key = json.dumps([agent, question]).encode() + b"".join(path.read_bytes() for path in played_by)
@@ -84,21 +84,20 @@ def _title(game: Game) -> str:
 def usual(card: Card) -> None:
     card.by_game({
         "`heuristic`": ("expert", "heuristic", 20_000, {}),
-        "`expert-v1`": ("expert", "expert-v1", 60_000, {}),
+        "`expert-v1`": ("expert", "expert-v1", 180_000, {}),
         "`expert-v1`, matches": ("expert", "expert-v1", 4_000, {"match": True}),
     })  # fmt: skip
 
 
 def search(card: Card) -> None:
-    columns: dict[str, tuple[str, str, float, Game]]
-    columns = {
-        f"`search:100`, {seats} players": ("expert", "search:100", 6_000, {"players": seats}) for seats in (2, 3, 4)
-    }
-    rows = [[_title(game), *(card.cell(*one[:3], game | one[3]) for one in columns.values())] for game in USUAL[:-1]]
-    print_table(
-        ["game", *columns],
-        [*rows, [_title(PARTNERSHIP), "", "", card.cell("expert", "search:100", 6_000, PARTNERSHIP)]],
-    )
+    def cell(game: Game) -> str:
+        # Each seat has fewer choices at a larger table, so the edge is smaller and takes more hands to see.
+        return card.cell("expert", "search:100", {2: 6_000, 3: 12_000, 4: 24_000}[make_rules(**game).sides], game)
+
+    tables = 2, 3, 4
+    rows = [[_title(game), *(cell(game | {"players": players}) for players in tables)] for game in USUAL[:-1]]
+    rows.append([_title(PARTNERSHIP), "", "", cell(PARTNERSHIP)])
+    print_table(["game", *(f"`search:100`, {players} players" for players in tables)], rows)
 
 
 def deep_search(card: Card) -> None:
@@ -157,9 +156,9 @@ def master(card: Card) -> None:
 
 
 def exploitability(card: Card) -> None:
-    methods, game = {"search": 4_000, "train": 100_000}, {"variant": "cross"}
-    rows = []
-    for agent in ("expert-v1", "expert"):
+    game, rows = {"variant": "cross"}, []
+    for agent, searched in (("expert-v1", 4_000), ("expert", 2_000)):
+        methods = {"search": searched, "train": 100_000}
         found = [card.measure(cross_env.exploit, agent, hands, game, method=name) for name, hands in methods.items()]
         rows.append([f"`{agent}`", *map(_cell, found)])
     print_table(["against", *(f"`--method {name}`" for name in methods)], rows)

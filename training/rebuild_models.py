@@ -8,7 +8,8 @@ from pathlib import Path
 import cross_env
 
 ROOT = Path(__file__).resolve().parents[1]
-MODELS = ("easy", "medium", "expert", "expert-fives", "expert-penalty")
+# In order: `expert-multiplayer` trains on from the shipped `expert`.
+MODELS = ("easy", "medium", "expert", "expert-multiplayer", "expert-fives", "expert-penalty")
 
 
 def main() -> None:

@@ -17,10 +17,14 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
 
 
+def weights_path(level: str, rules: Rules) -> Path:
+    """A checkpoint that holds the network alone. A level may have weights of their own for a kind of game."""
+    return _weights_path(level, "multiplayer" if rules.scoring == "difference" and rules.sides > 2 else rules.scoring)
+
+
 @cache
-def weights_path(level: str, scoring: str) -> Path:
-    """A checkpoint that holds the network alone. A level may have weights of their own for a way of scoring."""
-    own = MODELS / f"{level}-{scoring}.safetensors"
+def _weights_path(level: str, kind: str) -> Path:
+    own = MODELS / f"{level}-{kind}.safetensors"
     return own if own.exists() else MODELS / f"{level}.safetensors"
 
 
@@ -32,7 +36,7 @@ def _read_weights(level: str, path: Path) -> MixedWeights:
 
 
 def _weights(level: str, rules: Rules) -> MixedWeights:
-    return _read_weights(level, weights_path(level, rules.scoring))
+    return _read_weights(level, weights_path(level, rules))
 
 
 def shipped_level(

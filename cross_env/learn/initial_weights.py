@@ -28,7 +28,7 @@ def initial_weights(source: str, rules: Rules) -> InitialWeights:
     if name == FIRST_EXPERT:
         return _of_first_expert(make_rules(rules.variant))
     level = name if name in LEVELS else "expert"
-    checkpoint = read_checkpoint(weights_path(level, rules.scoring) if name else Path(source))
+    checkpoint = read_checkpoint(weights_path(level, rules) if name else Path(source))
     return InitialWeights(checkpoint.config.network, checkpoint.config.observation, checkpoint.part("network."))
 
 

@@ -75,9 +75,15 @@ def test_a_level_exports_under_any_rules_and_the_file_plays_the_same(name, optio
 
 
 @pytest.mark.parametrize(
-    ("variant", "own"), [("draw", "expert"), ("all_fives", "expert-fives"), ("chicken_foot", "expert-penalty")]
+    ("variant", "own"),
+    [
+        ("draw", "expert"),
+        ("sebastopol", "expert-multiplayer"),
+        ("all_fives", "expert-fives"),
+        ("chicken_foot", "expert-penalty"),
+    ],
 )
-def test_the_expert_plays_and_starts_a_run_with_the_weights_for_the_games_scoring(variant, own, tmp_path):
+def test_the_expert_plays_and_starts_a_run_with_the_weights_for_its_kind_of_game(variant, own, tmp_path):
     batch = cross_env.BatchEnv(variant=variant, num_envs=100, seed=0)
     batch.reset()
     settings = {"steps": 1, "games": 4, "rollout_steps": 8, "minibatches": 1, "learning_rate": 1e-12}
