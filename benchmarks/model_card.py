@@ -70,10 +70,14 @@ class Card:
         print_table(["game", "even share", *columns], rows)
 
 
+def _verdict(result: Figures) -> str:
+    (low, high), even = result["ci95"], result["even_share"]
+    return "above" if low > even else "below" if high < even else "not told apart"
+
+
 def _cell(result: Figures) -> str:
     """The win rate with its interval, in bold if that is above the even share and in italics if below."""
-    (low, high), even = result["ci95"], result["even_share"]
-    mark = "**" if low > even else "*" if high < even else ""
+    (low, high), mark = result["ci95"], {"above": "**", "below": "*"}.get(_verdict(result), "")
     return f"{mark}{100 * result['win_rate']:.1f}{mark} ({100 * low:.1f} to {100 * high:.1f})"
 
 
@@ -128,15 +132,25 @@ def _drawn_rules(seed: int) -> Iterator[tuple[bool, Game]]:
 
 
 def any_rules(card: Card) -> None:
-    counts = {kept_out: [0, 0, 0] for kept_out in (False, True)}
+    verdicts = "above", "above on a second look", "not told apart", "below"
+    counts = {kept_out: dict.fromkeys(verdicts, 0) for kept_out in (False, True)}
     for kept_out, game in _drawn_rules(card.seed):
-        result = card.result("expert", "heuristic", 1_000 if game.get("match") else 8_000, game)
-        (low, high), even = result["ci95"], result["even_share"]
-        counts[kept_out][0 if low > even else 2 if high < even else 1] += 1
-        if low <= even:
-            print(f"Not above: {make_rules(**game)}: {result['win_rate']:.1%} of an even {even:.1%}.")
-    rows = [["kept out of training" if kept_out else "trained on", *map(str, row)] for kept_out, row in counts.items()]
-    print_table(["kinds of rules", "above an even share", "not told apart", "below"], rows)
+        hands = 1_000 if game.get("match") else 8_000
+        result = card.result("expert", "heuristic", hands, game)
+        verdict = _verdict(result)
+        if verdict == "not told apart":
+            # Fresh deals, so that the first look's luck plays no part in the second.
+            result = card.measure(
+                cross_env.evaluate, "expert", 10 * hands, game, against="heuristic", seed=card.seed + 1
+            )
+            verdict = _verdict(result).replace("above", "above on a second look")
+            print(f"{make_rules(**game)}: {_cell(result)}, of an even {100 * result['even_share']:.1f}.")
+        counts[kept_out][verdict] += 1
+    rows = [
+        ["kept out of training" if kept_out else "trained on", *map(str, row.values())]
+        for kept_out, row in counts.items()
+    ]
+    print_table(["kinds of rules", *verdicts], rows)
 
 
 def levels(card: Card) -> None:
