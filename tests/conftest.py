@@ -1,7 +1,11 @@
+import os
 import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# The workers fill the cores, and torch's threads then spend most of their time waiting for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 # The first example may compile the engine, so nothing here depends on time.
 settings.register_profile(

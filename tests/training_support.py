@@ -14,7 +14,7 @@ TINY = {
 }
 SMALL = TINY | {"network": {"width": 8, "rounds": 1}}  # the default kind, which exports at once
 STEPS_AN_UPDATE = 512
-IN_TESTS = {**os.environ, "PYTHONPATH": str(Path(__file__).parent), "OMP_NUM_THREADS": "1"}
+IN_TESTS = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
 
 
 def checkpoints(run):

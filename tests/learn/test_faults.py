@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import own_code
@@ -184,10 +185,12 @@ def test_torch_out_of_memory_gets_one_line(tmp_path, monkeypatch):
         cross_env.train(TINY, tmp_path, **FAULTY)
 
 
-def test_a_run_leaves_torch_as_it_was(tmp_path):
-    threads, state = torch.get_num_threads(), torch.get_rng_state()
+def test_a_run_leaves_torch_as_it_was(tmp_path, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)  # the run uses one
+    state = torch.get_rng_state()
     cross_env.train(SMALL, tmp_path)
-    assert torch.get_num_threads() == threads and torch.equal(torch.get_rng_state(), state)
+    assert torch.get_num_threads() == 2 and torch.equal(torch.get_rng_state(), state)
 
 
 # Forking a process that has loaded torch spares each attempt those seconds.

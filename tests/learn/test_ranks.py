@@ -32,7 +32,7 @@ def torchrun(*arguments, witness):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     launch = ["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}", "-m", "cross_env", "train"]
-    variables = {"PYTHONPATH": str(Path(__file__).parents[1]), "WITNESS": str(witness), "OMP_NUM_THREADS": "1"}
+    variables = {"PYTHONPATH": str(Path(__file__).parents[1]), "WITNESS": str(witness)}
     variables["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
     command = [sys.executable, "-m", "torch.distributed.run", *launch, *map(str, arguments)]
     return subprocess.run(command, env=os.environ | variables, check=True, timeout=600, capture_output=True, text=True)
