@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from play_support import SEED, Player, connect, play_out, program, random_positions, serving, tile_of, until
+from play_support import SEED, Player, connect, join, play_out, program, random_positions, serving, tile_of, until
 from playwright.sync_api import expect
 
 import cross_env
@@ -107,9 +107,13 @@ def seat_of(page, client):
     return Player(client, page.evaluate("JSON.parse(localStorage.seats)[0].token"))
 
 
-def play_until(page, client, wanted):
+def play_until(page, client, wanted, friend=None):
     player = seat_of(page, client)
-    while not wanted(state := player.wait()):
+    while True:
+        while friend and friend.state["moves"]:
+            friend.move()
+        if wanted(state := player.wait()):
+            break
         player.move()
     page.reload()
     page.wait_for_selector(CHOICE)
@@ -214,8 +218,9 @@ def test_how_to_play_follows_the_house_rules_picked_in_the_lobby(visit):
 
 def test_all_fives_shows_its_count_and_choices_that_differ(visit, client):
     page = visit()
-    deal(page, "All Fives")
-    state = play_until(page, client, tile_with_choices)
+    deal(page, "All Fives", against="Friend")  # an agent could reply, and change the count, before the answer is sent
+    friend = join(client, seat_of(page, client).state["invitations"]["1"])
+    state = play_until(page, client, tile_with_choices, friend)
     *terms, total = map(int, re.findall(r"\d+", page.inner_text("#count")))
     assert sum(terms) == total
     page.click(f"[data-tile='{tile_with_choices(state)}']")
