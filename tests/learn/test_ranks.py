@@ -1,13 +1,11 @@
 """The trainer under torchrun, on loopback."""
 
-import os
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import torch
-from training_support import checkpoints, metrics
+from training_support import IN_TESTS, checkpoints, metrics
 
 import cross_env
 
@@ -32,10 +30,10 @@ def torchrun(*arguments, witness):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     launch = ["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}", "-m", "cross_env", "train"]
-    variables = {"PYTHONPATH": str(Path(__file__).parents[1]), "WITNESS": str(witness)}
+    variables = {"WITNESS": str(witness)}
     variables["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
     command = [sys.executable, "-m", "torch.distributed.run", *launch, *map(str, arguments)]
-    return subprocess.run(command, env=os.environ | variables, check=True, timeout=600, capture_output=True, text=True)
+    return subprocess.run(command, env=IN_TESTS | variables, check=True, timeout=600, capture_output=True, text=True)
 
 
 def test_two_ranks_learn_together_and_one_resumes_their_run(tmp_path):
