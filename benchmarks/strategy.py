@@ -11,7 +11,7 @@ import numpy as np
 from cross_env import Game
 from cross_env.agents.player import Player
 from cross_env.api.loading import resolve_player
-from cross_env.cli.options import AGENT_HELP, count
+from cross_env.cli.flags import AGENT_HELP, count
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.evaluation.intervals import Tally, bounded_interval
 from cross_env.rules.variants import make_rules

@@ -14,7 +14,7 @@ from cross_env.registration import register_environments
 if TYPE_CHECKING:
     from cross_env.agents.agent import Agent
     from cross_env.api.advice import advise
-    from cross_env.api.batch import BatchEnv
+    from cross_env.api.batch_env import BatchEnv
     from cross_env.api.evaluating import analyse, compare, evaluate, evaluate_checkpoints, tournament
     from cross_env.api.exploiting import exploit
     from cross_env.api.loading import load_agent
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "agents.agent": "Agent",
     "api.advice": "advise",
-    "api.batch": "BatchEnv",
+    "api.batch_env": "BatchEnv",
     "api.evaluating": "analyse compare evaluate evaluate_checkpoints tournament",
     "api.exploiting": "exploit",
     "api.loading": "load_agent",

@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from cross_env.agents.network import NetworkPlayer, refuse_open_hands
+from cross_env.agents.network_player import NetworkPlayer, refuse_open_hands
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.game.game import View, check_turn

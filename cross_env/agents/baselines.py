@@ -4,7 +4,7 @@ from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
-from cross_env.util.workers import stop_if_abandoned
+from cross_env.util.threads import stop_if_abandoned
 
 MAX_SEARCH_DEALS = 10**7
 

@@ -7,9 +7,10 @@ from pathlib import Path
 import safetensors
 
 from cross_env.agents.names import FIRST_EXPERT, VERSION
-from cross_env.agents.network import Network, NetworkPlayer
-from cross_env.agents.onnx_network import OnnxNetwork
-from cross_env.agents.universal import MixedWeights, UniversalPlayer
+from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.universal_player import MixedWeights, UniversalPlayer
+from cross_env.networks.network import Network
+from cross_env.networks.onnx_network import OnnxNetwork
 from cross_env.rules.variants import Rules, make_rules
 
 _PACKAGE = Path(__file__).resolve().parents[1]

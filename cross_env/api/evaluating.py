@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cross_env.agents.agent import OutsidePlayer, is_agent
-from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
 from cross_env.api.loading import AgentLike, resolve_player
@@ -33,7 +33,7 @@ from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.checks import one_of, quote, real_number, seed_or_random, whole_number
 from cross_env.util.files import PathLike, write_atomically
 from cross_env.util.seeds import derive_seeds
-from cross_env.util.workers import progress_bar
+from cross_env.util.threads import progress_bar
 
 _BASELINES = ("random", "greedy", "heuristic")
 _MAX_ENTRANTS = 64
@@ -231,7 +231,7 @@ def at_temperature(agent: Player, temperature: float | None) -> Player:
 
 
 def _checkpoints(run: PathLike) -> dict[int, Path]:
-    from cross_env.learn.checkpoints import whole_checkpoints
+    from cross_env.learn.models.checkpoints import whole_checkpoints
 
     found = dict(sorted((checkpoint.steps, path) for path, checkpoint in whole_checkpoints(Path(run))))
     if not found:

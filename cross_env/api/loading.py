@@ -8,14 +8,14 @@ from typing import Any
 
 from cross_env.agents.agent import Agent, as_agent, as_player, is_agent
 from cross_env.agents.baselines import MAX_SEARCH_DEALS, Baseline
-from cross_env.agents.master import MAX_DEALS, Master
 from cross_env.agents.names import FIRST_EXPERT, LEVELS, VERSION, shipped_name
-from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
 from cross_env.agents.solved import SolvedPlayer, is_solution
 from cross_env.engine import STYLES
 from cross_env.rules.variants import Rules, make_rules
+from cross_env.search.master import MAX_DEALS, Master
 from cross_env.util.checks import plain_name, quote, real_number, unknown, whole_number
 from cross_env.util.files import PathLike
 from cross_env.util.importing import OBJECT_NAME, import_object
@@ -114,14 +114,14 @@ def _player_at(path: Path, rules: Rules | None, seed: int | None, temperature: f
 def _network_at(
     path: Path, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0
 ) -> NetworkPlayer:
-    from cross_env.agents.onnx_network import OnnxNetwork
+    from cross_env.networks.onnx_network import OnnxNetwork
 
     if (path / "agent.onnx").is_file():
         network = OnnxNetwork.load(path / "agent.onnx")
         if not (network.from_mix and (path / "checkpoints").is_dir()):  # whose weights play more than the one game
             return NetworkPlayer(network, seed, temperature)
     if path.is_dir() or path.suffix.lower() == ".safetensors":
-        from cross_env.learn.modules import checkpoint_player
+        from cross_env.learn.models.modules import checkpoint_player
 
         return checkpoint_player(path, rules, seed, temperature)
     if path.suffix.lower() == ".zip":

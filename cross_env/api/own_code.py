@@ -8,8 +8,8 @@ from typing import Any
 from cross_env.agents.agent import is_agent
 from cross_env.agents.player import Player
 from cross_env.api.loading import resolve_player
-from cross_env.learn.config import Config, is_from_python
-from cross_env.learn.learner import OwnCode
+from cross_env.learn.algorithm.learner import OwnCode
+from cross_env.learn.settings.config import Config, is_from_python
 from cross_env.util.checks import plain_name, quote
 from cross_env.util.importing import import_object
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cross_env.agents.network import NetworkPlayer
-from cross_env.agents.onnx_network import OnnxNetwork
+from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.api.loading import AgentLike
 from cross_env.api.own_code import GivenObjects
 from cross_env.api.training import new_config
-from cross_env.learn import trainer
-from cross_env.learn.initial_weights import initial_weights
+from cross_env.learn.models.initial_weights import initial_weights
+from cross_env.learn.run import trainer
+from cross_env.networks.onnx_network import OnnxNetwork
 from cross_env.rules.variants import Rules
 from cross_env.util.files import PathLike
 

@@ -10,7 +10,7 @@ from cross_env.exact.sizes import DEFAULT_SECONDS, Budget
 from cross_env.rules.variants import make_rules
 from cross_env.util.checks import real_number
 from cross_env.util.files import PathLike
-from cross_env.util.workers import progress_bar
+from cross_env.util.threads import progress_bar
 
 
 def solve(

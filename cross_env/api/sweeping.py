@@ -17,18 +17,18 @@ from cross_env.api.training import train
 from cross_env.evaluation import output, plots
 from cross_env.evaluation.matches import MAX_HANDS
 from cross_env.evaluation.over_seeds import SettingResult, is_rate, learning_curve, means
-from cross_env.learn import trainer
-from cross_env.learn.config import Config
-from cross_env.learn.config_files import make_config
-from cross_env.learn.logs import BASELINES, COLUMNS, EXPLOITABILITY
-from cross_env.learn.metrics_file import read_metrics
-from cross_env.learn.run_folder import RunFolder
-from cross_env.learn.sweep_plan import Setting, blaming
+from cross_env.learn.run import trainer
+from cross_env.learn.run.logs import BASELINES, COLUMNS, EXPLOITABILITY
+from cross_env.learn.run.metrics_file import read_metrics
+from cross_env.learn.run.run_folder import RunFolder
+from cross_env.learn.run.sweep_plan import Setting, blaming
+from cross_env.learn.settings.config import Config
+from cross_env.learn.settings.config_files import make_config
 from cross_env.util.checks import one_of, whole_number
 from cross_env.util.files import parse_json, read_text, write_atomically
 from cross_env.util.jobs import Report, in_processes
 from cross_env.util.seeds import derive_seeds
-from cross_env.util.workers import progress_bar, thread_count
+from cross_env.util.threads import progress_bar, thread_count
 
 TABLE, FIGURE = "table.csv", "curves.png"
 _HANDS = 20_000

@@ -5,19 +5,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.network_player import NetworkPlayer
 from cross_env.api.evaluating import line_up
 from cross_env.api.loading import open_player
 from cross_env.api.own_code import GivenObjects, check_function
-from cross_env.learn import trainer
-from cross_env.learn.checkpoints import read_checkpoint, save_weights
-from cross_env.learn.config import Config
-from cross_env.learn.config_files import ConfigLike, as_table, make_config, merge_settings
-from cross_env.learn.export import to_onnx
-from cross_env.learn.initial_weights import initial_weights
-from cross_env.learn.loop import Callback
-from cross_env.learn.run_folder import unfinished_runs
-from cross_env.learn.torch_network import adopt
+from cross_env.learn.models.checkpoints import read_checkpoint, save_weights
+from cross_env.learn.models.initial_weights import initial_weights
+from cross_env.learn.models.onnx_export import to_onnx
+from cross_env.learn.models.torch_network import adopt
+from cross_env.learn.run import trainer
+from cross_env.learn.run.loop import Callback
+from cross_env.learn.run.run_folder import unfinished_runs
+from cross_env.learn.settings.config import Config
+from cross_env.learn.settings.config_files import ConfigLike, as_table, make_config, merge_settings
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
 from cross_env.util.checks import quote

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.agents.network import Network, NetworkPlayer
-from cross_env.agents.onnx_network import OnnxNetwork
+from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
-from cross_env.agents.universal import UniversalNetwork
+from cross_env.agents.universal_player import UniversalNetwork
 from cross_env.api.evaluating import line_up
 from cross_env.engine import NEXT_HAND, GameArray
 from cross_env.game.game import View
+from cross_env.networks.network import Network
+from cross_env.networks.onnx_network import OnnxNetwork
 from cross_env.networks.universal import ILLEGAL
 from cross_env.rules.encodings import VERSION as ENCODING_VERSION
 from cross_env.rules.encodings import Encoding, encoding_for

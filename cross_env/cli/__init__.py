@@ -16,7 +16,15 @@ from typing import NoReturn
 from cross_env._version import __version__
 from cross_env.util.checks import ORDINARY_ERRORS, one_line
 
-_COMMAND_MODULES = ("training", "sweeping", "evaluating", "exploiting", "advising", "playing", "embedding")
+_COMMAND_MODULES = (
+    "train_commands",
+    "sweep_command",
+    "evaluate_commands",
+    "exploit_commands",
+    "advise_command",
+    "play_commands",
+    "protocol_commands",
+)
 _INTERRUPTED = 130
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.engine import baselines, following, ranges, sampling, solver, stepping
+from cross_env.engine import following, ranges, sampling, solver, stepping, styles
 from cross_env.engine.observation import layout_record
 from cross_env.engine.prefetch import new_states
 from cross_env.engine.state import MOVE, NONE, STATE, rules_record
@@ -322,20 +322,20 @@ class GameArray:
     def baseline_actions(self, rows: Array, seeds: Array, style: str) -> Array:
         """The moves of one of `STYLES`. `seeds` is (n, 1) uint64."""
         actions = np.empty(len(rows), np.int64)
-        baselines.choose_simply(self._rules, self._states, rows, baselines.STYLES.index(style), seeds, actions)
+        styles.choose_simply(self._rules, self._states, rows, styles.STYLES.index(style), seeds, actions)
         return actions
 
     def baseline_scores(self, rows: Array, style: str) -> Array:
         """(n, actions): one of `STYLES` picks evenly among the highest. Illegal moves have -inf."""
         scores = np.full((len(rows), self.rules.num_actions), -np.inf)
-        baselines.score_simply(self._rules, self._states, rows, baselines.STYLES.index(style), scores)
+        styles.score_simply(self._rules, self._states, rows, styles.STYLES.index(style), scores)
         return scores
 
     def search_actions(self, rows: Array, seeds: Array, deals: int, pause: Callable[[], None]) -> Array:
         """As `baseline_actions`, by a search over `deals` deals. It calls `pause` often, which may raise to stop it."""
         actions = np.empty(len(rows), np.int64)
-        progress = np.zeros(1, baselines.SEARCH), np.empty(1, sampling.MATCHING)
-        while not baselines.choose_by_search(self._rules, self._states, rows, deals, seeds, actions, *progress):
+        progress = np.zeros(1, styles.SEARCH), np.empty(1, sampling.MATCHING)
+        while not styles.choose_by_search(self._rules, self._states, rows, deals, seeds, actions, *progress):
             pause()
         return actions
 

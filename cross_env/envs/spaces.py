@@ -3,8 +3,8 @@
 import numpy as np
 from gymnasium import spaces
 
-from cross_env.agents.metadata import read_metadata, write_metadata
 from cross_env.envs.options import observation_box
+from cross_env.networks.metadata import read_metadata, write_metadata
 from cross_env.rules.encodings import Encoding
 
 _FORMAT = "cross-dominoes-space"

@@ -11,7 +11,7 @@ from cross_env.game.game import Game, View
 from cross_env.game.match import Match
 from cross_env.game.records import replay_positions
 from cross_env.util.seeds import derive_seeds
-from cross_env.util.workers import in_order, progress_bar, thread_count
+from cross_env.util.threads import in_order, progress_bar, thread_count
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cross_env.agents.player import Player
-from cross_env.agents.search import Search
 from cross_env.evaluation.intervals import mean_and_error
 from cross_env.game.game import View, check_turn
+from cross_env.search.lookahead import Search
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random, whole_number
 from cross_env.util.seeds import derive_seeds

@@ -15,7 +15,7 @@ from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random, whole_number
 from cross_env.util.seeds import derive_seeds
-from cross_env.util.workers import in_order, progress_bar, thread_count
+from cross_env.util.threads import in_order, progress_bar, thread_count
 
 MAX_HANDS = 10**8
 # The size of a piece of work depends on no clock and no core count, so results repeat anywhere.

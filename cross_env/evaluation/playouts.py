@@ -5,7 +5,7 @@ import numpy as np
 from cross_env.agents.player import Player
 from cross_env.engine import NEXT_HAND, POINTS_REWARD, SKIP_FORCED, GameArray
 from cross_env.util.arrays import Array
-from cross_env.util.workers import stop_if_abandoned
+from cross_env.util.threads import stop_if_abandoned
 
 
 def finish_episodes(games: GameArray, agent: Player, opponent: Player, sides: Array) -> tuple[Array, Array]:

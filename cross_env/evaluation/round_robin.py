@@ -13,7 +13,7 @@ from cross_env.evaluation.intervals import Interval
 from cross_env.evaluation.matches import Outcomes, Result, Score, deal_seeds, episodes, play_deals
 from cross_env.evaluation.ratings import rate
 from cross_env.rules.variants import Rules
-from cross_env.util.workers import progress_bar
+from cross_env.util.threads import progress_bar
 
 
 @dataclass(frozen=True)

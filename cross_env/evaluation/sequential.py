@@ -16,7 +16,7 @@ from cross_env.agents.player import Player
 from cross_env.evaluation.matches import deal_seeds, episodes, play_deals
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
-from cross_env.util.workers import progress_bar
+from cross_env.util.threads import progress_bar
 
 _STAKES = 8
 

@@ -9,7 +9,7 @@ from cross_env.agents.player import Player
 from cross_env.exact.tree import Branches, Nodes, Step, roots
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
-from cross_env.util.workers import in_order, stop_if_abandoned, thread_count
+from cross_env.util.threads import in_order, stop_if_abandoned, thread_count
 
 _ASKED_IF_BATCHED, _ASKED_OTHERWISE = 2048, 16
 

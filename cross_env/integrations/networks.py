@@ -4,7 +4,7 @@ from typing import Any
 
 from torch import nn
 
-from cross_env.learn.suit_network import SuitNetwork
+from cross_env.learn.models.suit_network import SuitNetwork
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
 from cross_env.util.checks import whole_number

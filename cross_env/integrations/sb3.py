@@ -13,11 +13,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.save_util import load_from_zip_file
 
 from cross_env.agents.agent import NetworkAgent
-from cross_env.agents.network import NetworkPlayer
+from cross_env.agents.network_player import NetworkPlayer
 from cross_env.envs.spaces import encoding_of
 from cross_env.integrations.sb3_env import DominoVecEnv
 from cross_env.integrations.sb3_policy import SuitPolicy, network_of
-from cross_env.learn.torch_network import TorchNetwork, adopt
+from cross_env.learn.models.torch_network import TorchNetwork, adopt
 from cross_env.util.checks import quote, whole_number
 from cross_env.util.files import read_bytes
 

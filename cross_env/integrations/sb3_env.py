@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
-from cross_env.integrations.vectors import same_step_vector
+from cross_env.integrations.vector_env import same_step_vector
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random
 from cross_env.util.copies import Independent

@@ -8,7 +8,7 @@ from tensordict import TensorDict, TensorDictBase
 from torchrl.data import Binary, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
 
-from cross_env.integrations.vectors import same_step_vector
+from cross_env.integrations.vector_env import same_step_vector
 from cross_env.util.copies import Independent
 
 __all__ = ["TorchrlEnv"]

@@ -8,7 +8,7 @@ dead ends. A few rounds of message passing cannot see that far.
 import numpy as np
 
 from cross_env.networks.features import Features, remainder
-from cross_env.networks.position import Position, batch_first, batch_last
+from cross_env.networks.traced_observation import Position, batch_first, batch_last
 from cross_env.networks.tracing import Traced
 
 _FACTS = ("suits", "tiles", "doubles", "pips", "odd suits", "dead ends")

@@ -5,7 +5,7 @@ Each feature has a name, and a row of weights under that name. A feature that a 
 
 import numpy as np
 
-from cross_env.networks.position import OTHERS, Position
+from cross_env.networks.traced_observation import OTHERS, Position
 from cross_env.networks.tracing import Traced
 from cross_env.rules.encodings import END_FLAGS
 from cross_env.rules.variants import Rules

@@ -8,7 +8,7 @@ import numpy as np
 
 from cross_env.networks.chains import CHAIN_FEATURES, chain_features
 from cross_env.networks.features import ROLES, Features, end_flag, open_trains, remainder
-from cross_env.networks.position import Position, batch_first, batch_last
+from cross_env.networks.traced_observation import Position, batch_first, batch_last
 from cross_env.networks.tracing import Traced
 from cross_env.rules.encodings import END_FLAGS
 from cross_env.rules.variants import Rules

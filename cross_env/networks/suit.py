@@ -1,4 +1,4 @@
-"""Exporting the suit network of `learn/suit_network.py` with fixed shapes and plain operators.
+"""Exporting the suit network of `learn/models/suit_network.py` with fixed shapes and plain operators.
 
 The torch module gathers the legal moves and scatters their scores, which many runtimes refuse. This scores every move.
 Both are frozen, and each export is checked against its source.

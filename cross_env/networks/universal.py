@@ -11,7 +11,7 @@ import numpy as np
 
 from cross_env.networks import features
 from cross_env.networks.move_features import MOVE_FEATURES, Moves, grid_cells, places
-from cross_env.networks.position import Position, batch_first
+from cross_env.networks.traced_observation import Position, batch_first
 from cross_env.networks.tracing import Graph, Traced
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import make_rules

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from cross_env.play.limits import LONG_JOBS_AT_ONCE, MAX_LONG_JOBS, Refusal
-from cross_env.util.workers import abandonable_pool, stop_if_abandoned
+from cross_env.util.threads import abandonable_pool, stop_if_abandoned
 
 Answer = TypeVar("Answer")
 

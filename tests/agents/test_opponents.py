@@ -11,8 +11,8 @@ import pytest
 from support import DATA, VARIANTS, label, random_options
 
 import cross_env
-from cross_env.agents.inference import likely_deals
 from cross_env.cli import main
+from cross_env.search.belief import likely_deals
 
 MODELS = Path(__file__).parents[2] / "models"
 

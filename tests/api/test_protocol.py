@@ -18,9 +18,9 @@ from support import DATA, EXTREME_GAMES, MATCHES, over, play_out
 
 import cross_env
 from cross_env import View
-from cross_env.agents.onnx_network import OnnxNetwork
 from cross_env.api.protocol import Responder
 from cross_env.cli import main
+from cross_env.networks.onnx_network import OnnxNetwork
 
 VIEW = View.from_moves(**POSITION)
 

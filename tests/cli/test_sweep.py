@@ -20,9 +20,9 @@ from training_support import checkpoints, contents, final_weights, metrics
 
 import cross_env
 from cross_env.cli import main
-from cross_env.cli.run_options import parse_value, split_values
-from cross_env.learn.config_files import make_config
-from cross_env.learn.sweep_plan import plan_settings
+from cross_env.cli.run_flags import parse_value, split_values
+from cross_env.learn.run.sweep_plan import plan_settings
+from cross_env.learn.settings.config_files import make_config
 
 SMALL = "width=8 rounds=1 games=32 rollout_steps=16 minibatches=2 evaluation_hands=20 evaluation_steps=4096"
 SMALL += " checkpoint_seconds=0"

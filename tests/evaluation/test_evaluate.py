@@ -19,7 +19,7 @@ import cross_env
 from cross_env import compare, evaluate
 from cross_env.agents.baselines import Baseline
 from cross_env.cli import main
-from cross_env.util import workers
+from cross_env.util import threads
 from cross_env.util.seeds import derive_seeds
 
 
@@ -210,7 +210,7 @@ def test_finished_hands_are_not_kept():
 
 
 def test_json_is_all_that_is_printed_and_progress_goes_to_standard_error(capsys, monkeypatch):
-    monkeypatch.setattr(workers, "tqdm", lambda bar=workers.tqdm, **options: bar(**options | {"delay": 0}))
+    monkeypatch.setattr(threads, "tqdm", lambda bar=threads.tqdm, **options: bar(**options | {"delay": 0}))
     words = "evaluate Heuristic --against RANDOM greedy --against search:2 --hands 1e2 --seed 4 --players 3 --json"
     assert main(words.split()) == 0
     out, err = capsys.readouterr()
@@ -287,9 +287,9 @@ def run_folder(tmp_path_factory):
     """Three untrained networks for three-player Block."""
     import torch
 
-    from cross_env.learn.checkpoints import Checkpoint, save_checkpoint
-    from cross_env.learn.config_files import make_config
-    from cross_env.learn.modules import build_module
+    from cross_env.learn.models.checkpoints import Checkpoint, save_checkpoint
+    from cross_env.learn.models.modules import build_module
+    from cross_env.learn.settings.config_files import make_config
 
     folder, config = tmp_path_factory.mktemp("$my rün$"), make_config({"game": {"variant": "block", "players": 3}})
     for steps in (900, 0, 12_000):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import DATA
 
 from cross_env.cli import main
-from cross_env.learn.config_files import make_config, parse_toml, read_toml
+from cross_env.learn.settings.config_files import make_config, parse_toml, read_toml
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 CLEAN = 'steps = 1000000\nreward = "points"\n[game]\nvariant = "chicken_foot"\nmax_pip = 12\n[ppo]\nclip = 0.1\n'

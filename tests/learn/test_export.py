@@ -16,7 +16,7 @@ from support import DATA, positions
 
 import cross_env
 from cross_env.cli import main
-from cross_env.learn.suit_network import SuitNetwork
+from cross_env.learn.models.suit_network import SuitNetwork
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
 

@@ -171,7 +171,7 @@ def test_one_command_both_starts_a_run_and_goes_on_with_it(unfinished, capsys):
 
 def test_the_hint_to_resume_is_quoted_for_windows(tmp_path, monkeypatch):
     def interrupt_on_windows(run):
-        monkeypatch.setattr("cross_env.learn.loop._ON_WINDOWS", True)
+        monkeypatch.setattr("cross_env.learn.run.loop._ON_WINDOWS", True)
         if run.steps == STEPS_AN_UPDATE:
             signal.raise_signal(signal.SIGINT)
 

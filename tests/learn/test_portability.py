@@ -13,9 +13,9 @@ from client_support import decisions
 from support import DATA, EXTREME_GAMES, MATCHES, VARIANTS
 
 import cross_env
-from cross_env.agents.onnx_network import OnnxNetwork
 from cross_env.agents.shipped import MODELS
 from cross_env.integrations.networks import suit_network
+from cross_env.networks.onnx_network import OnnxNetwork
 
 PAGE = (Path(__file__).parents[2] / "docs" / "game-makers.md").read_text()
 OPERATORS = set(re.findall(r"`(\w+)`", re.search(r"only these operators:(.*?)\.\s", PAGE, re.DOTALL)[1]))

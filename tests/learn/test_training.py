@@ -17,7 +17,7 @@ from training_support import SMALL, TINY, checkpoints, contents, final_weights, 
 
 import cross_env
 from cross_env.cli import main
-from cross_env.learn.rollout import lambda_returns
+from cross_env.learn.algorithm.rollout import lambda_returns
 
 ROOT = Path(__file__).parents[2]
 
@@ -136,8 +136,8 @@ def test_the_script_trains_from_python(tmp_path, monkeypatch, capsys):
 def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
     import onnx
 
-    from cross_env.learn.checkpoints import read_checkpoint
-    from cross_env.learn.config_files import make_config, read_toml
+    from cross_env.learn.models.checkpoints import read_checkpoint
+    from cross_env.learn.settings.config_files import make_config, read_toml
 
     models = sorted((ROOT / "models").glob("*.onnx"))
     assert {f"{variant}-expert" for variant in VARIANTS} == {model.stem for model in models}

@@ -5,8 +5,8 @@ import pytest
 from support import label, positions
 
 import cross_env
-from cross_env.agents.onnx_network import open_session
 from cross_env.networks.move_features import MOVE_FEATURES
+from cross_env.networks.onnx_network import open_session
 from cross_env.networks.universal import Design
 from cross_env.rules.encodings import encoding_for
 

@@ -1,0 +1,110 @@
+"""Playing from the universal network's weights, without torch."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.player import Player
+from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
+from cross_env.networks.network import Network
+from cross_env.networks.onnx_network import open_session
+from cross_env.networks.universal import Design
+from cross_env.rules.encodings import Encoding, encoding_for
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
+
+
+class UniversalNetwork(Network):
+    """The weights under one set of rules and one aim. Unlike its export, it scores only the legal moves."""
+
+    reward: str
+
+    def __init__(
+        self,
+        weights: Mapping[str, Array],
+        encoding: Encoding,
+        reward: str,
+        name: str,
+        training: Mapping[str, Any],
+        reads: Encoding | None = None,
+    ) -> None:
+        """`reads` is an encoding with only the first fields of `encoding`, if the weights were trained on that."""
+        super().__init__(name, encoding, training)
+        self._weights, self.reward, self._reads = weights, reward, reads
+        self._design = Design(encoding, reward, reads)
+        self._session = open_session(self._design.legal_model(weights))
+
+    @property
+    def model(self) -> bytes:
+        """The exported agent."""
+        metadata = write_metadata(AGENT_FORMAT, self.encoding, {**self.training, "reward": self.reward})
+        return Design(self.encoding, self.reward, self._reads).agent_model(self._weights, metadata)
+
+    def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
+        legal = np.flatnonzero(masks != 0)
+        moves = np.divmod(legal, masks.shape[1])
+        inputs = {"observation": observations, "cells": self._design.cells(*moves, len(masks))}
+        scores, values = self._session.run(None, inputs | self._design.legal(*moves)._asdict())
+        logits = np.zeros(masks.shape, np.float32)
+        logits.put(legal, scores)
+        return logits, values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return UniversalNetwork, (self._weights, self.encoding, self.reward, self.name, self.training, self._reads)
+
+
+@dataclass(frozen=True, eq=False)
+class MixedWeights:
+    """Weights that were trained on a mix of rules, and so play any."""
+
+    name: str
+    arrays: Mapping[str, Array]
+    training: Mapping[str, Any]
+
+    def for_rules(self, _rules: Rules) -> "MixedWeights":
+        return self
+
+    @cached_property
+    def aims(self) -> set[str]:
+        config = self.training["config"]
+        return {aim for draw in config["mix"]["draws"] for aim in draw.get("reward", [config["reward"]])}
+
+
+@lru_cache(maxsize=16)
+def _network(weights: MixedWeights, rules: Rules, aim: str) -> Network:
+    reads = encoding_for(rules, weights.training["config"]["observation"])
+    encoding = encoding_for(rules, "belief") if reads.name == "basic" else reads
+    return UniversalNetwork(weights.arrays, encoding, aim, weights.name, weights.training, reads)
+
+
+class UniversalPlayer(NetworkPlayer):
+    """Plays under any rules: for the hand, or in a match for the match, as far as its training allows."""
+
+    def __init__(
+        self,
+        weights_for: Callable[[Rules], MixedWeights],
+        usual: Rules,
+        seed: int | None,
+        temperature: float,
+        aim: str | None = None,
+    ) -> None:
+        """`usual` are the rules that `act_batch` is for."""
+        name = weights_for(usual).name
+        Player.__init__(self, f"{name}:{aim}" if aim else name, seed)
+        self._weights_for, self._usual, self.temperature, self._aim = weights_for, usual, temperature, aim
+
+    def network(self, rules: Rules | None = None) -> Network:
+        rules = rules or self._usual
+        weights = self._weights_for(rules)
+        aims = {self._aim} if self._aim else weights.aims
+        if rules.match and "match" in aims:
+            return _network(weights, rules, "match")
+        return _network(weights, rules.of_hand(0), "points" if aims == {"points"} else "win")
+
+    def check(self, rules: Rules) -> None:
+        if self._weights_for(rules).training["config"]["observation"] == "full":
+            super().check(rules)

@@ -1,0 +1,67 @@
+"""`train` and `export`."""
+
+import argparse
+import os
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+from cross_env.cli.flags import Commands, add_command, add_rule_flags, rule_options
+from cross_env.cli.run_flags import add_run_flags, run_settings
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "train", _train, "train an agent by PPO self-play, and export it")
+    parser.add_argument("config", nargs="?", metavar="CONFIG.toml", help="settings (default: two-player Cross)")
+    again = parser.add_mutually_exclusive_group()
+    again.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    auto_help = "start the run in --out, or go on with it if it is there; for jobs that get restarted"
+    again.add_argument("--auto-resume", action="store_const", const="auto", dest="resume", help=auto_help)
+    add_run_flags(parser, "the run folder (default: a new one under runs/)")
+
+    parser = add_command(commands, "export", _export, "write an agent as one ONNX file")
+    parser.add_argument("source", metavar="RUN_OR_CHECKPOINT", help="also a Stable-Baselines3 .zip, or a shipped agent")
+    parser.add_argument("--out", required=True, metavar="FILE.onnx")
+    add_rule_flags(parser)
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    from cross_env.learn.distributed.launching import starting_early
+    from cross_env.learn.settings.config_files import make_config, merge_settings, read_toml
+
+    config, out = arguments.config, arguments.out
+    settings = run_settings(arguments) | {f"game.{name}": value for name, value in rule_options(arguments).items()}
+    if arguments.resume and out is None and config and Path(config).is_dir():
+        config, out = None, config
+    table = merge_settings(read_toml(config) if config else {}, settings)
+    finished = arguments.resume and out and Path(out, "agent.onnx").exists()
+    # A mistake in the config is reported before torch takes seconds to load.
+    with nullcontext() if arguments.resume is True else starting_early(make_config(table)):
+        from cross_env.api.training import train
+
+        agent = train(table, out, resume=arguments.resume)
+    if os.environ.get("RANK", "0") == "0":
+        if finished:
+            print(f"{out} is already finished; to train it further, start a new run with --init", file=sys.stderr)
+        _report(agent)
+
+
+def _report(agent: Path) -> None:
+    from cross_env.api.evaluating import evaluate
+    from cross_env.evaluation.output import results_text
+    from cross_env.learn.models.checkpoints import checkpoints_in
+    from cross_env.learn.settings.config_files import make_config, read_toml
+
+    config = make_config(read_toml(agent.with_name("config.toml")))
+    hands = 10 * config.evaluation_episodes
+    if hands and config.observation != "full":
+        # The universal network plays twice as fast from its weights, since it then scores only the legal moves.
+        checkpoints = [*checkpoints_in(agent.parent).values()] if config.network.built_in == "universal" else []
+        print(results_text(str(agent), evaluate([agent, *checkpoints][-1], hands=hands, progress=True)), end="\n\n")
+    print(f"the agent is {agent}")
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    from cross_env.api.training import export
+
+    print(f"wrote {export(arguments.source, arguments.out, **rule_options(arguments))}")

@@ -1,0 +1,1 @@
+"""PPO self-play: all that a paper would change."""

@@ -1,0 +1,47 @@
+"""The games that a run plays under one set of rules, and what each move in them earns."""
+
+import numpy as np
+
+from cross_env.agents.baselines import Baseline
+from cross_env.agents.match_odds import match_odds
+from cross_env.engine import NEXT_EPISODE, NEXT_HAND, SKIP_FORCED, GameArray
+from cross_env.envs.options import step_options
+from cross_env.learn.models.policies import ModulePolicy, UniversalPolicy
+from cross_env.learn.settings.config import Config
+from cross_env.rules.encodings import encoding_for
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
+
+_MOST_WARM_UP = 1000  # decisions
+
+
+class Arena:
+    def __init__(self, config: Config, rules: Rules, reward: str, size: int) -> None:
+        self.rules, self.encoding, self.games = rules, encoding_for(rules, config.observation), GameArray(rules, size)
+        universal = config.network.built_in == "universal"
+        self.policy = UniversalPolicy(self.encoding, reward) if universal else ModulePolicy()
+        self._odds = match_odds(rules) if reward == "match" else None
+        self._options = SKIP_FORCED if self._odds else step_options(reward, True) | NEXT_EPISODE
+        # Brings points to about the size of a win, so that one set of settings suits both rewards.
+        self._scale = 1 / rules.tiles if reward == "points" else 1.0
+
+    def deal(self, rng: np.random.Generator) -> None:
+        """Start the games at all stages of an episode, so that the first updates do not see openings alone."""
+        games, player, options = self.games, Baseline("heuristic", int(rng.integers(2**63))), NEXT_HAND | SKIP_FORCED
+        games.start(games.rows, rng.bit_generator.random_raw(len(games)), options)
+        hands = self._odds.hands if self._odds else self.rules.hands_an_episode
+        stops = rng.integers(min(int(hands * self.rules.tiles), _MOST_WARM_UP), size=len(games))
+        for time in range(stops.max()):
+            rows = np.flatnonzero(stops > time)
+            games.step_unchecked(rows, player.choose(games, rows), options | NEXT_EPISODE)
+
+    def step(self, actions: Array) -> tuple[Array, Array]:
+        """Rewards (n, players), and where credit stops (n,). Each game goes on to its next choice."""
+        rows = self.games.rows
+        rewards, done = self.games.step_unchecked(rows, actions, self._options)
+        if self._odds:
+            done = self.games.over != 0
+            rewards[done] = self._odds.rewards(self.games, rows[done])
+            self.games.deal_next_hand(rows[done])
+            self.games.reach_first_choice(rows[done], NEXT_HAND | SKIP_FORCED)
+        return rewards * self._scale, done

@@ -1,0 +1,1 @@
+"""Where a run computes: devices, and the processes that train one network together."""

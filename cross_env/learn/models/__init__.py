@@ -1,0 +1,1 @@
+"""The networks in torch: building, storing and exporting them."""

@@ -1,0 +1,76 @@
+"""From a config to the torch module that is trained, and from that to a `Network` that plays."""
+
+import copy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.universal_player import MixedWeights, UniversalNetwork, UniversalPlayer
+from cross_env.learn.models.checkpoints import load_weights, read_checkpoint
+from cross_env.learn.models.policies import UniversalWeights
+from cross_env.learn.models.suit_network import SuitNetwork
+from cross_env.learn.models.torch_network import MaskedPolicy, TorchNetwork, masked
+from cross_env.learn.settings.config import Config, is_from_python
+from cross_env.networks.network import Network
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
+from cross_env.util.checks import quote
+from cross_env.util.importing import describe, import_object
+
+
+def build_module(config: Config, given: Any = None) -> nn.Module:
+    """`given` is a module or a factory, where the config's name stands for one."""
+    network, encoding = config.network, config.encoding
+    if network.built_in == "universal":
+        return UniversalWeights(network.width, network.rounds)
+    if network.built_in:
+        return MaskedPolicy(SuitNetwork(encoding, network.width, network.rounds))
+    if not is_from_python(network.name):
+        # A checkpoint chooses this name and these options, so it must not be able to call just anything.
+        given = import_object(network.name)
+        if not (isinstance(given, type) and issubclass(given, nn.Module)):
+            raise ValueError(f"the network {network.name} is not a subclass of torch.nn.Module")
+    if given is None:
+        raise ValueError(f"the network {network.name} was given from Python, so only its agent.onnx plays by itself")
+    arguments = {"observation_size": encoding.size, "num_actions": encoding.rules.num_actions, **network.options}
+    try:
+        module = copy.deepcopy(given) if isinstance(given, nn.Module) else given(**arguments)
+    except Exception as error:  # the user's code can raise anything
+        raise ValueError(f"cannot make the network {network.name} from {arguments}: {describe(error)}") from error
+    if not isinstance(module, nn.Module):
+        raise ValueError(f"the network {network.name} must make a torch.nn.Module, not {quote(module)}")
+    return masked(module, encoding, f"the network {network.name}", needs_value=True)
+
+
+def own_layers(module: nn.Module) -> nn.Module:
+    """The module whose weights a checkpoint names."""
+    return module.network if isinstance(module, MaskedPolicy) else module
+
+
+def as_network(module: nn.Module, config: Config, name: str, training: Mapping[str, Any]) -> Network:
+    """It plays with a copy of the weights."""
+    if isinstance(module, MaskedPolicy):
+        return TorchNetwork(copy.deepcopy(module), config.encoding, name, training)
+    return UniversalNetwork(_arrays(module), config.encoding, config.reward, name, training)
+
+
+def checkpoint_player(path: Path, usual: Rules | None, seed: int | None, temperature: float) -> NetworkPlayer:
+    checkpoint = read_checkpoint(path)
+    config, name = checkpoint.config, str(path)
+    with torch.random.fork_rng(devices=[]):
+        module = build_module(config)
+    load_weights(own_layers(module), checkpoint.part("network."), path)
+    if not config.mix.draws:
+        return NetworkPlayer(as_network(module, config, name, checkpoint.provenance), seed, temperature)
+    weights = MixedWeights(name, _arrays(module), checkpoint.provenance)
+    player = UniversalPlayer(weights.for_rules, usual or config.rules, seed, temperature)
+    player.rules = usual or config.rules
+    return player
+
+
+def _arrays(module: nn.Module) -> dict[str, Array]:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}

@@ -1,0 +1,186 @@
+"""The training loop: updates, and between them the win rates, the user's callback, logs and checkpoints."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from cross_env.agents.agent import Agent, as_agent
+from cross_env.agents.baselines import Baseline
+from cross_env.agents.network_player import NetworkPlayer
+from cross_env.evaluation.matches import play_against
+from cross_env.exact.response import best_response
+from cross_env.learn.algorithm.learner import Learner
+from cross_env.learn.distributed.ranks import Ranks
+from cross_env.learn.models.onnx_export import to_onnx
+from cross_env.learn.run.logs import BASELINES, COLUMNS, EXPLOITABILITY, Logs
+from cross_env.learn.run.run_folder import RunFolder
+from cross_env.util.checks import quote
+from cross_env.util.files import write_atomically
+from cross_env.util.seeds import derive_seeds
+
+_ON_WINDOWS = os.name == "nt"
+
+
+class Run:
+    """What a callback is given after each update.
+
+    Attributes:
+        steps: the decisions so far.
+        metrics: this update's row of `metrics.csv`, by name. Win rates are there only when they were measured.
+    """
+
+    def __init__(self, learner: Learner, metrics: dict[str, float]) -> None:
+        self._learner, self.steps, self.metrics = learner, learner.steps, dict(metrics)
+        self._logged: dict[str, float] = {}
+
+    def log(self, **metrics: float) -> None:
+        """Add numbers of your own to this update's row, and to TensorBoard."""
+        for name, value in metrics.items():
+            if name in COLUMNS or not name.strip() or not name.isprintable():
+                raise ValueError(f"a metric cannot be called {quote(name)}; choose a name of your own")
+            try:
+                self.metrics[name] = self._logged[name] = float(value)
+            except (TypeError, ValueError):
+                raise ValueError(f"the metric {name} must be a number, not {quote(value)}") from None
+
+    def agent(self) -> Agent:
+        """An agent with a copy of the present weights."""
+        return as_agent(NetworkPlayer(self._learner.network()))
+
+
+Callback = Callable[[Run], object]
+
+
+class Loop:
+    def __init__(
+        self, learner: Learner, folder: RunFolder, ranks: Ranks, shown: bool, callback: Callback | None
+    ) -> None:
+        self._learner, self._folder, self._ranks, self._config = learner, folder, ranks, learner.config
+        self._shown, self._callback, self._status = shown, callback, ""
+        self._failure: BaseException | None = None  # of the callback
+        self._ended = False  # by the callback
+        self._ranks.on_writer(self._open_logs)
+
+    def _open_logs(self) -> None:
+        self._logs = Logs(self._folder.path, self._learner.steps, 1 / self._config.rules.sides)
+
+    def run(self) -> None:
+        learner = self._learner
+        try:
+            with _stop_requests() as stop, self._progress_bar() as bar:
+                self._save()
+                self._train(stop, bar)
+        except FloatingPointError as error:
+            raise FloatingPointError(
+                f"training stopped at step {learner.steps:,}: {error}; the last good checkpoint is kept in "
+                f"{self._folder.path}; a lower learning_rate may help"
+            ) from None
+        if self._failure:
+            raise self._failure
+        if learner.progress < 1 and not self._ended:
+            join = subprocess.list2cmdline if _ON_WINDOWS else shlex.join
+            command = join(["cross-dominoes", "train", "--resume", "--out", str(self._folder.path)])
+            raise KeyboardInterrupt(f"saved; go on with: {command}")
+        self._ranks.on_writer(self._export)
+
+    def _train(self, stop: threading.Event, bar: tqdm) -> None:
+        learner, settings, stopping = self._learner, self._config.run, False
+        saved_at = time.monotonic()
+        started = saved_at - learner.seconds
+        while learner.progress < 1 and not stopping:
+            before, metrics = learner.steps, learner.iterate(learner.progress)
+            now = time.monotonic()
+            # The ranks' clocks and signals differ, and they must all decide alike.
+            reports = self._ranks.gather((now - started, now - saved_at, stop.is_set()))
+            learner.seconds, unsaved, stopping = (max(column) for column in zip(*reports, strict=True))
+            saving = stopping or learner.progress >= 1 or unsaved >= settings.checkpoint_seconds
+            every = settings.evaluation_steps
+            measuring = learner.progress >= 1 or learner.steps // every > before // every if every else saving
+            self._ended = self._ranks.on_writer(lambda: self._report(metrics, measuring))  # noqa: B023
+            stopping = stopping or self._ended
+            if saving or stopping:
+                saved_at = now
+                self._save()
+            bar.set_postfix_str(f"{learner.steps:,} steps{self._status}", refresh=False)
+            bar.update(min(learner.progress, 1) - bar.n)
+
+    def _report(self, metrics: dict[str, float], measuring: bool) -> bool:
+        """Log the update, and say whether the callback ends the run."""
+        measured = self._measure() | self._exploit() if measuring else {}
+        metrics = {"seconds": self._learner.seconds, **metrics, **measured}
+        run, answer = Run(self._learner, metrics), None
+        try:
+            answer = self._callback and self._callback(run)
+        except BaseException as error:  # raised again once the run is saved
+            self._failure, answer = error, False
+        self._logs.add(run.steps, metrics | run._logged)
+        return isinstance(answer, bool | np.bool_) and not answer
+
+    def _measure(self) -> dict[str, float]:
+        config = self._config
+        if not config.evaluation_episodes or config.observation == "full":  # open hands are no contest
+            return {}
+        agent, seed = NetworkPlayer(self._learner.network()), int(derive_seeds("training", config.seed, 64)[-1])
+        contest, threads = (config.rules, config.evaluation_episodes, seed), config.run.threads or None
+        rates = {name: play_against(agent, Baseline(name), *contest, threads=threads).win_rate for name in BASELINES}
+        self._status = "".join(f", {rate:.1%} against {name}" for name, rate in rates.items())
+        return {f"win_rate_{name}": rate for name, rate in rates.items()}
+
+    def _exploit(self) -> dict[str, float]:
+        config = self._config
+        if not config.run.exploitability:
+            return {}
+        network, threads = self._learner.network(), config.run.threads or None
+        victims = {name: NetworkPlayer(network, 0, temperature) for name, temperature in EXPLOITABILITY.items()}
+        return {name: best_response(victim, config.rules, threads)[0] for name, victim in victims.items()}
+
+    def _save(self) -> None:
+        checkpoint = self._learner.checkpoint()
+
+        def write() -> None:
+            self._folder.add_checkpoint(checkpoint)
+            self._logs.draw_curve()
+
+        self._ranks.on_writer(write)
+
+    def _export(self) -> None:
+        write_atomically(self._folder.agent, to_onnx(self._learner.network()))
+
+    def _progress_bar(self) -> tqdm:
+        return tqdm(
+            total=1.0,
+            initial=min(self._learner.progress, 1),
+            desc="training",
+            bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
+            mininterval=0.5 if sys.stderr.isatty() else 10,
+            disable=not self._shown,
+        )
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Ctrl-C or SIGTERM asks for a stop after the present update, when all can be saved. A second one insists."""
+    stop = threading.Event()
+    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+
+    def ask(*_: object) -> None:
+        if stop.is_set() and not torch.distributed.is_initialized():  # torchrun repeats the terminal's signal
+            raise KeyboardInterrupt
+        stop.set()
+
+    earlier = {number: signal.signal(number, ask) for number in signals}
+    try:
+        yield stop
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

@@ -1,0 +1,87 @@
+"""The folder of a training run: who may write there, and what lies where."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from cross_env.learn.algorithm.league import most_crowded
+from cross_env.learn.models.checkpoints import Checkpoint, checkpoint_path, checkpoints_in, save_checkpoint
+from cross_env.learn.settings.config import Config
+from cross_env.learn.settings.config_files import make_config, read_toml
+from cross_env.util.files import write_atomically
+
+_LOCK = ".lock"
+
+
+def fresh_folder(name: str) -> Path:
+    """Makes runs/NAME, or runs/NAME-2 if that is taken, and so on."""
+    Path("runs").mkdir(exist_ok=True)
+    for number in count(1):
+        with suppress(FileExistsError):
+            (path := Path("runs", name if number == 1 else f"{name}-{number}")).mkdir()
+            break
+    return path
+
+
+def unfinished_runs() -> list[Path]:
+    """Of those under runs/."""
+    return sorted(
+        config.parent for config in Path("runs").glob("*/config.toml") if not RunFolder(config.parent).agent.exists()
+    )
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.config = path / "config.toml"
+        self.agent = path / "agent.onnx"
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """The operating system holds the lock, so a killed run leaves none behind."""
+        if self.path.exists() and not self.path.is_dir():
+            raise ValueError(f"{self.path} is a file, not a run folder")
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / _LOCK).acquire(timeout=0)
+        except Timeout:
+            raise ValueError(f"another run is using {self.path}") from None
+        with lock:
+            if self.config.exists():
+                for scratch in self.path.glob("**/.*.partial"):
+                    scratch.unlink()
+            yield
+
+    def check_free(self) -> None:
+        """As `check_unused`, for one who holds no claim. It makes no file."""
+        with self.claim() if (self.path / _LOCK).exists() else nullcontext():
+            self.check_unused()
+
+    def check_no_checkpoints(self) -> None:
+        if checkpoints_in(self.path):
+            raise ValueError(f"every checkpoint in {self.path} is damaged; remove them to train again from the start")
+
+    def check_unused(self) -> None:
+        if self.agent.exists():
+            raise ValueError(f"{self.path} holds a finished run; choose another folder")
+        if self.config.exists():
+            raise ValueError(f"{self.path} holds an unfinished run; go on with --resume, or choose another folder")
+        if self.path.is_dir() and any(not item.name.startswith(".") for item in self.path.iterdir()):
+            raise ValueError(f"{self.path} is not empty; choose a new folder for the run")
+
+    def write_config(self, config: Config) -> None:
+        write_atomically(self.config, config.to_toml())
+
+    def read_config(self) -> Config:
+        return make_config(read_toml(self.config))
+
+    def add_checkpoint(self, checkpoint: Checkpoint) -> None:
+        save_checkpoint(checkpoint, checkpoint_path(self.path, checkpoint.steps))
+        # Any later ones are damaged, or the run would have gone on from them.
+        steps = [steps for steps in checkpoints_in(self.path) if steps <= checkpoint.steps]
+        while len(steps) > checkpoint.config.run.keep_checkpoints:
+            steps.remove(crowded := most_crowded(steps))
+            checkpoint_path(self.path, crowded).unlink()

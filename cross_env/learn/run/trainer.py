@@ -1,0 +1,141 @@
+"""Starting a training run, or taking one up again. Everything that can be refused is tried before a folder is made."""
+
+import pickle
+import sys
+import warnings
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+import torch
+
+from cross_env.exact.sizes import Budget
+from cross_env.learn.algorithm.learner import Learner, OwnCode
+from cross_env.learn.distributed.devices import borrowing_torch, choose_device, keep_freed_memory
+from cross_env.learn.distributed.launching import process_count
+from cross_env.learn.distributed.ranks import Ranks, join_ranks
+from cross_env.learn.distributed.workers import start_workers
+from cross_env.learn.models.checkpoints import whole_checkpoints
+from cross_env.learn.models.initial_weights import initial_weights
+from cross_env.learn.models.onnx_export import to_onnx
+from cross_env.learn.run.loop import Callback, Loop
+from cross_env.learn.run.run_folder import RunFolder, fresh_folder
+from cross_env.learn.settings.config import Config
+
+_SECONDS_FOR_EXPLOITABILITY = 600  # each time that it is measured
+
+# From the config that the run folder holds, or None if it holds none, to the config to train by.
+Plan = Callable[[Config | None], Config]
+
+
+def run(
+    plan: Plan,
+    out: Path | None,
+    find_code: Callable[[Config], OwnCode],
+    *,
+    resume: bool = False,
+    progress: bool = False,
+    callback: Callback | None = None,
+) -> RunFolder:
+    """Train into `out`, or into a new folder. With `resume`, a run that is there already goes on."""
+    with ExitStack() as stack:
+        ranks = stack.enter_context(join_ranks())
+
+        def new_learner(config: Config) -> Learner:
+            ranks.on_writer(lambda: _check_size(config))
+            device = choose_device(config.run.device)
+            stack.enter_context(borrowing_torch(device))
+            keep_freed_memory()
+            if ranks.size > 1 or device.type != "cpu":
+                torch.set_num_threads(config.run.threads or torch.get_num_threads())
+                return Learner(config, find_code(config), ranks)
+            return Learner(config, find_code(config), _share_cores(config, find_code, stack))
+
+        if resume and out is not None and ranks.on_writer(RunFolder(out).config.exists):
+            folder, learner = _reopen(RunFolder(out), plan, new_learner, ranks, stack)
+        else:
+            folder, learner = _begin(plan(None), out, new_learner, ranks, stack)
+        if learner is not None:
+            if progress and ranks.writes:
+                print(f"training into {folder.path}", file=sys.stderr)
+            Loop(learner, folder, ranks, progress and ranks.writes, callback).run()
+    return folder
+
+
+def try_out(config: Config, code: OwnCode) -> None:
+    """Refuse what a new run would, short of the export, which can take seconds."""
+    _check_size(config)
+    with borrowing_torch(choose_device(config.run.device)):
+        torch.set_num_threads(1)
+        learner = Learner(config, code, Ranks())
+        _start_from_init(learner)
+        learner.try_shaping()
+
+
+def _check_size(config: Config) -> None:
+    try:
+        if config.run.exploitability:
+            Budget(config.rules, _SECONDS_FOR_EXPLOITABILITY).check_walk(None)
+    except ValueError as error:
+        raise ValueError(f"run.exploitability cannot be logged: {error}") from None
+
+
+def _share_cores(config: Config, find_code: Callable[[Config], OwnCode], stack: ExitStack) -> Ranks:
+    processes = process_count(config)
+    torch.set_num_threads(1)
+    try:
+        return stack.enter_context(start_workers(processes, lambda ranks: Learner(config, find_code(config), ranks)))
+    except (TypeError, RuntimeError, pickle.PicklingError) as error:
+        warnings.warn(f"training in one process, since your objects cannot be copied: {error}", stacklevel=2)
+        torch.set_num_threads(processes)
+        return Ranks()
+
+
+def _start_from_init(learner: Learner) -> None:
+    if source := learner.config.init:
+        learner.start_from(initial_weights(source, learner.config.rules).weights, source)
+
+
+def _begin(
+    config: Config, out: Path | None, new_learner: Callable[[Config], Learner], ranks: Ranks, stack: ExitStack
+) -> tuple[RunFolder, Learner]:
+    if out is not None:
+        ranks.on_writer(RunFolder(out).check_free)
+    learner = new_learner(config)
+    _start_from_init(learner)
+    learner.try_shaping()
+    ranks.on_writer(lambda: len(to_onnx(learner.network())))  # better to learn now that it cannot be exported
+    folder = RunFolder(out or ranks.on_writer(lambda: fresh_folder(config.rules.variant)))
+
+    def create() -> None:
+        stack.enter_context(folder.claim())
+        folder.check_unused()
+        folder.write_config(config)
+
+    ranks.on_writer(create)
+    return folder, learner
+
+
+def _reopen(
+    folder: RunFolder, plan: Plan, new_learner: Callable[[Config], Learner], ranks: Ranks, stack: ExitStack
+) -> tuple[RunFolder, Learner | None]:
+    saved = ranks.on_writer(folder.read_config)
+    config = plan(saved)
+    if not config.trains_like(saved):
+        raise ValueError(
+            f"a resumed run keeps its own settings, in {folder.config}; to change them, start a new run with --init"
+        )
+    ranks.on_writer(lambda: stack.enter_context(folder.claim()))
+    checkpoint = ranks.on_writer(lambda: next((found for _, found in whole_checkpoints(folder.path)), None))
+    if checkpoint and not config.trains_like(checkpoint.config):
+        raise ValueError(f"{folder.config} was changed outside [run] since the run began; use --init for new settings")
+    if ranks.on_writer(folder.agent.exists):
+        return folder, None
+    learner = new_learner(config)
+    if checkpoint:
+        learner.restore(checkpoint)
+    else:
+        ranks.on_writer(folder.check_no_checkpoints)
+        _start_from_init(learner)
+    learner.try_shaping()
+    return folder, learner

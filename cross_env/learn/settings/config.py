@@ -1,0 +1,176 @@
+"""What a training run is told. `config_files` reads it."""
+
+import os
+from typing import Annotated, Any
+
+import tomli_w
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from cross_env.learn.settings.mix import check_draw, check_never
+from cross_env.learn.settings.rewards import REWARDS, rules_for
+from cross_env.rules.encodings import ENCODINGS, Encoding, encoding_for
+from cross_env.rules.variants import Rules, rules_from_dict
+from cross_env.util.checks import one_of, plain_name, quote, whole_number
+from cross_env.util.importing import OBJECT_NAME
+
+VERSION = 2
+DEFAULT_STEPS = 1_100_000
+BUILT_IN_NETWORKS = ("universal", "suit")
+
+
+def is_from_python(name: str) -> bool:
+    """A file cannot hold an object that `train` was given, so its place has a name in angle brackets."""
+    return name.startswith("<") and name.endswith(">")
+
+
+def _whole(low: int, high: int) -> BeforeValidator:
+    return BeforeValidator(lambda value: whole_number("it", value, low, high))
+
+
+def _word(*words: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: one_of("value", value, words))
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError(f"it must be a number, not {value}")
+    return value
+
+
+def _path_as_text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str | os.PathLike | dict) else value
+
+
+def _code_name(value: object) -> object:
+    if not isinstance(value, str) or not (OBJECT_NAME.fullmatch(value) or is_from_python(value)):
+        raise ValueError(f"it must be a function, or its name as module:function, not {quote(value)}")
+    return value
+
+
+Name = Annotated[str, BeforeValidator(_path_as_text)]
+Names = Annotated[list[Name], BeforeValidator(_listed)]
+Amount = Annotated[float, BeforeValidator(_not_a_flag), Field(ge=0, le=1e30)]  # torch refuses what float32 cannot hold
+Fraction = Annotated[Amount, Field(le=1)]
+Positive = Annotated[Amount, Field(gt=0)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class NetworkConfig(_Table):
+    name: str = "universal"  # or suit, or module:Class
+    width: Annotated[int, _whole(1, 4096)] = 32  # of a built-in network: numbers for each suit
+    rounds: Annotated[int, _whole(1, 64)] = 2  # of a built-in network: exchanges between suits
+    options: dict[str, Any] = {}  # keyword arguments for your own
+
+    @property
+    def built_in(self) -> str | None:
+        return plain_name(self.name) if plain_name(self.name) in BUILT_IN_NETWORKS else None
+
+    @model_validator(mode="after")
+    def _check(self) -> "NetworkConfig":
+        if not (self.built_in or OBJECT_NAME.fullmatch(self.name) or is_from_python(self.name)):
+            raise ValueError(f"its name must be 'universal', 'suit' or module:Class, not {quote(self.name)}")
+        if self.built_in and self.options:
+            raise ValueError(f"options are for module:Class; the {self.built_in} network takes width and rounds")
+        return self
+
+
+class PpoConfig(_Table):
+    games: Annotated[int, _whole(1, 2**20)] = 1024  # played side by side, on each of torchrun's ranks
+    rollout_steps: Annotated[int, _whole(2, 2**14)] = 24  # decisions in each game between updates
+    epochs: Annotated[int, _whole(1, 1000)] = 1  # passes over each rollout
+    minibatches: Annotated[int, _whole(1, 2**16)] = 8
+    optimizer: Annotated[str, _word("muon", "adam")] = "muon"
+    learning_rate: Positive = 0.025  # falls in a straight line to 0
+    weight_decay: Amount = 0.1  # of Muon's matrices, whose steps never shrink by themselves
+    gae_lambda: Fraction = 0.7  # low, since much of a hand's result is later luck
+    clip: Positive = 0.2
+    entropy_start: Amount = 0.15
+    entropy_end: Amount = 0.03
+    value_weight: Amount = 2.0
+    max_grad_norm: Positive = 1.0
+
+
+class OpponentsConfig(_Table):
+    names: Names = []  # agents as `load_agent` names them
+    snapshots: Annotated[int, _whole(0, 1000)] = 0  # of the run's own past, which together count as one more name
+    snapshot_updates: Annotated[int, _whole(1, 10**9)] = 4  # between two snapshots
+    share: Fraction = 0.25  # of the games, split evenly between the names; the rest are self-play
+
+
+class MixConfig(_Table):
+    draws: Annotated[list[Annotated[dict[str, Any], BeforeValidator(check_draw)]], BeforeValidator(_listed)] = []
+    never: Annotated[list[Annotated[dict[str, Any], BeforeValidator(check_never)]], BeforeValidator(_listed)] = []
+    rule_sets: Annotated[int, _whole(1, 1024)] = 8  # in play at once; they share the games
+    lifetime: Annotated[int, _whole(1, 10**9)] = 8  # updates, after which a rule set is drawn anew
+
+
+class RunConfig(_Table):
+    device: str = "auto"  # a GPU if there is one, or any torch device
+    threads: Annotated[int, _whole(0, 1024)] = 0  # 0 takes the cores that the minibatches can keep busy
+    precision: Annotated[str, _word("float32", "bfloat16")] = "float32"
+    checkpoint_seconds: Amount = 15.0
+    keep_checkpoints: Annotated[int, _whole(2, 10**6)] = 50  # thinned evenly beyond this
+    evaluation_steps: Annotated[int, _whole(0, 10**15)] = 0  # between win rates; 0 measures at each checkpoint
+    evaluation_hands: Annotated[int, _whole(0, 10**8)] = 2000
+    exploitability: bool = False  # with the win rates, that of an exact best response; for small two-player games
+
+
+class Config(_Table):
+    version: int = VERSION
+    seed: Annotated[int, _whole(0, 2**63 - 1)] = 0
+    steps: Annotated[int, _whole(1, 10**15)] | None = None  # decisions, over all games and ranks
+    seconds: Positive | None = None
+    init: Name | None = None  # a checkpoint, run folder or shipped opponent whose weights to start from
+    observation: Annotated[str, _word(*ENCODINGS)] = "belief"
+    reward: Annotated[str, _word(*REWARDS)] = "win"
+    shaping: Annotated[str, BeforeValidator(_code_name)] | None = None
+    game: Annotated[dict[str, Any], BeforeValidator(lambda table: rules_from_dict(table).to_dict())]
+    network: NetworkConfig = NetworkConfig()
+    ppo: PpoConfig = PpoConfig()
+    opponents: OpponentsConfig = OpponentsConfig()
+    mix: MixConfig = MixConfig()
+    run: RunConfig = RunConfig()
+
+    @model_validator(mode="after")
+    def _check(self) -> "Config":
+        if self.mix.draws and self.network.built_in != "universal":
+            raise ValueError("a mix of rules needs the universal network, since no other's weights suit them all")
+        if self.mix.draws and self.mix.rule_sets > self.ppo.games:
+            raise ValueError(f"{self.ppo.games} games cannot be shared between {self.mix.rule_sets} rule sets")
+        if self.run.exploitability and self.observation == "full":
+            raise ValueError("a network that sees every hand has no exploitability")
+        rules_for(self.game, self.reward)
+        return self
+
+    @property
+    def rules(self) -> Rules:
+        return rules_for(self.game, self.reward)
+
+    @property
+    def encoding(self) -> Encoding:
+        return encoding_for(self.rules, self.observation)
+
+    @property
+    def rule_sets(self) -> int:
+        return self.mix.rule_sets if self.mix.draws else 1
+
+    @property
+    def evaluation_episodes(self) -> int:
+        return -(-self.run.evaluation_hands // self.rules.hands_an_episode)
+
+    def trains_like(self, other: "Config") -> bool:
+        """Whether the two differ at most in `run`, which may change when a run is resumed."""
+        return self.model_copy(update={"run": other.run}) == other
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.to_dict())

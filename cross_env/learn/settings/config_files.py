@@ -1,0 +1,145 @@
+"""Making a `Config` from a TOML file, a dict or the command line, however its keys are spelt."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from cross_env.learn.settings.config import (
+    DEFAULT_STEPS,
+    VERSION,
+    Config,
+    MixConfig,
+    NetworkConfig,
+    OpponentsConfig,
+    PpoConfig,
+    RunConfig,
+)
+from cross_env.rules.house_rules import HOUSE_RULES
+from cross_env.util.checks import one_of, quote, whole_number
+from cross_env.util.files import PathLike, check_nesting, check_version, name_invisible, read_text
+
+ConfigLike = PathLike | Mapping[str, Any] | None
+
+# The defaults that have changed since, which a config that says `version = 1` keeps.
+_DEFAULTS_OF_VERSION_1 = {
+    "network.name": "suit",
+    "ppo.games": 512,
+    "ppo.rollout_steps": 32,
+    "ppo.minibatches": 16,
+    "ppo.learning_rate": 0.01,
+    "ppo.weight_decay": 0.03,
+    "ppo.gae_lambda": 0.6,
+    "ppo.entropy_start": 0.1,
+    "ppo.entropy_end": 0.01,
+    "ppo.value_weight": 0.5,
+}
+_STEPS_OF_VERSION_1 = {"steps": 1_250_000}
+
+_SECTIONS: dict[str, type[BaseModel]] = {
+    "network": NetworkConfig,
+    "ppo": PpoConfig,
+    "opponents": OpponentsConfig,
+    "mix": MixConfig,
+    "run": RunConfig,
+}
+_SECTION_OF = {
+    **{key: section for section, table in _SECTIONS.items() for key in table.model_fields},
+    **dict.fromkeys(("variant", "players", "match", *HOUSE_RULES), "game"),
+}
+_SHORTHANDS = {"network": "network.name", "opponents": "opponents.names"}
+_LONG_DOTTED_KEY = re.compile(r"(?m)^[^#=\n.]*+(?:\.[^#=\n.]*+){16}")
+
+
+def parse_toml(text: str, kind: str) -> dict[str, Any]:
+    if not text.strip():
+        raise ValueError(f"the {kind} is empty")
+    check_nesting(text, kind)
+    if _LONG_DOTTED_KEY.search(text):
+        raise ValueError(f"the {kind} has a key nested more than 16 levels deep")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the {kind} is not valid TOML: {error}{name_invisible(text, error)}") from None
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    return parse_toml(read_text(path, "config"), f"config {path}")
+
+
+def as_table(config: ConfigLike) -> Mapping[str, Any]:
+    if isinstance(config, str | os.PathLike):
+        return read_toml(config)
+    if config is None or isinstance(config, Mapping):
+        return config or {}
+    raise ValueError(f"a config is a path or a dict, not {quote(config)}")
+
+
+def merge_settings(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Values by their full dotted keys. `settings` override `table`, by keys such as "ppo.clip" or just "clip"."""
+    base, changes = _flatten(table), _flatten(settings or {})
+    check_version("config", version := changes.pop("version", base.pop("version", VERSION)), VERSION)
+    if whole_number("version", version) == 1:
+        base = _DEFAULTS_OF_VERSION_1 | ({} if "seconds" in base else _STEPS_OF_VERSION_1) | base
+    if "steps" in changes or "seconds" in changes:
+        base = {key: value for key, value in base.items() if key not in ("steps", "seconds")}
+    return base | changes
+
+
+def make_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None = None) -> Config:
+    flat = merge_settings(table, settings)
+    if "steps" in flat and "seconds" in flat:
+        raise ValueError("give steps or seconds, not both")
+    if "seconds" not in flat:
+        flat.setdefault("steps", DEFAULT_STEPS)
+
+    nested: dict[str, Any] = {"game": {}}
+    for key, value in flat.items():
+        *sections, name = key.split(".", 2)
+        place = nested
+        for section in sections:
+            place = place.setdefault(section, {})
+        place[name] = value
+    try:
+        return Config.model_validate(nested)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        reason = fault.get("ctx", {}).get("error") or f"{fault['msg'].lower()}, not {quote(fault['input'])}"
+        where = ".".join(str(part) for part in fault["loc"])
+        raise ValueError(f"bad config{where and f' at {where}'}: {reason}") from None
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Every value under its full dotted key."""
+    flat: dict[str, Any] = {}
+    for name, value in table.items():
+        key = _full_key(f"{prefix}{name}")
+        if value is None:
+            continue
+        if key in _SHORTHANDS and isinstance(value, str | os.PathLike | list | tuple):
+            entries = {_SHORTHANDS[key]: value}
+        elif key in ("game", *_SECTIONS, "network.options"):
+            if not isinstance(value, Mapping):
+                raise ValueError(f"bad config at {key}: it must be a table, not {quote(value)}")
+            entries = _flatten(value, f"{key}.")
+        else:
+            entries = {key: value}
+        if repeated := flat.keys() & entries.keys():
+            raise ValueError(f"the config sets {min(repeated)} twice")
+        flat |= entries
+    return flat
+
+
+def _full_key(key: str) -> str:
+    first, *rest = (f"network.{key}" if key.lower().startswith("options.") else key).split(".", 2)
+    if not rest:
+        name = one_of("config key", first, [*Config.model_fields, *_SECTION_OF])
+        return f"{_SECTION_OF[name]}.{name}" if name in _SECTION_OF else name
+    section = one_of("config table", first, ["game", *_SECTIONS])
+    name = one_of(f"key in [{section}]", rest[0], [key for key, home in _SECTION_OF.items() if home == section])
+    if rest[1:] and name != "options":
+        raise ValueError(f"bad config at {section}.{name}: it is a value, not a table")
+    return ".".join([section, name, *rest[1:]])

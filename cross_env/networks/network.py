@@ -1,0 +1,58 @@
+"""A policy network, whatever runs it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cross_env.engine import GameArray
+from cross_env.rules.encodings import Encoding
+from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
+
+_NUMBERS_AT_ONCE = 2**16  # of observations; more fall out of the CPU's cache, and fill the memory at large tables
+
+
+class Network(ABC):
+    """A function from observations to move logits and values. It has no state, so threads can share it."""
+
+    def __init__(self, name: str, encoding: Encoding, training: Mapping[str, Any]) -> None:
+        self.name, self.encoding, self.rules, self.training = name, encoding, encoding.rules, dict(training)
+        config = training.get("config") if training.get("algorithm") == "ppo" else None
+        config = config if isinstance(config, dict) else {}
+        # The kind of reward that its values estimate, if that is known.
+        self.reward = None if config.get("shaping") else training.get("reward", config.get("reward"))
+        self.from_mix = isinstance(mix := config.get("mix"), dict) and bool(mix.get("draws"))
+
+    def plays(self, rules: Rules) -> bool:
+        """It plays the rules that it was trained on. One trained on single hands can also play their match."""
+        return self.rules in (rules, rules.of_hand(0))
+
+    @abstractmethod
+    def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
+        """Raw logits (n, actions) and, if the network has them, values (n,)."""
+
+    def evaluate(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+        """Logits that are -inf for illegal moves, and values that are NaN if the network has none."""
+        logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
+        at_once = max(_NUMBERS_AT_ONCE // self.encoding.size, 16)
+        for start in range(0, len(masks), at_once):
+            some = slice(start, start + at_once)
+            logits[some], value = self.predict(observations[some], masks[some])
+            values[some] = np.nan if value is None else value.reshape(-1)
+        if not np.isfinite(logits[masks != 0]).all():
+            raise ValueError(f"{self.name} is damaged: it scores a legal move as NaN or infinite")
+        return np.where(masks != 0, logits, -np.inf), values
+
+    def evaluate_games(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
+        """`evaluate` for the mover of each listed game."""
+        return self.evaluate(*games.observe(self.encoding, rows))
+
+    def evaluate_alike(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
+        """`evaluate_games`, quicker where many movers see the same, as they do in deals sampled from one view."""
+        observations, masks = games.observe(self.encoding, rows)
+        whole_rows = observations.view(np.dtype((np.void, observations.itemsize * self.encoding.size)))[:, 0]
+        _, distinct, places = np.unique(whole_rows, return_index=True, return_inverse=True)
+        logits, values = self.evaluate(observations[distinct], masks[distinct])
+        return logits[places], values[places]

@@ -1,0 +1,74 @@
+"""Running an exported network, without torch."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from cross_env.networks.metadata import AGENT_FORMAT, read_metadata
+from cross_env.networks.network import Network
+from cross_env.util.arrays import Array
+from cross_env.util.files import PathLike, read_bytes
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
+
+MAX_MODEL_BYTES = 500_000_000
+
+
+def open_session(model: bytes) -> Any:
+    options = onnxruntime.SessionOptions()
+    # One thread is fastest for small networks, survives a fork, and leaves the cores to the caller.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+class OnnxNetwork(Network):
+    def __init__(self, model: bytes, name: str) -> None:
+        self.model = model
+        try:
+            self._session = open_session(model)
+            metadata = self._session.get_modelmeta().custom_metadata_map
+        except Exception:  # onnxruntime's errors share no narrower base
+            raise ValueError(f"{name} is damaged or is not an ONNX model") from None
+        try:
+            encoding, training = read_metadata(AGENT_FORMAT, metadata)
+        except ValueError as error:
+            raise ValueError(f"{name} cannot be used as an agent: {error}") from None
+        super().__init__(name, encoding, training)
+        has_value = any(output.name == "value" for output in self._session.get_outputs())
+        self._outputs = ["logits", "value"] if has_value else ["logits"]
+        self._try_out()
+
+    @classmethod
+    def load(cls, path: PathLike) -> "OnnxNetwork":
+        return cls(read_bytes(path, "agent", MAX_MODEL_BYTES), str(path))
+
+    def _try_out(self) -> None:
+        for size in (port.shape[0] for port in self._session.get_inputs() if port.shape):
+            if isinstance(size, int):
+                raise ValueError(f"{self.name} takes only batches of {size}; export it with a dynamic batch size")
+        for size in (1, 3):
+            masks = np.ones((size, self.rules.num_actions), np.int8)
+            self.predict(np.zeros((size, self.encoding.size), np.float32), masks)
+
+    def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
+        try:
+            logits, *values = self._session.run(self._outputs, {"observation": observations, "action_mask": masks})
+            if logits.shape == masks.shape and all(value.size == len(masks) for value in values):
+                return logits, values[0] if values else None
+            cause = None
+        except Exception as error:
+            cause = error
+        raise ValueError(
+            f"{self.name} is damaged: in a batch of {len(masks)}, its inputs and outputs do not fit the "
+            f"{self.encoding.name!r} encoding of {self.rules}, which its metadata names"
+        ) from cause
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_session": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _session=open_session(state["model"]))

@@ -1,0 +1,1 @@
+"""The one search behind `master`, hints, `advise`, `analyse` and `exploit`."""

@@ -1,0 +1,115 @@
+"""The one search behind `master`, hints, `advise`, `analyse` and `exploit`: likely deals, played on from each move."""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from cross_env.agents.match_odds import match_odds
+from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.player import Player
+from cross_env.engine import SKIP_FORCED, GameArray
+from cross_env.search.belief import likely_deals
+from cross_env.util.arrays import Array
+from cross_env.util.threads import stop_if_abandoned
+
+_LOGGED_MOVES_AT_ONCE = 2**20  # over all games in play; most of a large game's memory is its log
+_SOLVER_MOVES = 3_000  # for an ending met while looking ahead; a harder one is played out
+_LAMBDA = 0.8  # as in TD(λ): the share of a line's worth that each of the network's values leaves to what follows
+
+
+def hands_are_known(games: GameArray, rows: Array) -> Array:
+    """Between two players, an empty boneyard leaves one place for every unseen tile."""
+    return (games.next_draw[rows] == games.rules.tiles) & (games.rules.players == 2)
+
+
+def after_moves(deals: GameArray, moves: Array) -> GameArray:
+    """Each move made on each deal, the deals of one move together."""
+    trials = deals.take(np.tile(deals.rows, len(moves)))
+    trials.step_unchecked(trials.rows, moves.repeat(len(deals)), SKIP_FORCED)
+    return trials
+
+
+def _actions_and_values(player: Player, trials: GameArray, rows: Array) -> tuple[Array, Array]:
+    if not isinstance(player, NetworkPlayer):
+        return player.choose(trials, rows), np.full(len(rows), np.nan)
+    logits, values = player.network(trials.rules).evaluate_alike(trials, rows)
+    return player.pick(logits), values
+
+
+class Search:
+    """The worth of moves to `seat` in a `view` from `seen_by`: its chance of winning the hand, or in a match the match.
+
+    `player` plays every seat, unless the policy of the `rivals` is known.
+    """
+
+    def __init__(
+        self, view: GameArray, seat: int, player: Player, rng: np.random.Generator, rivals: Player | None = None
+    ) -> None:
+        self._view, self._seat, self._rng, self._rules = view, seat, rng, view.rules
+        self._player = player.fork(int(rng.integers(2**63)))
+        self._rivals = rivals and rivals.fork(int(rng.integers(2**63)))
+        self._network = player.network(view.rules) if isinstance(player, NetworkPlayer) else None
+        self._odds = match_odds(view.rules) if view.rules.match else None
+        aim = "match" if self._odds else "win"
+        self._has_values = (
+            self._network is not None and self._network.reward == aim and self._network.rules == view.rules
+        )
+
+    def rounds(self, deals: int, moves: int, at_least: int = 1, proposals: int = 6) -> Iterator[GameArray]:
+        """That many likely deals, found when asked for, in lots that leave room to try `moves` on each.
+
+        Each is the pick of `proposals` sampled deals. More read the table better, and take longer.
+        """
+        at_once = _LOGGED_MOVES_AT_ONCE // max(self._rules.max_moves, 512) // max(moves, proposals) + 1
+        rounds = min(max(at_least, -(-deals // at_once)), deals)
+        for number in range(rounds):
+            size = len(range(number, deals, rounds))
+            yield likely_deals(self._view, self._seat, size, proposals, self._network, self._rivals, self._rng)
+
+    def chances(self, deals: GameArray, moves: Array, horizon: int | None = None) -> Array:
+        """(moves, deals). Without a `horizon`, each is played to the end of the hand.
+
+        With one, play stops at the seat's first choice after that many, where the network's value stands in for the
+        rest, or else at an ending that can be solved. Its values on the way count too, since they hold less luck.
+        """
+        trials, seat, sides = after_moves(deals, moves), self._seat, self._rules.sides
+        rewards, on_the_way, weights = np.full(len(trials), np.nan), np.zeros(len(trials)), np.ones(len(trials))
+        unsolved = np.full(len(trials), horizon is not None and not self._odds and not self._rivals)
+        for depth in count():
+            stop_if_abandoned()
+            rows = np.flatnonzero(np.isnan(rewards) & (trials.over == 0))
+            if len(known := rows[unsolved[rows] & hands_are_known(trials, rows)]):
+                rewards[known], unsolved[known] = trials.solve(known, seat, _SOLVER_MOVES), False
+                rows = rows[np.isnan(rewards[rows])]
+            if not len(rows):
+                break
+            actions, values = self._choose(trials, rows)
+            if horizon is not None and self._has_values:
+                own = (trials.turn[rows] == seat) & ~np.isnan(values)
+                on_the_way[rows[own]] += weights[rows[own]] * (1 - _LAMBDA) * values[own]
+                weights[rows[own]] *= _LAMBDA
+                if depth >= horizon:
+                    rewards[rows[own]] = values[own]
+            going = np.isnan(rewards[rows])
+            trials.step_unchecked(rows[going], actions[going], SKIP_FORCED)
+
+        ended = np.flatnonzero(np.isnan(rewards))
+        rewards[ended] = self._odds.rewards(trials, ended)[:, seat] if self._odds else trials.win_rewards(seat)[ended]
+        rewards = on_the_way + weights * rewards
+        if self._odds:
+            before = self._odds.chances(self._view.totals, self._view.hand_number)[0, seat % sides]
+            chances = before + rewards / self._odds.scale
+        else:
+            chances = (1 + rewards * (sides - 1)) / sides
+        return chances.clip(0, 1).round(9).reshape(len(moves), -1)
+
+    def _choose(self, trials: GameArray, rows: Array) -> tuple[Array, Array]:
+        """Each mover's action, and its value or NaN."""
+        actions, values = np.empty(len(rows), np.int64), np.full(len(rows), np.nan)
+        ours = np.full(len(rows), True)
+        if self._rivals:
+            ours = (trials.turn[rows] - self._seat) % self._rules.sides == 0
+            actions[~ours], _ = _actions_and_values(self._rivals, trials, rows[~ours])
+        actions[ours], values[ours] = _actions_and_values(self._player, trials, rows[ours])
+        return actions, values
