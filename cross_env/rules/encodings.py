@@ -1,6 +1,6 @@
 """The fields of each observation encoding. An encoding never changes under its name and version.
 
-Seats are always listed from the observer on, in playing order. docs/environments.md describes every field.
+Seats are always listed from the observer on, in playing order. docs/encodings.md describes every field.
 """
 
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""The observations, field by field, as docs/environments.md describes them."""
+"""The observations, field by field, as docs/encodings.md describes them."""
 
 import numpy as np
 import pytest
