@@ -12,14 +12,14 @@ from cross_env.agents.player import Player
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network
 from cross_env.networks.onnx_network import open_session
-from cross_env.networks.universal import Design
+from cross_env.networks.universal import FeatureGraph
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 
 
 class UniversalNetwork(Network):
-    """The weights under one set of rules and one aim. Unlike its export, it scores only the legal moves."""
+    """The weights under one set of rules and one reward. Unlike its export, it scores only the legal moves."""
 
     reward: str
 
@@ -35,20 +35,20 @@ class UniversalNetwork(Network):
         """`reads` is an encoding with only the first fields of `encoding`, if the weights were trained on that."""
         super().__init__(name, encoding, training)
         self._weights, self.reward, self._reads = weights, reward, reads
-        self._design = Design(encoding, reward, reads)
-        self._session = open_session(self._design.legal_model(weights))
+        self._feature_graph = FeatureGraph(encoding, reward, reads)
+        self._session = open_session(self._feature_graph.legal_model(weights))
 
     @property
     def model(self) -> bytes:
         """The exported agent."""
         metadata = write_metadata(AGENT_FORMAT, self.encoding, {**self.training, "reward": self.reward})
-        return Design(self.encoding, self.reward, self._reads).agent_model(self._weights, metadata)
+        return FeatureGraph(self.encoding, self.reward, self._reads).agent_model(self._weights, metadata)
 
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
         legal = np.flatnonzero(masks != 0)
         moves = np.divmod(legal, masks.shape[1])
-        inputs = {"observation": observations, "cells": self._design.cells(*moves, len(masks))}
-        scores, values = self._session.run(None, inputs | self._design.legal(*moves)._asdict())
+        inputs = {"observation": observations, "cells": self._feature_graph.cells(*moves, len(masks))}
+        scores, values = self._session.run(None, inputs | self._feature_graph.legal(*moves)._asdict())
         logits = np.zeros(masks.shape, np.float32)
         logits.put(legal, scores)
         return logits, values
@@ -69,16 +69,16 @@ class MixedWeights:
         return self
 
     @cached_property
-    def aims(self) -> set[str]:
+    def rewards(self) -> set[str]:
         config = self.training["config"]
-        return {aim for draw in config["mix"]["draws"] for aim in draw.get("reward", [config["reward"]])}
+        return {reward for draw in config["mix"]["draws"] for reward in draw.get("reward", [config["reward"]])}
 
 
 @lru_cache(maxsize=16)
-def _network(weights: MixedWeights, rules: Rules, aim: str) -> Network:
+def _network(weights: MixedWeights, rules: Rules, reward: str) -> Network:
     reads = encoding_for(rules, weights.training["config"]["observation"])
     encoding = encoding_for(rules, "belief") if reads.name == "basic" else reads
-    return UniversalNetwork(weights.arrays, encoding, aim, weights.name, weights.training, reads)
+    return UniversalNetwork(weights.arrays, encoding, reward, weights.name, weights.training, reads)
 
 
 class UniversalPlayer(NetworkPlayer):
@@ -90,20 +90,20 @@ class UniversalPlayer(NetworkPlayer):
         usual: Rules,
         seed: int | None,
         temperature: float,
-        aim: str | None = None,
+        reward: str | None = None,
     ) -> None:
         """`usual` are the rules that `act_batch` is for."""
         name = weights_for(usual).name
-        Player.__init__(self, f"{name}:{aim}" if aim else name, seed)
-        self._weights_for, self._usual, self.temperature, self._aim = weights_for, usual, temperature, aim
+        Player.__init__(self, f"{name}:{reward}" if reward else name, seed)
+        self._weights_for, self._usual, self.temperature, self._reward = weights_for, usual, temperature, reward
 
     def network(self, rules: Rules | None = None) -> Network:
         rules = rules or self._usual
         weights = self._weights_for(rules)
-        aims = {self._aim} if self._aim else weights.aims
-        if rules.match and "match" in aims:
+        rewards = {self._reward} if self._reward else weights.rewards
+        if rules.match and "match" in rewards:
             return _network(weights, rules, "match")
-        return _network(weights, rules.of_hand(0), "points" if aims == {"points"} else "win")
+        return _network(weights, rules.of_hand(0), "points" if rewards == {"points"} else "win")
 
     def check(self, rules: Rules) -> None:
         if self._weights_for(rules).training["config"]["observation"] == "full":

@@ -8,7 +8,7 @@ dead ends. A few rounds of message passing cannot see that far.
 import numpy as np
 
 from cross_env.networks.features import Features, remainder
-from cross_env.networks.traced_observation import Position, batch_first, batch_last
+from cross_env.networks.traced_observation import TracedObservation, batch_first, batch_last
 from cross_env.networks.tracing import Traced
 
 _FACTS = ("suits", "tiles", "doubles", "pips", "odd suits", "dead ends")
@@ -19,7 +19,7 @@ CHAIN_FEATURES = (
 _WALK = 8  # tiles
 
 
-def chain_features(position: Position, against: Traced) -> Features:
+def chain_features(position: TracedObservation, against: Traced) -> Features:
     """Each (trains, S, B), as is `against`, which is 1 for the suit that each train shows. Train 0 is the own."""
     size, trains = position.rules.suits, position.rules.named_ends
     mixed, doubles = position.tiles["own"] * (1 - position.eye), position.doubles["own"]
@@ -72,7 +72,7 @@ def chain_features(position: Position, against: Traced) -> Features:
     }
 
 
-def _facts(position: Position, degrees: Traced, doubles: Traced) -> Features:
+def _facts(position: TracedObservation, degrees: Traced, doubles: Traced) -> Features:
     """Each (S, B), to be summed over the suits that are reached."""
     halves = degrees + 2 * doubles
     return {

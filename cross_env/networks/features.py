@@ -5,7 +5,7 @@ Each feature has a name, and a row of weights under that name. A feature that a 
 
 import numpy as np
 
-from cross_env.networks.traced_observation import OTHERS, Position
+from cross_env.networks.traced_observation import OTHERS, TracedObservation
 from cross_env.networks.tracing import Traced
 from cross_env.rules.encodings import END_FLAGS
 from cross_env.rules.variants import Rules
@@ -30,7 +30,7 @@ OVERALL_FEATURES = (
 LINKS = ("own", "next", "unseen", "partner")
 
 
-def suit_features(position: Position) -> Features:
+def suit_features(position: TracedObservation) -> Features:
     """Each (S, B)."""
     rules, ends = position.rules, position["ends"]
     blank = ends * 0
@@ -53,7 +53,7 @@ def suit_features(position: Position) -> Features:
     return features
 
 
-def overall_features(position: Position) -> Features:
+def overall_features(position: TracedObservation) -> Features:
     """Each (1, B)."""
     rules = position.rules
     usual_pips = rules.hand_size * rules.max_pip
@@ -92,14 +92,14 @@ def overall_features(position: Position) -> Features:
     return features
 
 
-def links(position: Position) -> Features:
+def links(position: TracedObservation) -> Features:
     """Each (S, S, B): how strongly a kind of tile joins two suits."""
     wanted = LINKS if position.rules.players > 2 else LINKS[:2]
     return {role: position.tiles[role] / (4 if role == "unseen" else 2) for role in wanted if role in position.tiles}
 
 
 def rule_features(rules: Rules, reward: str) -> dict[str, float]:
-    """The rules and the aim. The names are the same under all rules."""
+    """The rules and the reward. The names are the same under all rules."""
     words = {
         "draw": ("one", "none"),
         "opening": ("any_tile", "hub", "highest_double", "highest_tile"),
@@ -130,12 +130,12 @@ def rule_features(rules: Rules, reward: str) -> dict[str, float]:
     }
 
 
-def end_flag(position: Position, flag: str) -> Traced:
+def end_flag(position: TracedObservation, flag: str) -> Traced:
     """(named ends, B)."""
     return position["end_flags"][np.arange(position.rules.named_ends) * len(END_FLAGS) + END_FLAGS.index(flag)]
 
 
-def open_trains(position: Position) -> Traced:
+def open_trains(position: TracedObservation) -> Traced:
     """(named ends, B): the trains that the next seat may use, once the observer has laid a tile."""
     places = np.arange(position.rules.named_ends)[:, None]
     return (end_flag(position, "marked") + ((places == 1) | (places == position.rules.players))).clamp(0, 1)
@@ -145,10 +145,10 @@ def remainder(whole_numbers: Traced, divisor: int) -> Traced:
     return whole_numbers - ((whole_numbers + 0.5) / divisor).floor() * divisor
 
 
-def _by_side(position: Position, by_seat: Traced) -> Traced:
+def _by_side(position: TracedObservation, by_seat: Traced) -> Traced:
     return by_seat + by_seat[_PARTNERS] if position.rules.teams else by_seat
 
 
-def _lead(position: Position, by_seat: Traced) -> Traced:
+def _lead(position: TracedObservation, by_seat: Traced) -> Traced:
     """(1, B): the observer's value less the best opponent's."""
     return by_seat[:1] - by_seat[position.opponents].amax(0, keepdim=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cross_env.networks.chains import CHAIN_FEATURES, chain_features
 from cross_env.networks.features import ROLES, Features, end_flag, open_trains, remainder
-from cross_env.networks.traced_observation import Position, batch_first, batch_last
+from cross_env.networks.traced_observation import TracedObservation, batch_first, batch_last
 from cross_env.networks.tracing import Traced
 from cross_env.rules.encodings import END_FLAGS
 from cross_env.rules.variants import Rules
@@ -35,7 +35,7 @@ def grid_cells(rules: Rules) -> np.ndarray:
 
 
 class Moves:
-    def __init__(self, position: Position) -> None:
+    def __init__(self, position: TracedObservation) -> None:
         self.position, self.rules, self.size = position, position.rules, position.rules.suits
         self.places, self._unnamed = places(self.rules), places(self.rules) - self.rules.named_ends
         blank = position["opened"] * 0

@@ -16,7 +16,7 @@ from cross_env.rules.notation import tile_number
 OTHERS = ("next", "previous", "rivals", "partner")
 
 
-class Position:
+class TracedObservation:
     def __init__(self, observation: Traced, encoding: Encoding) -> None:
         self.graph, self.rules, self.slices = observation.graph, encoding.rules, encoding.slices
         self._columns, rules, size = observation.permute(1, 0), encoding.rules, encoding.rules.suits

@@ -11,7 +11,7 @@ import numpy as np
 
 from cross_env.networks import features
 from cross_env.networks.move_features import MOVE_FEATURES, Moves, grid_cells, places
-from cross_env.networks.traced_observation import Position, batch_first
+from cross_env.networks.traced_observation import TracedObservation, batch_first
 from cross_env.networks.tracing import Graph, Traced
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import make_rules
@@ -20,6 +20,8 @@ from cross_env.util.arrays import Array
 Tensor = Any  # torch's, or a traced one
 
 ILLEGAL = -1e9  # finite, so that probabilities times log-probabilities stay numbers
+# The two layers of a round, as stored weights name them: from linked suits to a suit, and from the summary to all.
+MESSAGE, BROADCAST = "hear", "tell"
 
 
 class Board(NamedTuple):
@@ -27,7 +29,7 @@ class Board(NamedTuple):
 
     suits: Tensor  # (B, S, features)
     overall: Tensor  # (B, features)
-    links: Tensor  # (B, S * kinds, S): what each suit hears, from itself first
+    links: Tensor  # (B, S * kinds, S): weights of the messages to each suit, its own first
     pools: Tensor  # (B, 2, S): weights for a mean over all suits, and over the open ones
 
 
@@ -47,8 +49,8 @@ def weight_shapes(width: int, rounds: int) -> dict[str, tuple[int, ...]]:
         "embed_rules": (len(features.rule_features(make_rules(), "win")), 3 * width),
     }
     for number in range(rounds):
-        shapes[f"hear_{number}"] = ((1 + len(features.LINKS)) * width, width)
-        shapes |= {f"tell_{number}": (2 * width, width), f"tell_{number}_bias": (width,)}
+        shapes[f"{MESSAGE}_{number}"] = ((1 + len(features.LINKS)) * width, width)
+        shapes |= {f"{BROADCAST}_{number}": (2 * width, width), f"{BROADCAST}_{number}_bias": (width,)}
         shapes |= {f"summarise_{number}": (4 * width, 2 * width), f"summarise_{number}_bias": (2 * width,)}
     shapes |= {"score_against": (width, width), "score_leaving": (width, width)}
     shapes["score_move"] = (len(MOVE_FEATURES), width)
@@ -57,13 +59,13 @@ def weight_shapes(width: int, rounds: int) -> dict[str, tuple[int, ...]]:
     return shapes | {"score": (width, 1), "value": (width, 1), "value_bias": (1,)}
 
 
-class Design:
-    """The network under one set of rules and one aim: its features, and which of its weights they meet."""
+class FeatureGraph:
+    """The network under one set of rules and one reward: its features, and which of its weights they meet."""
 
     def __init__(self, encoding: Encoding, reward: str, reads: Encoding | None = None) -> None:
         self.encoding, self.rules, self.graph = encoding, encoding.rules, Graph()
         self.rule_features = np.array([*features.rule_features(self.rules, reward).values()], np.float32)
-        position = Position(self.graph.input("observation", ["batch", encoding.size]), reads or encoding)
+        position = TracedObservation(self.graph.input("observation", ["batch", encoding.size]), reads or encoding)
         self._moves, size = Moves(position), self.rules.suits
         # Draw and pass are never a choice, so any cell will do for them.
         self._cells = np.append(grid_cells(self.rules), [0, 0])
@@ -72,11 +74,11 @@ class Design:
         itself, opened = {"itself": position.eye + position["opened"] * 0}, position["ends"].clamp(0, 1)
         suits = self._stack("embed_suit", features.SUIT_FEATURES, features.suit_features(position))
         overall = self._stack("embed_overall", features.OVERALL_FEATURES, features.overall_features(position))
-        links = self._stack("hear", ("itself", *features.LINKS), itself | features.links(position))
+        links = self._stack(MESSAGE, ("itself", *features.LINKS), itself | features.links(position))
         self.board = Board(
             self._by_item("embed_suit", suits, size),
             overall.permute(1, 0),
-            self._by_item("hear", links, size, size).reshape(-1, size * len(self.rows["hear"]), size),
+            self._by_item(MESSAGE, links, size, size).reshape(-1, size * len(self.rows[MESSAGE]), size),
             batch_first(self.graph.cat([opened * 0 + 1 / size, opened / 4]), 2, size),
         )
         self._grid = self._stack("score_move", MOVE_FEATURES, self._moves.features())  # (features * E, S, B)
@@ -121,8 +123,8 @@ class Design:
         for name, matrix in weights.items():
             if name in rows:
                 selected[name] = matrix[rows[name]]
-            elif name.startswith("hear"):
-                selected[name] = matrix.reshape(-1, width, width)[rows["hear"]].reshape(-1, width)
+            elif name.startswith(MESSAGE):
+                selected[name] = matrix.reshape(-1, width, width)[rows[MESSAGE]].reshape(-1, width)
         overall, bias = selected.pop("embed_overall"), rule_features @ selected.pop("embed_rules")
         selected |= {"shared": overall[:, :width], "shared_bias": bias[:width]}
         return selected | {"summary": overall[:, width:], "summary_bias": bias[width:]}
@@ -147,7 +149,7 @@ class Design:
         return graph.model({"logits": (logits, shape), "value": (value(graph, selected, summary), ["batch"])}, metadata)
 
 
-# `ops` is the torch module or a `Graph`, and `weights` come from `Design.select`.
+# `ops` is the torch module or a `Graph`, and `weights` come from `FeatureGraph.select`.
 
 
 def layer(ops: Any, weights: Mapping[str, Tensor], name: str, inputs: Tensor) -> Tensor:
@@ -157,16 +159,16 @@ def layer(ops: Any, weights: Mapping[str, Tensor], name: str, inputs: Tensor) ->
 def pass_messages(ops: Any, weights: Mapping[str, Tensor], board: Board, size: int) -> tuple[Tensor, Tensor]:
     """A vector for each suit, (B, S, width), and a summary, (B, 2 * width).
 
-    In each round a suit hears from the suits that tiles link it to, and from the summary.
+    In each round a suit gets messages from the suits that tiles link it to, and from the summary.
     """
     width = weights["score"].shape[0]
     shared = layer(ops, weights, "shared", board.overall).reshape(-1, 1, width)
     suits = (board.suits @ weights["embed_suit"] + shared).relu_()
     summary = layer(ops, weights, "summary", board.overall).relu_()
-    for number in range(sum(name.startswith("hear") for name in weights)):
-        hear = weights[f"hear_{number}"]
-        heard = (board.links @ suits).reshape(-1, size, hear.shape[0]) @ hear
-        suits = suits + (heard + layer(ops, weights, f"tell_{number}", summary).reshape(-1, 1, width)).relu_()
+    for number in range(sum(name.startswith(MESSAGE) for name in weights)):
+        matrix = weights[f"{MESSAGE}_{number}"]
+        messages = (board.links @ suits).reshape(-1, size, matrix.shape[0]) @ matrix
+        suits = suits + (messages + layer(ops, weights, f"{BROADCAST}_{number}", summary).reshape(-1, 1, width)).relu_()
         pooled = (board.pools @ suits).reshape(-1, 2 * width)
         summary = summary + layer(ops, weights, f"summarise_{number}", ops.cat([summary, pooled], 1)).relu_()
     return suits, summary

@@ -51,9 +51,9 @@ class Search:
         self._rivals = rivals and rivals.fork(int(rng.integers(2**63)))
         self._network = player.network(view.rules) if isinstance(player, NetworkPlayer) else None
         self._odds = match_odds(view.rules) if view.rules.match else None
-        aim = "match" if self._odds else "win"
+        reward = "match" if self._odds else "win"
         self._has_values = (
-            self._network is not None and self._network.reward == aim and self._network.rules == view.rules
+            self._network is not None and self._network.reward == reward and self._network.rules == view.rules
         )
 
     def rounds(self, deals: int, moves: int, at_least: int = 1, proposals: int = 6) -> Iterator[GameArray]:

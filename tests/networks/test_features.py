@@ -7,21 +7,24 @@ from support import label, positions
 import cross_env
 from cross_env.networks.move_features import MOVE_FEATURES
 from cross_env.networks.onnx_network import open_session
-from cross_env.networks.universal import Design
+from cross_env.networks.universal import FeatureGraph
 from cross_env.rules.encodings import encoding_for
 
 
 def moves_with_features(options, seeds=4):
     """The game before and after each legal move that lays a tile, and that move's features by name."""
-    design = Design(encoding_for(cross_env.Game(**options).rules, "belief"), "win")
-    session, names = open_session(design.features_model()), [MOVE_FEATURES[row] for row in design.rows["score_move"]]
+    feature_graph = FeatureGraph(encoding_for(cross_env.Game(**options).rules, "belief"), "win")
+    session, names = (
+        open_session(feature_graph.features_model()),
+        [MOVE_FEATURES[row] for row in feature_graph.rows["score_move"]],
+    )
     for seed in range(seeds):
         for game in positions(cross_env.Game(seed=seed, **options), seed):
             actions = np.flatnonzero(game.view().action_mask()[:-2]) if not game.over else ()
             if len(actions):
                 inputs = {
                     "observation": game.view().observation()[None],
-                    "cells": design.cells(actions * 0, actions, 1),
+                    "cells": feature_graph.cells(actions * 0, actions, 1),
                 }
                 for action, features in zip(actions, session.run(["moves"], inputs)[0], strict=True):
                     after = game.copy()

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.learn.algorithm.rollout import decide
-from cross_env.learn.algorithm.training_env import Arena
+from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.models.policies import Forward
 from cross_env.learn.settings.config import OpponentsConfig
 from cross_env.util.arrays import Array
@@ -23,12 +23,12 @@ def most_crowded(steps: Sequence[int]) -> int:
 class _Snapshot(Player):
     """Samples its moves, as the learner did."""
 
-    def __init__(self, arena: Arena, forward: Forward, seed: int) -> None:
+    def __init__(self, env: TrainingEnv, forward: Forward, seed: int) -> None:
         super().__init__("a snapshot", seed)
-        self._arena, self._forward = arena, forward
+        self._env, self._forward = env, forward
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        inputs = self._arena.policy.inputs(*games.observe(self._arena.encoding, rows))
+        inputs = self._env.policy.inputs(*games.observe(self._env.encoding, rows))
         return decide(self._forward, inputs, self._rng).actions
 
 
@@ -43,12 +43,12 @@ class League:
             if len(self._snapshots) > self._config.snapshots:
                 del self._snapshots[most_crowded(sorted(self._snapshots))]
 
-    def opponents(self, arena: Arena, rng: np.random.Generator) -> list[Player]:
+    def opponents(self, env: TrainingEnv, rng: np.random.Generator) -> list[Player]:
         """For one rollout. It meets one snapshot, since many would each get too few games to be quick."""
         players = [player.fork(int(rng.integers(2**63))) for player in self.players]
         if self._snapshots:
             snapshot = self._snapshots[rng.choice(sorted(self._snapshots))]
-            players.append(_Snapshot(arena, arena.policy.forward(snapshot), int(rng.integers(2**63))))
+            players.append(_Snapshot(env, env.policy.forward(snapshot), int(rng.integers(2**63))))
         return players
 
     def state(self) -> dict[str, Tensor]:

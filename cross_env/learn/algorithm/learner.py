@@ -16,7 +16,7 @@ from cross_env.learn.algorithm.league import League
 from cross_env.learn.algorithm.optimizer import Optimizer
 from cross_env.learn.algorithm.ppo import STATISTICS, Minibatches
 from cross_env.learn.algorithm.rollout import Rollout
-from cross_env.learn.algorithm.training_env import Arena
+from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.distributed.devices import choose_device, seed_torch
 from cross_env.learn.distributed.ranks import Ranks
 from cross_env.learn.models.checkpoints import Checkpoint, load_weights
@@ -48,7 +48,7 @@ class Learner:
         self._league = League(config.opponents, code.opponents)
         self._launched = 1 if ranks.shares_games else ranks.size
         self._steps_an_update = config.ppo.games * config.ppo.rollout_steps * self._launched
-        self._arenas = [self._new_arena(index) for index in range(config.rule_sets)]
+        self._envs = [self._new_env(index) for index in range(config.rule_sets)]
 
     @property
     def progress(self) -> float:
@@ -60,11 +60,11 @@ class Learner:
         return np.random.default_rng(np.random.SeedSequence(self.config.seed, spawn_key=(use, *keys)))
 
     def _generation(self, index: int, steps: int) -> int:
-        """How often an arena's rules have been drawn anew. The arenas take turns."""
+        """How often an env's rules have been drawn anew. The envs take turns."""
         mix = self.config.mix
         return (steps // self._steps_an_update + index * mix.lifetime // mix.rule_sets) // mix.lifetime
 
-    def _new_arena(self, index: int) -> Arena:
+    def _new_env(self, index: int) -> TrainingEnv:
         config, mix, ranks = self.config, self.config.mix, self._ranks
         rules, reward, games = config.rules, config.reward, range(config.ppo.games)[index :: config.rule_sets]
         if mix.draws:  # every rank draws the same, so that none has more work than another
@@ -72,15 +72,15 @@ class Learner:
             rules, reward = draw_rules(mix.draws, mix.never, reward, rng)
         for player in self._league.players:
             player.check(rules)
-        arena = Arena(config, rules, reward, len(games[ranks.rank :: ranks.size] if ranks.shares_games else games))
-        arena.deal(self._rng(_DEAL, ranks.rank, self.steps, index))
-        return arena
+        env = TrainingEnv(config, rules, reward, len(games[ranks.rank :: ranks.size] if ranks.shares_games else games))
+        env.deal(self._rng(_DEAL, ranks.rank, self.steps, index))
+        return env
 
     def try_shaping(self) -> None:
         """On a few real moves, so that a mistake in it shows before anything is written."""
         if self._shaping:
-            arena = self._new_arena(0)
-            Rollout(arena, 2, [], 0).play(arena.policy.forward(self._module.eval()), self._rng(_PLAY), self._shaping)
+            env = self._new_env(0)
+            Rollout(env, 2, [], 0).play(env.policy.forward(self._module.eval()), self._rng(_PLAY), self._shaping)
 
     def iterate(self, progress: float) -> dict[str, float]:
         """Play one rollout and learn from it, at this point of the schedules."""
@@ -88,27 +88,27 @@ class Learner:
         seed_torch(int(self._rng(_TORCH, self._ranks.rank, self.steps).integers(2**63)), self.device)
         self._league.note(self._module, self.steps // self._steps_an_update)
         rng = self._rng(_PLAY, self._ranks.rank, self.steps)
-        played = [(arena, minibatches) for arena in self._arenas if (minibatches := self._play(arena, rng))]
+        played = [(env, minibatches) for env in self._envs if (minibatches := self._play(env, rng))]
         statistics = self._learn(played, progress)
         before, self.steps = self.steps, self.steps + self._steps_an_update
-        for index in range(len(self._arenas) if self.config.mix.draws else 0):
+        for index in range(len(self._envs) if self.config.mix.draws else 0):
             if self._generation(index, self.steps) > self._generation(index, before):
-                self._arenas[index] = self._new_arena(index)
+                self._envs[index] = self._new_env(index)
         return statistics
 
     def _precision(self) -> torch.autocast:
         wanted = self.config.run.precision == "bfloat16"
         return torch.autocast(self.device.type, torch.bfloat16, wanted, cache_enabled=False)
 
-    def _play(self, arena: Arena, rng: np.random.Generator) -> Minibatches | None:
-        config, opponents = self.config, self._league.opponents(arena, rng)
-        rollout = Rollout(arena, config.ppo.rollout_steps, opponents, config.opponents.share)
+    def _play(self, env: TrainingEnv, rng: np.random.Generator) -> Minibatches | None:
+        config, opponents = self.config, self._league.opponents(env, rng)
+        rollout = Rollout(env, config.ppo.rollout_steps, opponents, config.opponents.share)
         with torch.no_grad(), self._precision():
-            rollout.play(arena.policy.forward(self._module.eval()), rng, self._shaping)
+            rollout.play(env.policy.forward(self._module.eval()), rng, self._shaping)
         samples = rollout.samples(config.ppo.gae_lambda)
         return Minibatches(samples, config.ppo, rng) if samples and not np.isnan(samples.returns).all() else None
 
-    def _learn(self, played: list[tuple[Arena, Minibatches]], progress: float) -> dict[str, float]:
+    def _learn(self, played: list[tuple[TrainingEnv, Minibatches]], progress: float) -> dict[str, float]:
         ppo, module, parameters = self.config.ppo, self._module.train(), self._optimizer.parameters
         learning_rate = ppo.learning_rate * (1 - progress)
         entropy_weight = ppo.entropy_start + (ppo.entropy_end - ppo.entropy_start) * progress
@@ -116,9 +116,9 @@ class Learner:
         for _ in range(ppo.epochs * ppo.minibatches):
             # The gradient, and then the statistics. A tiny rollout can settle nothing, but every rank must step.
             total = torch.zeros(size + len(STATISTICS), device=self.device)
-            for arena, minibatches in played:
+            for env, minibatches in played:
                 with torch.enable_grad(), self._precision():
-                    loss, statistics = minibatches.next_loss(arena.policy.forward(module), entropy_weight)
+                    loss, statistics = minibatches.next_loss(env.policy.forward(module), entropy_weight)
                 gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)
                 total += torch.cat([*(gradient.flatten() for gradient in gradients), statistics])
             mean = self._ranks.average(total / max(len(played), 1))
@@ -146,7 +146,7 @@ class Learner:
             raise FloatingPointError("the network's weights are NaN or infinite")
         parts: dict[str, Mapping[str, Tensor]]
         parts = {"network.": weights, "optimizer.": self._optimizer.state(), "snapshots.": self._league.state()}
-        for rank, snapshots in enumerate(self._ranks.gather([take_snapshot(arena.games) for arena in self._arenas])):
+        for rank, snapshots in enumerate(self._ranks.gather([take_snapshot(env.games) for env in self._envs])):
             for index, games in enumerate(snapshots):
                 parts[self._games_prefix(rank, index)] = {name: torch.tensor(array) for name, array in games.items()}
         tensors = {prefix + name: tensor for prefix, part in parts.items() for name, tensor in part.items()}
@@ -163,12 +163,10 @@ class Learner:
         self._optimizer.restore(checkpoint.part("optimizer."))
         self._league.restore(self._module, checkpoint.part("snapshots."))
         self.steps, self.seconds = checkpoint.steps, checkpoint.seconds
-        self._arenas = [self._new_arena(index) for index in range(len(self._arenas))]
+        self._envs = [self._new_env(index) for index in range(len(self._envs))]
         ranks = len({name.partition(".")[0] for name in checkpoint.part("games.")})
-        for index, arena in enumerate(
-            self._arenas if (ranks, checkpoint.ranks) == (self._ranks.size, self._launched) else ()
+        for index, env in enumerate(
+            self._envs if (ranks, checkpoint.ranks) == (self._ranks.size, self._launched) else ()
         ):
             saved = checkpoint.part(self._games_prefix(self._ranks.rank, index))
-            arena.games = restore_snapshot(
-                {name: t.numpy() for name, t in saved.items()}, arena.rules, len(arena.games)
-            )
+            env.games = restore_snapshot({name: t.numpy() for name, t in saved.items()}, env.rules, len(env.games))

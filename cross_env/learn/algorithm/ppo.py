@@ -16,7 +16,7 @@ STATISTICS = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction", "ex
 
 
 class Minibatches:
-    """One arena's samples, served in a new order for each epoch."""
+    """One env's samples, served in a new order for each epoch."""
 
     def __init__(self, samples: Samples, config: PpoConfig, rng: np.random.Generator) -> None:
         self._samples, self._config = samples, config

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from cross_env.agents.player import Player
-from cross_env.learn.algorithm.training_env import Arena
+from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.models.policies import Forward, Inputs
 from cross_env.learn.settings.rewards import Shaping, Transitions, shaped
 from cross_env.util.arrays import Array
@@ -70,31 +70,31 @@ def lambda_returns(seats: Array, values: Array, rewards: Array, done: Array, gae
 
 
 class Rollout:
-    """`steps` decisions in each game of an arena.
+    """`steps` decisions in each game of an env.
 
     In `share` of the games the learner plays one side, and one of the opponents all the others.
     """
 
-    def __init__(self, arena: Arena, steps: int, opponents: Sequence[Player], share: float) -> None:
-        self._arena, self._opponents, rows, sides = arena, opponents, arena.games.rows, arena.rules.sides
+    def __init__(self, env: TrainingEnv, steps: int, opponents: Sequence[Player], share: float) -> None:
+        self._env, self._opponents, rows, sides = env, opponents, env.games.rows, env.rules.sides
         shared_out = rows < round(len(rows) * share) * bool(opponents)
         self._opponent = np.where(shared_out, rows // sides % max(len(opponents), 1), _SELF_PLAY)
         self._seats = np.empty((steps + 1, len(rows)), np.int64)
         self._values = np.full(self._seats.shape, np.nan, np.float32)
         self._actions, self._done = np.empty((steps, len(rows)), np.int64), np.empty((steps, len(rows)), np.bool_)
-        self._rewards = np.empty((steps, len(rows), arena.rules.players), np.float32)
+        self._rewards = np.empty((steps, len(rows), env.rules.players), np.float32)
         self._decisions: list[Decisions] = []
         self._observations: list[Array] = []
 
     def play(self, forward: Forward, rng: np.random.Generator, shaping: Shaping | None) -> None:
-        arena, rows, sides = self._arena, self._arena.games.rows, self._arena.rules.sides
+        env, rows, sides = self._env, self._env.games.rows, self._env.rules.sides
         for time in range(len(self._seats)):
-            self._seats[time] = seats = arena.games.turn[rows]
+            self._seats[time] = seats = env.games.turn[rows]
             own = (self._opponent == _SELF_PLAY) | (seats % sides == rows % sides)
             if shaping:
-                self._observations.append(arena.games.observe(arena.encoding, rows)[0])
+                self._observations.append(env.games.observe(env.encoding, rows)[0])
             if own.any():
-                decisions = decide(forward, arena.policy.inputs(*arena.games.observe(arena.encoding, rows[own])), rng)
+                decisions = decide(forward, env.policy.inputs(*env.games.observe(env.encoding, rows[own])), rng)
                 self._values[time, own] = decisions.values
             if time == len(self._actions):  # the last pass only values the position
                 break
@@ -103,8 +103,8 @@ class Rollout:
                 self._decisions.append(decisions)
             for index, opponent in enumerate(self._opponents):
                 if (theirs := ~own & (self._opponent == index)).any():
-                    self._actions[time, theirs] = opponent.choose(arena.games, rows[theirs])
-            self._rewards[time], self._done[time] = arena.step(self._actions[time])
+                    self._actions[time, theirs] = opponent.choose(env.games, rows[theirs])
+            self._rewards[time], self._done[time] = env.step(self._actions[time])
         if shaping:
             self._shape(shaping)
 
@@ -112,7 +112,7 @@ class Rollout:
         seen, seats = np.array(self._observations), self._seats
         arrays = seen[:-1], seats[:-1], self._actions, seen[1:], seats[1:], self._rewards, self._done
         flat = [array.reshape(-1, *array.shape[2:]).copy() for array in arrays]
-        transitions = Transitions._make([*flat, dict(self._arena.encoding.slices), self._arena.rules])
+        transitions = Transitions._make([*flat, dict(self._env.encoding.slices), self._env.rules])
         self._rewards = shaped(shaping, transitions).reshape(self._rewards.shape)
 
     def samples(self, gae_lambda: float) -> Samples | None:

@@ -15,7 +15,7 @@ from cross_env.util.arrays import Array
 _MOST_WARM_UP = 1000  # decisions
 
 
-class Arena:
+class TrainingEnv:
     def __init__(self, config: Config, rules: Rules, reward: str, size: int) -> None:
         self.rules, self.encoding, self.games = rules, encoding_for(rules, config.observation), GameArray(rules, size)
         universal = config.network.built_in == "universal"

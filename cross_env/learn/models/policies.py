@@ -96,7 +96,7 @@ class UniversalWeights(nn.Module):
         super().__init__()
         for name, shape in universal.weight_shapes(width, rounds).items():
             # Most rows of the embeddings meet no feature in any one game.
-            inputs = _USUAL_INPUTS.get(name, 3 * width if name.startswith("hear") else shape[0])
+            inputs = _USUAL_INPUTS.get(name, 3 * width if name.startswith(universal.MESSAGE) else shape[0])
             inputs = 4 * width if name in ("score_against", "score_leaving", "score_summary") else inputs
             bound = 0 if len(shape) == 1 else 0.02 if shape[1] == 1 else inputs**-0.5  # so it starts from even odds
             self.register_parameter(name, nn.Parameter(torch.empty(shape).uniform_(-bound, bound)))
@@ -109,26 +109,26 @@ class UniversalPolicy(Policy):
     """Features come from the graph that the exported agent holds, and only the legal moves are scored."""
 
     def __init__(self, encoding: Encoding, reward: str) -> None:
-        self.design, self._size = universal.Design(encoding, reward), encoding.rules.suits
-        self._session = open_session(self.design.features_model())
+        self.feature_graph, self._size = universal.FeatureGraph(encoding, reward), encoding.rules.suits
+        self._session = open_session(self.feature_graph.features_model())
 
     def _features(
         self, observations: Array, masks: Array, rows: Array, actions: Array
     ) -> tuple[tuple[Array, ...], ...]:
-        cells = self.design.cells(rows, actions, len(masks))
+        cells = self.feature_graph.cells(rows, actions, len(masks))
         *board, moves = self._session.run(None, {"observation": observations, "cells": cells})
         return tuple(board), (moves,)
 
     def forward(self, module: nn.Module) -> Forward:
-        device, size, design = device_of(module), self._size, self.design
-        rows = {name: torch.as_tensor(index, device=device) for name, index in design.rows.items()}
-        rule_features = torch.as_tensor(design.rule_features, device=device)
-        weights = design.select(dict(module.named_parameters()), rows, rule_features)
+        device, size, feature_graph = device_of(module), self._size, self.feature_graph
+        rows = {name: torch.as_tensor(index, device=device) for name, index in feature_graph.rows.items()}
+        rule_features = torch.as_tensor(feature_graph.rule_features, device=device)
+        weights = feature_graph.select(dict(module.named_parameters()), rows, rule_features)
 
         def run(inputs: Inputs) -> tuple[Tensor, Tensor]:
             board, moves, legal = (
                 [torch.as_tensor(array, device=device) for array in arrays]
-                for arrays in (inputs.by_decision, inputs.by_move, design.legal(inputs.rows, inputs.actions))
+                for arrays in (inputs.by_decision, inputs.by_move, feature_graph.legal(inputs.rows, inputs.actions))
             )
             return universal.score_legal(torch, weights, universal.Board(*board), size, universal.Legal(*legal), *moves)
 

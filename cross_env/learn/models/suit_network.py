@@ -10,7 +10,7 @@ from cross_env.rules.encodings import Encoding
 
 
 class _Round(nn.Module):
-    """Each suit hears from the suits that tiles link it to, and from a summary of the whole position."""
+    """Each suit gets messages from the suits that tiles link it to, and from a summary of the whole position."""
 
     def __init__(self, width: int, kinds: int) -> None:
         super().__init__()
@@ -19,8 +19,8 @@ class _Round(nn.Module):
         self.summarise = nn.Linear(4 * width, 2 * width)
 
     def forward(self, suits: Tensor, summary: Tensor, links: Tensor, pools: Tensor) -> tuple[Tensor, Tensor]:
-        heard = torch.bmm(links, suits).reshape(-1, suits.shape[1], self.from_suits.in_features)
-        suits = suits + torch.relu(self.from_suits(heard) + self.from_summary(summary)[:, None])
+        messages = torch.bmm(links, suits).reshape(-1, suits.shape[1], self.from_suits.in_features)
+        suits = suits + torch.relu(self.from_suits(messages) + self.from_summary(summary)[:, None])
         pooled = torch.bmm(pools, suits).flatten(1)
         return suits, summary + torch.relu(self.summarise(torch.cat([summary, pooled], dim=1)))
 
@@ -59,7 +59,7 @@ class SuitNetwork(nn.Module):
         width, size = self.embed_suit.out_features, board.ends.shape[1]
         shared, summary = self.embed_overall(board.overall).split([width, 2 * width], dim=1)
         suits, summary = torch.relu(self.embed_suit(board.suits) + shared[:, None]), torch.relu(summary)
-        # With the suit itself as one more kind of link, a single product gathers all that a suit hears.
+        # With the suit itself as one more kind of link, a single product gathers all the messages to a suit.
         itself = self.features.eye.expand_as(board.links[:, :1])
         links = torch.cat([itself, board.links * (3.5 / size)], dim=1).transpose(1, 2).flatten(1, 2)
         pools = torch.stack([torch.full_like(board.ends, 1 / size), board.ends.clamp(max=1) / 4], dim=1)

@@ -60,15 +60,15 @@ def draw_rules(
     entry, reason = draws[rng.choice(len(draws), p=weights / weights.sum())], ""
     for _ in range(_TRIES):
         game = {key: options[rng.integers(len(options))] for key, options in entry.items() if key in _CHOICES}
-        aim = game.pop("reward", reward)
+        drawn_reward = game.pop("reward", reward)
         try:
-            rules = _with_house_rules(rules_for(game, aim), entry, rng)
+            rules = _with_house_rules(rules_for(game, drawn_reward), entry, rng)
         except ValueError as error:
             reason = str(error)
             continue
-        facts = {key: aim if key == "reward" else getattr(rules, key) for key in _CHOICES}
+        facts = {key: drawn_reward if key == "reward" else getattr(rules, key) for key in _CHOICES}
         if not any(all(facts[key] in options for key, options in kind.items()) for kind in never):
-            return rules, aim
+            return rules, drawn_reward
         reason = "`never` rules them out"
     raise ValueError(f"no rules can be drawn from {quote(dict(entry))}: {reason}")
 
