@@ -14,7 +14,7 @@ from cross_env.networks.move_features import MOVE_FEATURES, Moves, grid_cells, p
 from cross_env.networks.traced_observation import TracedObservation, batch_first
 from cross_env.networks.tracing import Graph, Traced
 from cross_env.rules.encodings import Encoding
-from cross_env.rules.variants import make_rules
+from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.arrays import Array
 
 Tensor = Any  # torch's, or a traced one
@@ -41,6 +41,13 @@ class Legal(NamedTuple):
     leaving: Tensor
 
 
+class Grid(NamedTuple):
+    """Every move, legal or not: E places to lay a tile, by the S halves that it may leave open."""
+
+    against: Tensor  # (B, E, S): 1 for the suit that each place shows
+    moves: Tensor  # (B, E, S, features)
+
+
 def weight_shapes(width: int, rounds: int) -> dict[str, tuple[int, ...]]:
     """Matrices are (inputs, outputs)."""
     shapes: dict[str, tuple[int, ...]] = {
@@ -64,11 +71,12 @@ class FeatureGraph:
 
     def __init__(self, encoding: Encoding, reward: str, reads: Encoding | None = None) -> None:
         self.encoding, self.rules, self.graph = encoding, encoding.rules, Graph()
-        self.rule_features = np.array([*features.rule_features(self.rules, reward).values()], np.float32)
+        # Each multiplies a matrix of weights, and leaves what these rules use of it.
+        self.selectors = {"embed_rules": np.array([*features.rule_features(self.rules, reward).values()], np.float32)}
         position = TracedObservation(self.graph.input("observation", ["batch", encoding.size]), reads or encoding)
         self._moves, size = Moves(position), self.rules.suits
         # Draw and pass are never a choice, so any cell will do for them.
-        self._cells = np.append(grid_cells(self.rules), [0, 0])
+        self.action_cells = np.append(grid_cells(self.rules), [0, 0])
 
         self.rows: dict[str, Array] = {}  # of each matrix that has rows for features which these rules lack
         itself, opened = {"itself": position.eye + position["opened"] * 0}, position["ends"].clamp(0, 1)
@@ -87,6 +95,7 @@ class FeatureGraph:
 
     def _stack(self, matrix: str, names: Sequence[str], present: Mapping[str, Traced]) -> Traced:
         self.rows[matrix] = np.array(sorted(map(names.index, present)))
+        self.selectors[matrix] = np.eye(len(names), dtype=np.float32)[self.rows[matrix]]
         return self.graph.cat([present[names[row]] for row in self.rows[matrix]])
 
     def _by_item(self, matrix: str, stacked: Traced, items: int, *rest: int) -> Traced:
@@ -96,7 +105,7 @@ class FeatureGraph:
 
     def cells(self, positions: Array, actions: Array, batch: int) -> Array:
         """The input `cells`, which says where some moves' features lie."""
-        return self._cells[actions] * batch + positions
+        return self.action_cells[actions] * batch + positions
 
     def legal(self, positions: Array, actions: Array) -> Legal:
         size = self.rules.suits
@@ -110,46 +119,48 @@ class FeatureGraph:
 
     def legal_model(self, weights: Mapping[str, Array]) -> bytes:
         """An ONNX file that takes the fields of `Legal` too, and gives those moves' logits, and the values."""
-        graph, selected = self.graph, self.select(weights, self.rows, self.rule_features)
+        graph, selected = self.graph, select(weights, self.selectors)
         legal = Legal(*(graph.input(name, ["moves"], np.int64) for name in Legal._fields))
         scores, values = score_legal(graph, selected, self.board, self.rules.suits, legal, self._legal_moves)
         return graph.model({"scores": (scores, None), "value": (values, None)})
 
-    def select(
-        self, weights: Mapping[str, Tensor], rows: Mapping[str, Tensor], rule_features: Tensor
-    ) -> dict[str, Any]:
-        """The weights that these rules use. `rows` and `rule_features` are its own, as tensors like the weights."""
-        width, selected = weights["score"].shape[0], dict(weights)
-        for name, matrix in weights.items():
-            if name in rows:
-                selected[name] = matrix[rows[name]]
-            elif name.startswith(MESSAGE):
-                selected[name] = matrix.reshape(-1, width, width)[rows[MESSAGE]].reshape(-1, width)
-        overall, bias = selected.pop("embed_overall"), rule_features @ selected.pop("embed_rules")
-        selected |= {"shared": overall[:, :width], "shared_bias": bias[:width]}
-        return selected | {"summary": overall[:, width:], "summary_bias": bias[width:]}
+    def _dense_grid(self) -> Grid:
+        size, ends = self.rules.suits, places(self.rules)
+        moves = self._by_item("score_move", self._grid, ends * size)
+        against = batch_first(self._moves.against, ends, size)
+        return Grid(against, moves.reshape(-1, ends, size, len(self.rows["score_move"])))
+
+    def grid_features_model(self) -> bytes:
+        """An ONNX file from `observation` to the fields of `Board` and of `Grid`."""
+        tensors = self.board._asdict() | self._dense_grid()._asdict()
+        return self.graph.model({name: (tensor, None) for name, tensor in tensors.items()})
 
     def agent_model(self, weights: Mapping[str, Array], metadata: Mapping[str, str]) -> bytes:
         """The exported agent. It scores the whole grid of moves, so no shape but the batch's varies."""
-        graph, size, width = self.graph, self.rules.suits, weights["score"].shape[0]
-        selected, ends = self.select(weights, self.rows, self.rule_features), places(self.rules)
-        suits, summary = pass_messages(graph, selected, self.board, size)
-        against = batch_first(self._moves.against, ends, size) @ suits if self.rules.named_ends else suits
-        moves = self._by_item("score_move", self._grid, ends * size).reshape(
-            -1, ends, size, len(self.rows["score_move"])
-        )
-        context = layer(graph, selected, "score_summary", summary).reshape(-1, 1, 1, width)
-        halves = against.reshape(-1, ends, 1, width), suits.reshape(-1, 1, size, width)
-        scores = score_moves(graph, selected, context, *halves, moves).reshape(-1, ends * size)
-        logits = scores.permute(1, 0)[self._cells].permute(1, 0)
+        graph, selected = self.graph, select(weights, self.selectors)
+        scores, values = score_grid(graph, selected, self.board, self.rules, self._dense_grid())
+        logits = scores.permute(1, 0)[self.action_cells].permute(1, 0)
         shape = "batch", self.rules.num_actions
         legal = graph.input("action_mask", shape, np.int8)
         legal = (legal * legal).clamp(0, 1)
         logits = logits * legal + (1 - legal) * ILLEGAL
-        return graph.model({"logits": (logits, shape), "value": (value(graph, selected, summary), ["batch"])}, metadata)
+        return graph.model({"logits": (logits, shape), "value": (values, ["batch"])}, metadata)
 
 
-# `ops` is the torch module or a `Graph`, and `weights` come from `FeatureGraph.select`.
+def select(weights: Mapping[str, Tensor], selectors: Mapping[str, Tensor]) -> dict[str, Any]:
+    """The weights that one set of rules uses, by its `FeatureGraph.selectors`."""
+    width, selected = weights["score"].shape[0], dict(weights)
+    for name, matrix in weights.items():
+        if name in selectors:
+            selected[name] = selectors[name] @ matrix
+        elif name.startswith(MESSAGE):
+            selected[name] = (selectors[MESSAGE] @ matrix.reshape(-1, width * width)).reshape(-1, width)
+    overall, bias = selected.pop("embed_overall"), selected.pop("embed_rules")
+    selected |= {"shared": overall[:, :width], "shared_bias": bias[:width]}
+    return selected | {"summary": overall[:, width:], "summary_bias": bias[width:]}
+
+
+# `ops` is the torch module or a `Graph`, and `weights` come from `select`.
 
 
 def layer(ops: Any, weights: Mapping[str, Tensor], name: str, inputs: Tensor) -> Tensor:
@@ -192,6 +203,20 @@ def score_legal(
     suits = suits.reshape(-1, weights["score"].shape[0])
     halves = suits.index_select(0, legal.against), suits.index_select(0, legal.leaving)
     return score_moves(ops, weights, context, *halves, moves).reshape(-1), value(ops, weights, summary)
+
+
+def score_grid(
+    ops: Any, weights: Mapping[str, Tensor], board: Board, rules: Rules, grid: Grid
+) -> tuple[Tensor, Tensor]:
+    """The logits of the whole grid, (B, E * S), and the values, (B,)."""
+    size, ends, width = rules.suits, places(rules), weights["score"].shape[0]
+    suits, summary = pass_messages(ops, weights, board, size)
+    against = grid.against @ suits if rules.named_ends else suits
+    context = layer(ops, weights, "score_summary", summary).reshape(-1, 1, 1, width)
+    halves = against.reshape(-1, ends, 1, width), suits.reshape(-1, 1, size, width)
+    return score_moves(ops, weights, context, *halves, grid.moves).reshape(-1, ends * size), value(
+        ops, weights, summary
+    )
 
 
 def value(ops: Any, weights: Mapping[str, Tensor], summary: Tensor) -> Tensor:

@@ -11,9 +11,9 @@ from torch import nn
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.universal_player import MixedWeights, UniversalNetwork, UniversalPlayer
 from cross_env.learn.models.checkpoints import load_weights, read_checkpoint
-from cross_env.learn.models.policies import UniversalWeights
 from cross_env.learn.models.suit_network import SuitNetwork
 from cross_env.learn.models.torch_network import MaskedPolicy, TorchNetwork, masked
+from cross_env.learn.models.universal_module import UniversalWeights
 from cross_env.learn.settings.config import Config, is_from_python
 from cross_env.networks.network import Network
 from cross_env.rules.variants import Rules

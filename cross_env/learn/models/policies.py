@@ -91,20 +91,6 @@ class ModulePolicy(Policy):
         return run
 
 
-class UniversalWeights(nn.Module):
-    def __init__(self, width: int, rounds: int) -> None:
-        super().__init__()
-        for name, shape in universal.weight_shapes(width, rounds).items():
-            # Most rows of the embeddings meet no feature in any one game.
-            inputs = _USUAL_INPUTS.get(name, 3 * width if name.startswith(universal.MESSAGE) else shape[0])
-            inputs = 4 * width if name in ("score_against", "score_leaving", "score_summary") else inputs
-            bound = 0 if len(shape) == 1 else 0.02 if shape[1] == 1 else inputs**-0.5  # so it starts from even odds
-            self.register_parameter(name, nn.Parameter(torch.empty(shape).uniform_(-bound, bound)))
-
-
-_USUAL_INPUTS = {"embed_suit": 24, "embed_overall": 12, "embed_rules": 48, "score_move": 32}
-
-
 class UniversalPolicy(Policy):
     """Features come from the graph that the exported agent holds, and only the legal moves are scored."""
 
@@ -121,9 +107,8 @@ class UniversalPolicy(Policy):
 
     def forward(self, module: nn.Module) -> Forward:
         device, size, feature_graph = device_of(module), self._size, self.feature_graph
-        rows = {name: torch.as_tensor(index, device=device) for name, index in feature_graph.rows.items()}
-        rule_features = torch.as_tensor(feature_graph.rule_features, device=device)
-        weights = feature_graph.select(dict(module.named_parameters()), rows, rule_features)
+        selectors = {name: torch.as_tensor(array, device=device) for name, array in feature_graph.selectors.items()}
+        weights = universal.select(dict(module.named_parameters()), selectors)
 
         def run(inputs: Inputs) -> tuple[Tensor, Tensor]:
             board, moves, legal = (
