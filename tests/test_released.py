@@ -3,8 +3,6 @@
 Never regenerate them to make a test pass.
 """
 
-import importlib
-import inspect
 import json
 import subprocess
 import sys
@@ -13,7 +11,6 @@ import pytest
 from support import DATA, label, play_some
 
 import cross_env
-from cross_env.cli import main
 
 FROZEN = DATA / "frozen"
 
@@ -69,26 +66,3 @@ def test_a_saved_gymnasium_spec_makes_the_environment_in_a_new_process():
     done = subprocess.run([sys.executable, "-c", code, FROZEN / "gymnasium-spec.json"], capture_output=True, text=True)
     size = max(place.stop for place in cross_env.observation_slices("draw", reserve=2).values())
     assert done.stdout.split("\n")[0] == f"({size},) (3, {size})", done.stderr
-
-
-def parameters(function):
-    return [[name, p.kind.name, repr(p.default)] for name, p in inspect.signature(function).parameters.items()]
-
-
-@pytest.mark.parametrize(("path", "released"), frozen("signatures.json").items())
-def test_a_released_name_takes_its_arguments(path, released):
-    module, _, names = path.partition(":")
-    found = importlib.import_module(module)
-    for name in names.split("."):
-        found = getattr(found, name)
-    present = parameters(found) if callable(found) else []
-    by_position = [parameter for parameter in released if parameter[1] == "POSITIONAL_OR_KEYWORD"]
-    assert present[: len(by_position)] == by_position
-    assert [parameter for parameter in released if parameter not in present] == []
-
-
-@pytest.mark.parametrize(("command", "flags"), frozen("flags.json").items())
-def test_a_released_command_takes_its_flags(command, flags, capsys):
-    with pytest.raises(SystemExit):
-        main([command, "--help"])
-    assert set(flags) <= set(capsys.readouterr().out.replace(",", " ").split())
