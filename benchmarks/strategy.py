@@ -16,7 +16,7 @@ from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.evaluation.intervals import Tally, bounded_interval
 from cross_env.rules.variants import make_rules
 from cross_env.util.arrays import Array
-from cross_env.util.seeds import derive_seeds
+from cross_env.util.seeds import derive_seeds, generator
 
 RULES = make_rules("cross", players=2)
 DOUBLES = np.arange(RULES.suits) * (RULES.suits + 1)  # their action ids
@@ -126,7 +126,7 @@ def measure(agent: Player, deals: int, seed: int) -> dict[str, Tally]:
         for experiment in EXPERIMENTS:
             games = GameArray(RULES, len(some))
             games.start(games.rows, some)
-            random = np.random.default_rng(derive_seeds("seats", int(some[0]), 2))
+            random = generator("seats", int(some[0]))
             for title, gains in experiment(games, agent.fork(int(some[0])), random):
                 tallies[title] = tallies.get(title, Tally()) + Tally.of(gains)
     return tallies

@@ -13,6 +13,7 @@ from support import DATA, label, play_some
 import cross_env
 
 FROZEN = DATA / "frozen"
+SEEDED = json.loads((DATA / "seeded-results.json").read_text())  # these change only with a line in the changelog
 
 
 def frozen(name):
@@ -37,10 +38,9 @@ def test_perft_counts_stand(sample):
     assert perft(game, sample["depth"]) == sample["count"]
 
 
-@pytest.mark.parametrize("sample", frozen("seeded-results.json"), ids=lambda sample: label(sample["arguments"]))
+@pytest.mark.parametrize("sample", SEEDED, ids=lambda sample: label(sample["arguments"]))
 def test_a_seed_gives_the_same_result(sample):
-    agent = sample["arguments"]["agent"].replace("expert", "expert-v1")
-    (result,) = cross_env.evaluate(**sample["arguments"] | {"agent": agent})
+    (result,) = cross_env.evaluate(**sample["arguments"])
     assert [result.win_rate, result.points] == pytest.approx(sample["result"], abs=1e-6)
 
 

@@ -8,6 +8,7 @@ from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
+from cross_env.util.seeds import derive_seed
 
 
 class Partnership(Player):
@@ -20,7 +21,8 @@ class Partnership(Player):
         self.batched, self.thread_safe = agent.batched and partner.batched, agent.thread_safe and partner.thread_safe
 
     def fork(self, seed: int | None) -> Self:
-        return type(self)(self._agent.fork(seed), self._partner.fork(None if seed is None else seed ^ 2))
+        partner = self._partner.fork(None if seed is None else derive_seed("partner", seed))
+        return type(self)(self._agent.fork(seed), partner)
 
     def check(self, rules: Rules) -> None:
         if not rules.teams:

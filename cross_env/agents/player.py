@@ -11,7 +11,7 @@ from cross_env.engine import GameArray
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random
-from cross_env.util.seeds import derive_seeds
+from cross_env.util.seeds import generator
 
 
 class Player(ABC):
@@ -60,4 +60,4 @@ def one_hot(actions: Array, size: int) -> Array:
 
 
 def _generator(seed: int | None) -> np.random.Generator:
-    return np.random.default_rng(derive_seeds("agent", seed_or_random(seed), 2))
+    return generator("agent", seed_or_random(seed))

@@ -27,7 +27,7 @@ from cross_env.learn.settings.config_files import make_config
 from cross_env.util.checks import one_of, whole_number
 from cross_env.util.files import parse_json, read_text, write_atomically
 from cross_env.util.jobs import Report, in_processes
-from cross_env.util.seeds import derive_seeds
+from cross_env.util.seeds import derive_seed
 from cross_env.util.threads import progress_bar, thread_count
 
 TABLE, FIGURE = "table.csv", "curves.png"
@@ -45,7 +45,7 @@ class _Job(NamedTuple):
 
     @property
     def _question(self) -> dict[str, Any]:
-        seed = int(derive_seeds("sweep", self.config.seed, 1)[0])  # every setting meets the same deals with a seed
+        seed = derive_seed("sweep", self.config.seed)  # every setting meets the same deals with a seed
         return {"against": self.against, "hands": self.hands, "seed": seed}
 
     @property

@@ -12,7 +12,7 @@ from cross_env.rules.notation import read_move
 from cross_env.util.arrays import Array, integer_array
 from cross_env.util.checks import seed_or_random
 from cross_env.util.copies import Independent
-from cross_env.util.seeds import derive_seeds
+from cross_env.util.seeds import derive_seeds, draw_seed, generator
 
 
 class SeatedGames(Independent):
@@ -57,7 +57,7 @@ class SeatedGames(Independent):
         self._agents.update(zip(self._pool, map(self._forked, agents), strict=True))
 
     def _forked(self, agent: Player) -> Player:
-        return agent.fork(int(self._random.integers(2**63))) if agent.thread_safe else agent
+        return agent.fork(draw_seed(self._random)) if agent.thread_safe else agent
 
     def reset(self, seed: int | None, deal: object = None, seat: int | None = None) -> None:
         """Deal every game anew, from `seed` or else from where each stands. A lone game is `Game(seed=seed)`."""
@@ -73,7 +73,7 @@ class SeatedGames(Independent):
         games.reach_first_choice(games.rows, self._options)
 
         if seed is not None:
-            self._random = np.random.default_rng(derive_seeds("seats", seed, 2))
+            self._random = generator("seats", seed)
             self._agents = {key: self._forked(self._agents[key]) for key in self._pool}
         self._games = games
         self._begin(games, games.rows, seat)

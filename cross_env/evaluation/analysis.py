@@ -58,8 +58,7 @@ def analyse_decisions(
 
     def analyse(choice: _Choice) -> Decision:
         # Seeded by its place, a decision is valued alike whichever others are asked for.
-        hand_seed = int(derive_seeds("analysis", seed, choice.hand)[-1])
-        first, second = derive_seeds("analysis", hand_seed, 2 * choice.turn)[-2:].tolist()
+        first, second = derive_seeds("analysis", seed, 2, choice.hand, choice.turn).tolist()
         chances = move_chances(choice.view, agent, deals, first)
         chances.sort(key=lambda one: (-one.chance, one.move != choice.played))  # a tie goes to the move played
         loss = error = 0.0

@@ -11,7 +11,7 @@ from cross_env.game.game import View, check_turn
 from cross_env.search.lookahead import Search
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random, whole_number
-from cross_env.util.seeds import derive_seeds
+from cross_env.util.seeds import generator
 
 MAX_DEALS = 10**6
 
@@ -38,6 +38,6 @@ def play_moves_out(view: View, moves: Sequence[str], agent: Player, deals: int, 
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     agent.check(view.rules)
     actions = np.array([view.action_id(move) for move in moves])
-    rng = np.random.default_rng(derive_seeds("analysis", seed_or_random(seed), 2))
+    rng = generator("analysis", seed_or_random(seed))
     search = Search(view._games, view.seat, agent, rng)
     return np.hstack([search.chances(some, actions) for some in search.rounds(deals, len(moves))])

@@ -14,7 +14,7 @@ from cross_env.evaluation.playouts import finish_episodes
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random, whole_number
-from cross_env.util.seeds import derive_seeds
+from cross_env.util.seeds import derive_seed, derive_seeds
 from cross_env.util.threads import in_order, progress_bar, thread_count
 
 MAX_HANDS = 10**8
@@ -96,7 +96,7 @@ def play_deals(
     def play(some: Array) -> Outcomes:
         games = GameArray(rules, len(some) * rules.sides)
         games.start(games.rows, some.repeat(rules.sides))
-        players = agent.fork(int(some[0])), opponent.fork(int(some[0]) ^ 1)
+        players = agent.fork(int(some[0])), opponent.fork(derive_seed("opponent", int(some[0])))
         shares, points = finish_episodes(games, *players, np.tile(np.arange(rules.sides), len(some)))
         return Outcomes(shares.reshape(len(some), -1), points.reshape(len(some), -1))
 

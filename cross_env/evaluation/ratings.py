@@ -7,7 +7,7 @@ chance s / (s + (sides - 1) t). A rating is 400 log10(strength), and the ratings
 import numpy as np
 
 from cross_env.util.arrays import Array
-from cross_env.util.seeds import derive_seeds
+from cross_env.util.seeds import generator
 
 RESAMPLES = 2000
 _ELO = 400 / np.log(10)
@@ -31,7 +31,7 @@ def rate(pairs: Array, shares: Array, sides: int, seed: int) -> tuple[Array, Arr
     ratings = _fit(pairs, (shares.sum(axis=1) + _PSEUDO_COUNT) / (deals + 2 * _PSEUDO_COUNT), sides)
 
     # The Bayesian bootstrap: a deal gets one random weight for all pairings, since its luck is common to them.
-    random, resampled = np.random.default_rng(derive_seeds("sample", seed, 2)), []
+    random, resampled = generator("sample", seed), []
     for _ in range(RESAMPLES):
         weights = random.standard_exponential(deals)
         won, lost = random.standard_gamma(_PSEUDO_COUNT, (2, pairings))

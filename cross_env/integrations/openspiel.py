@@ -15,7 +15,7 @@ from cross_env.game.game import Game, View, check_turn
 from cross_env.integrations.openspiel_game import GAME_TYPE, NAME, DominoGame, DominoState, replay
 from cross_env.rules.variants import Rules
 from cross_env.util.checks import quote, real_number, seed_or_random, whole_number
-from cross_env.util.seeds import derive_seeds
+from cross_env.util.seeds import derive_seed
 
 __all__ = ["AgentBot", "AgentPolicy", "IsmctsAgent", "to_state"]
 
@@ -106,7 +106,7 @@ class IsmctsAgent:
         # The first simulation only creates the root.
         self._simulations = whole_number("simulations", simulations, 2, 10**9)
         self._uct_c = real_number("uct_c", uct_c, 0, 1e6)
-        self._chance = random.Random(int(derive_seeds("agent", seed_or_random(seed), 1)[0]))
+        self._chance = random.Random(derive_seed("agent", seed_or_random(seed)))
         self.name = f"ismcts:{self._simulations}"
 
     def act(self, view: View) -> int:

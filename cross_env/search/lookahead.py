@@ -11,6 +11,7 @@ from cross_env.agents.player import Player
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.search.belief import likely_deals
 from cross_env.util.arrays import Array
+from cross_env.util.seeds import draw_seed
 from cross_env.util.threads import stop_if_abandoned
 
 _LOGGED_MOVES_AT_ONCE = 2**20  # over all games in play; most of a large game's memory is its log
@@ -47,8 +48,8 @@ class Search:
         self, view: GameArray, seat: int, player: Player, rng: np.random.Generator, rivals: Player | None = None
     ) -> None:
         self._view, self._seat, self._rng, self._rules = view, seat, rng, view.rules
-        self._player = player.fork(int(rng.integers(2**63)))
-        self._rivals = rivals and rivals.fork(int(rng.integers(2**63)))
+        self._player = player.fork(draw_seed(rng))
+        self._rivals = rivals and rivals.fork(draw_seed(rng))
         self._network = player.network(view.rules) if isinstance(player, NetworkPlayer) else None
         self._odds = match_odds(view.rules) if view.rules.match else None
         reward = "match" if self._odds else "win"

@@ -13,6 +13,7 @@ from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.models.policies import Forward
 from cross_env.learn.settings.config import OpponentsConfig
 from cross_env.util.arrays import Array
+from cross_env.util.seeds import draw_seed
 
 
 def most_crowded(steps: Sequence[int]) -> int:
@@ -45,10 +46,10 @@ class League:
 
     def opponents(self, env: TrainingEnv, rng: np.random.Generator) -> list[Player]:
         """For one rollout. It meets one snapshot, since many would each get too few games to be quick."""
-        players = [player.fork(int(rng.integers(2**63))) for player in self.players]
+        players = [player.fork(draw_seed(rng)) for player in self.players]
         if self._snapshots:
             snapshot = self._snapshots[rng.choice(sorted(self._snapshots))]
-            players.append(_Snapshot(env, env.policy.forward(snapshot), int(rng.integers(2**63))))
+            players.append(_Snapshot(env, env.policy.forward(snapshot), draw_seed(rng)))
         return players
 
     def state(self) -> dict[str, Tensor]:

@@ -25,8 +25,7 @@ from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.mix import draw_rules
 from cross_env.learn.settings.rewards import Shaping
 from cross_env.networks.network import Network
-
-_PLAY, _DEAL, _RULES, _TORCH = range(4)  # uses of the seed
+from cross_env.util.seeds import draw_seed, generator, seed_sequence
 
 
 class OwnCode(NamedTuple):
@@ -55,9 +54,9 @@ class Learner:
         config = self.config
         return self.steps / config.steps if config.steps else self.seconds / (config.seconds or 1)
 
-    def _rng(self, use: int, *keys: int) -> np.random.Generator:
+    def _rng(self, purpose: str, *keys: int) -> np.random.Generator:
         """Random numbers follow from the seed, the rank and the time, so a checkpoint need not hold them."""
-        return np.random.default_rng(np.random.SeedSequence(self.config.seed, spawn_key=(use, *keys)))
+        return generator(purpose, self.config.seed, self._ranks.rank, self.steps, *keys)
 
     def _generation(self, index: int, steps: int) -> int:
         """How often an env's rules have been drawn anew. The envs take turns."""
@@ -68,26 +67,26 @@ class Learner:
         config, mix, ranks = self.config, self.config.mix, self._ranks
         rules, reward, games = config.rules, config.reward, range(config.ppo.games)[index :: config.rule_sets]
         if mix.draws:  # every rank draws the same, so that none has more work than another
-            rng = self._rng(_RULES, self._generation(index, self.steps), index)
+            rng = np.random.default_rng(seed_sequence("mix", config.seed, self._generation(index, self.steps), index))
             rules, reward = draw_rules(mix.draws, mix.never, reward, rng)
         for player in self._league.players:
             player.check(rules)
         env = TrainingEnv(config, rules, reward, len(games[ranks.rank :: ranks.size] if ranks.shares_games else games))
-        env.deal(self._rng(_DEAL, ranks.rank, self.steps, index))
+        env.deal(self._rng("deals", index))
         return env
 
     def try_shaping(self) -> None:
         """On a few real moves, so that a mistake in it shows before anything is written."""
         if self._shaping:
             env = self._new_env(0)
-            Rollout(env, 2, [], 0).play(env.policy.forward(self._module.eval()), self._rng(_PLAY), self._shaping)
+            Rollout(env, 2, [], 0).play(env.policy.forward(self._module.eval()), self._rng("rollout"), self._shaping)
 
     def iterate(self, progress: float) -> dict[str, float]:
         """Play one rollout and learn from it, at this point of the schedules."""
         self._ranks.order("iterate", progress)
-        seed_torch(int(self._rng(_TORCH, self._ranks.rank, self.steps).integers(2**63)), self.device)
+        seed_torch(draw_seed(self._rng("torch")), self.device)
         self._league.note(self._module, self.steps // self._steps_an_update)
-        rng = self._rng(_PLAY, self._ranks.rank, self.steps)
+        rng = self._rng("rollout")
         played = [(env, minibatches) for env in self._envs if (minibatches := self._play(env, rng))]
         statistics = self._learn(played, progress)
         before, self.steps = self.steps, self.steps + self._steps_an_update

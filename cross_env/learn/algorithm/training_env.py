@@ -11,6 +11,7 @@ from cross_env.learn.settings.config import Config
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
+from cross_env.util.seeds import draw_seed
 
 _MOST_WARM_UP = 1000  # decisions
 
@@ -27,7 +28,7 @@ class TrainingEnv:
 
     def deal(self, rng: np.random.Generator) -> None:
         """Start the games at all stages of an episode, so that the first updates do not see openings alone."""
-        games, player, options = self.games, Baseline("heuristic", int(rng.integers(2**63))), NEXT_HAND | SKIP_FORCED
+        games, player, options = self.games, Baseline("heuristic", draw_seed(rng)), NEXT_HAND | SKIP_FORCED
         games.start(games.rows, rng.bit_generator.random_raw(len(games)), options)
         hands = self._odds.hands if self._odds else self.rules.hands_an_episode
         stops = rng.integers(min(int(hands * self.rules.tiles), _MOST_WARM_UP), size=len(games))

@@ -26,7 +26,7 @@ from cross_env.learn.run.logs import BASELINES, COLUMNS, EXPLOITABILITY, Logs
 from cross_env.learn.run.run_folder import RunFolder
 from cross_env.util.checks import quote
 from cross_env.util.files import write_atomically
-from cross_env.util.seeds import derive_seeds
+from cross_env.util.seeds import derive_seed
 
 _ON_WINDOWS = os.name == "nt"
 
@@ -130,7 +130,7 @@ class Loop:
         config = self._config
         if not config.evaluation_episodes or config.observation == "full":  # open hands are no contest
             return {}
-        agent, seed = NetworkPlayer(self._learner.network()), int(derive_seeds("training", config.seed, 64)[-1])
+        agent, seed = NetworkPlayer(self._learner.network()), derive_seed("training", config.seed)
         contest, threads = (config.rules, config.evaluation_episodes, seed), config.run.threads or None
         rates = {name: play_against(agent, Baseline(name), *contest, threads=threads).win_rate for name in BASELINES}
         self._status = "".join(f", {rate:.1%} against {name}" for name, rate in rates.items())
