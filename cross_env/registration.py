@@ -5,20 +5,16 @@ Importing those two takes longer than all of `cross-dominoes --help`, so each en
 
 import sys
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-GYMNASIUM_ID = "CrossDominoes-v0"
-_SINGLE_SEAT = "cross_env.single_seat"  # saved Gymnasium specs hold this path, so it must resolve for good
-
 
 def _join_gymnasium(gymnasium: Any) -> None:
     gymnasium.register(
-        GYMNASIUM_ID,
-        entry_point=f"{_SINGLE_SEAT}:SingleSeatEnv",
-        vector_entry_point=f"{_SINGLE_SEAT}:SingleSeatVectorEnv",
+        "CrossDominoes-v0",
+        entry_point="cross_env.single_seat:SingleSeatEnv",
+        vector_entry_point="cross_env.single_seat:SingleSeatVectorEnv",
         # The environment checks its own use, and Gymnasium's wrappers would hide `action_masks` and `set_opponents`.
         order_enforce=False,
         disable_env_checker=True,
@@ -32,7 +28,10 @@ def _join_pettingzoo(pettingzoo: Any) -> None:
 
 
 class _AfterImport:
-    """An entry of `sys.meta_path` that calls `join` once the library `name` has been imported."""
+    """An entry of `sys.meta_path` that calls `join` once the library `name` has been imported.
+
+    wrapt has such a hook, but importing wrapt takes several times as long as importing this package.
+    """
 
     def __init__(self, name: str, join: Callable[[ModuleType], None]) -> None:
         self._name, self._join = name, join
@@ -54,14 +53,7 @@ class _AfterImport:
         return spec
 
 
-def _single_seat_class(name: str) -> Any:
-    if not name.startswith("SingleSeat"):  # tools that look through every module must not trigger the import
-        raise AttributeError(name)
-    return getattr(import_module("cross_env.api.single_seat"), name)
-
-
 def register_environments() -> None:
-    vars(sys.modules.setdefault(_SINGLE_SEAT, ModuleType(_SINGLE_SEAT)))["__getattr__"] = _single_seat_class
     for name, join in (("gymnasium", _join_gymnasium), ("pettingzoo", _join_pettingzoo)):
         if name in sys.modules:
             join(__import__(name))  # which waits, if another thread is still importing it

@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import re
+from collections import defaultdict
 from functools import cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -18,9 +19,18 @@ from cross_env.engine.state import STATE
 PACKAGE = Path(cross_env.__file__).parent
 ROOT = Path(__file__).parents[1]
 
+ENTRY_POINTS = ["__main__", "__init__", "registration", "single_seat"]  # above every folder
+
+
+def module_name(path, folder=PACKAGE):
+    return ".".join(path.relative_to(folder.parent).with_suffix("").parts)
+
+
+MODULES = {module_name(path): path for path in PACKAGE.rglob("*.py")}
+
 
 def imports(folder=PACKAGE):
-    """Every module in a folder, with all that it imports, inside functions too."""
+    """Every module in a folder, with all that it imports: inside functions too, and by a module's name in a string."""
     for path in folder.rglob("*.py"):
         found = set()
         for node in ast.walk(ast.parse(path.read_text())):
@@ -29,27 +39,35 @@ def imports(folder=PACKAGE):
             elif isinstance(node, ast.ImportFrom):
                 assert node.level == 0, f"{path} has a relative import"
                 found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        yield ".".join(path.relative_to(folder.parent).with_suffix("").parts), found
-
-
-def folder_of(module):
-    name = module.split(".")[1]
-    return name if (PACKAGE / name).is_dir() else None
+            elif isinstance(node, ast.Constant) and (name := str(node.value).partition(":")[0]) in MODULES:
+                found.add(name)
+        yield module_name(path, folder), found
 
 
 def test_only_the_entry_points_lie_loose():
-    assert {path.stem for path in PACKAGE.glob("*.py")} == {"__init__", "__main__", "_version", "registration"}
+    assert {path.stem for path in PACKAGE.glob("*.py")} == {*ENTRY_POINTS, "_version"}
 
 
 def test_the_folders_are_layers_in_the_manuals_order():
     listed = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read_text(), re.MULTILINE)
     assert sorted(listed) == sorted(path.parent.name for path in PACKAGE.glob("*/__init__.py"))
-    graph = dict(imports())
-    for module, found in graph.items():
-        for target in (name for name in found if name.startswith("cross_env.")):
-            if folder_of(module) and folder_of(target):
-                assert listed.index(folder_of(module)) <= listed.index(folder_of(target)), f"{module} imports {target}"
-    TopologicalSorter({module: found & graph.keys() for module, found in graph.items()}).prepare()
+    layers = [*ENTRY_POINTS, *listed, "_version"]
+    for module, found in imports():
+        for target in found & MODULES.keys():
+            upper, lower = (layers.index(name.split(".")[1]) for name in (module, target))
+            assert upper <= lower, f"{module} imports {target}"
+
+
+def test_no_modules_import_each_other():
+    TopologicalSorter({module: found & MODULES.keys() for module, found in imports()}).prepare()
+
+
+def test_no_subfolders_import_each_other():
+    needs = defaultdict(set)
+    for module, found in imports():
+        folder = MODULES[module].parent
+        needs[folder] |= {MODULES[target].parent for target in found & MODULES.keys()} - {folder, PACKAGE}
+    TopologicalSorter(needs).prepare()
 
 
 def test_the_tests_mirror_the_folders():

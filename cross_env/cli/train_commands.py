@@ -9,6 +9,8 @@ from pathlib import Path
 from cross_env.cli.flags import Commands, add_command, add_rule_flags, rule_options
 from cross_env.cli.run_flags import add_run_flags, run_settings
 
+_LEARNER = "cross_env.learn.algorithm.learner"  # which the workers load while this process does
+
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "train", _train, "train an agent by PPO self-play, and export it")
@@ -36,7 +38,7 @@ def _train(arguments: argparse.Namespace) -> None:
     table = merge_settings(read_toml(config) if config else {}, settings)
     finished = arguments.resume and out and Path(out, "agent.onnx").exists()
     # A mistake in the config is reported before torch takes seconds to load.
-    with nullcontext() if arguments.resume is True else starting_early(make_config(table)):
+    with nullcontext() if arguments.resume is True else starting_early(make_config(table), _LEARNER):
         from cross_env.api.training import train
 
         agent = train(table, out, resume=arguments.resume)

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from cross_env.registration import GYMNASIUM_ID
+from cross_env.integrations.vector_env import GYMNASIUM_ID
 from cross_env.util.arrays import Array
 from cross_env.util.copies import Independent
 

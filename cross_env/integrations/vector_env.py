@@ -5,9 +5,9 @@ from typing import Any
 
 import gymnasium
 
-from cross_env.registration import GYMNASIUM_ID
-
 __all__: list[str] = []
+
+GYMNASIUM_ID = "CrossDominoes-v0"  # adapters ask Gymnasium for it, as any user does
 
 
 def same_step_vector(num_envs: int, options: Mapping[str, Any]) -> Any:

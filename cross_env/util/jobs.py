@@ -1,4 +1,8 @@
-"""Long jobs in worker processes, which stop when their parent asks and die when it dies."""
+"""Long jobs in worker processes, which stop when their parent asks and die when it dies.
+
+The pools of loky and `concurrent.futures` would not do: one worker's death fails all their jobs, and a running job can
+neither report progress nor be asked to save and stop.
+"""
 
 import os
 import signal
@@ -37,7 +41,7 @@ def in_processes(
         stack.callback(lambda: _stop([*busy.values()], idle))
         while waiting or busy:
             while waiting and len(busy) < processes:
-                (index, job), process = waiting.popleft(), idle.pop() if idle else Process(__name__)
+                (index, job), process = waiting.popleft(), idle.pop() if idle else _new_worker()
                 process.send((work, job))
                 (listener := threading.Thread(target=_listen, args=[process, index, inbox], daemon=True)).start()
                 busy[index] = process, listener
@@ -52,6 +56,12 @@ def in_processes(
                 else:
                     process.dismiss()
             yield index, (kind, content)
+
+
+def _new_worker() -> Process:
+    process = Process()
+    process.send(_serve)
+    return process
 
 
 def _listen(process: Process, index: int, inbox: SimpleQueue[tuple[int, News]]) -> None:
@@ -79,7 +89,7 @@ def _stop(busy: Sequence[tuple[Process, threading.Thread]], idle: Sequence[Proce
             process.dismiss()
 
 
-def serve(link: Link) -> None:
+def _serve(link: Link) -> None:
     tasks: SimpleQueue[Any] = SimpleQueue()
     stopping = threading.Event()
 

@@ -39,10 +39,13 @@ class Link:
 
 
 class Process(Link):
-    """A new process that calls a module's `serve` with its own end of the link."""
+    """A new process. The first message is a function, which it calls with its own end of the link.
 
-    def __init__(self, module: str) -> None:
-        command, pipe = [sys.executable, "-c", _START, module, *map(str, sys.path)], subprocess.PIPE
+    It imports the module `preloaded` while it waits for that.
+    """
+
+    def __init__(self, preloaded: str = __name__) -> None:
+        command, pipe = [sys.executable, "-c", _START, preloaded, *map(str, sys.path)], subprocess.PIPE
         self._child = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD, start_new_session=True
         )
@@ -63,9 +66,11 @@ class Process(Link):
         return self._child.wait()
 
 
-def serve(module: str) -> None:
+def serve(preloaded: str) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)  # the parent decides how to stop, so that all can be saved
     link = Link(sys.stdin.buffer, os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # what a user's code prints must not reach the link
-    importlib.import_module(module).serve(link)
+    importlib.import_module(preloaded)
+    with suppress(ConnectionError):  # it was not needed after all
+        link.receive()(link)

@@ -21,23 +21,23 @@ def process_count(config: Config) -> int:
 
 
 @contextmanager
-def launched(count: int) -> Iterator[list[Process]]:
+def launched(count: int, *preloaded: str) -> Iterator[list[Process]]:
     """Those that were started early come first, and any more of them are dismissed."""
     processes, spare = _started_early[:count], _started_early[count:]
     _started_early.clear()
     _dismiss(spare)
     try:
         while len(processes) < count:
-            processes.append(Process("cross_env.learn.distributed.workers"))
+            processes.append(Process(*preloaded))
         yield processes
     finally:
         _dismiss(processes)
 
 
 @contextmanager
-def starting_early(config: Config) -> Iterator[None]:
-    """Have the processes ready that a run will probably ask for."""
-    with launched(0 if "WORLD_SIZE" in os.environ else process_count(config) - 1) as processes:
+def starting_early(config: Config, preloaded: str) -> Iterator[None]:
+    """Have the processes ready that a run will probably ask for, with this module imported."""
+    with launched(0 if "WORLD_SIZE" in os.environ else process_count(config) - 1, preloaded) as processes:
         _started_early.extend(processes)
         processes.clear()
         try:

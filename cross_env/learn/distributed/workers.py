@@ -3,7 +3,6 @@
 They are processes because Python's threads, sharing one lock and one heap, gain a third on two cores.
 """
 
-import importlib
 import pickle
 import tempfile
 import traceback
@@ -70,13 +69,13 @@ def start_workers(size: int, build: Callable[[Ranks], Any]) -> Iterator[Ranks]:
     task = cloudpickle.dumps(build) if size > 1 else b""
     with launched(size - 1) as links:
         for rank, link in enumerate(links, start=1):
+            link.send(_serve)
             link.send((rank, size, task))
         yield Workers(0, size, links) if links else Ranks()
 
 
-def serve(link: Link) -> None:
+def _serve(link: Link) -> None:
     """The life of a worker. It ends when rank 0 does, however that ends."""
-    importlib.import_module("cross_env.learn.algorithm.learner")  # now, while rank 0 is still loading it too
     try:
         rank, size, task = link.receive()
         keep_freed_memory()

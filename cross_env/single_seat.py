@@ -1,4 +1,7 @@
-"""The Gymnasium environments: one seat for the learner, with its opponents inside."""
+"""The Gymnasium environments: one seat for the learner, with its opponents inside.
+
+Saved Gymnasium specs name this module, so it stays where it is.
+"""
 
 from collections.abc import Sequence
 from typing import Any
