@@ -15,7 +15,7 @@ export default defineConfig([
     },
   },
   {
-    files: ["cross_env/play/static/*.js", "clients/javascript/example/*.js"],
+    files: ["cross_env/play/server/static/*.js", "clients/javascript/example/*.js"],
     languageOptions: { globals: globals.browser },
   },
   { files: ["clients/javascript/index.js"], languageOptions: { globals: globals["shared-node-browser"] } },

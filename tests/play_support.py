@@ -55,15 +55,14 @@ def until(condition):
 @contextmanager
 def serving(*own_agents, seed=SEED, pace=0, tables=":memory:", port=0):
     """The address of a server whose every table has the deal of `seed`."""
-    from cross_env.play import server
-    from cross_env.play.lobby import Lobby
-    from cross_env.play.room import House
     from cross_env.play.roster import Roster
-    from cross_env.play.store import Store
+    from cross_env.play.server import listening
+    from cross_env.play.server.lobby import Lobby
+    from cross_env.play.server.store import Store
 
-    house = House(Store(tables), Roster(own_agents), pace, seed)
-    with server.listen("127.0.0.1", port) as listener, closing(Lobby(house)) as lobby:
-        running, address = server.Server(lobby, listener), server.address(listener)
+    lobby = Lobby(Store(tables), Roster(own_agents), pace, seed)
+    with listening.listen("127.0.0.1", port) as listener, closing(lobby):
+        running, address = listening.Server(lobby, listener), listening.address(listener)
         thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
         thread.start()
         try:

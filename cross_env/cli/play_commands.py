@@ -16,7 +16,7 @@ from cross_env.util.checks import real_number, seed_or_random, whole_number
 if TYPE_CHECKING:
     from cross_env.game.game import Game
     from cross_env.game.match import Match
-    from cross_env.play.store import Store
+    from cross_env.play.server.store import Store
 
 
 def add_commands(commands: Commands) -> None:
@@ -81,29 +81,28 @@ def _serve(arguments: argparse.Namespace) -> None:
     try:
         from platformdirs import user_data_path
 
-        from cross_env.play import server
+        from cross_env.play.server import listening
     except ModuleNotFoundError as error:
         raise ValueError(
             f"serve needs {error.name}: install the 'serve' extra, or pip install fastapi uvicorn platformdirs"
         ) from None
-    from cross_env.play.lobby import Lobby
-    from cross_env.play.room import House
     from cross_env.play.roster import Roster
+    from cross_env.play.server.lobby import Lobby
 
     roster = Roster(arguments.agent)
-    with server.listen(arguments.host, port) as listener:
+    with listening.listen(arguments.host, port) as listener:
         store, news = _open_store(arguments.tables, user_data_path("cross-dominoes", False) / "tables.sqlite")
-        with contextlib.closing(Lobby(House(store, roster, pace))) as lobby, contextlib.suppress(KeyboardInterrupt):
-            running = server.Server(lobby, listener)
-            print(f"The table is at {server.address(listener)} (Ctrl+C stops it)\n{news}", flush=True)
-            if not server.is_private(listener):
+        with contextlib.closing(Lobby(store, roster, pace)) as lobby, contextlib.suppress(KeyboardInterrupt):
+            running = listening.Server(lobby, listener)
+            print(f"The table is at {listening.address(listener)} (Ctrl+C stops it)\n{news}", flush=True)
+            if not listening.is_private(listener):
                 print("Anyone who can reach this address can play, and nothing is encrypted.", file=sys.stderr)
             running.run([listener])
 
 
 def _open_store(chosen: str | None, usual: Path) -> tuple["Store", str]:
     """The store, and what to tell the host of it. A home that cannot be written does not stop the server."""
-    from cross_env.play.store import IN_MEMORY, Store
+    from cross_env.play.server.store import IN_MEMORY, Store
 
     lost = "Games are not kept, so stopping the server ends them"
     path = usual if chosen is None else Path(chosen).expanduser()

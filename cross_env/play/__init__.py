@@ -1,1 +1,1 @@
-"""People against agents: what the terminal game and the browser table share, and the browser's server."""
+"""People against agents, in the terminal or in a browser."""

@@ -14,11 +14,3 @@ LONG_JOBS_AT_ONCE = 2  # hints and reviews, which take most of the memory
 MAX_LONG_JOBS = 8  # with those that wait their turn; well below the server's 40 worker threads
 SEARCHES_AT_ONCE = 4  # by the opponents that think ahead
 SEARCH_DEALS = 300  # of the strongest baseline on offer
-
-
-class Refusal(ValueError):
-    """A request that is well formed but cannot be granted. Nothing has changed. After a 503, the page tries again."""
-
-    def __init__(self, status: int, reason: str) -> None:
-        super().__init__(reason)
-        self.status = status

@@ -15,7 +15,7 @@ _JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # invisible, but some script
 
 
 @dataclass
-class Chair:
+class Occupant:
     """A token opens a person's seat. An invitation is traded for a token once, so its sender never sees that hand."""
 
     title: str  # of the agent, or else what a person with no name is called

@@ -6,8 +6,8 @@ from cross_env.agents.player import Player
 from cross_env.api.advice import explained_advice
 from cross_env.game.game import Game, View
 from cross_env.game.match import Match
-from cross_env.play.advice import ruled_out
-from cross_env.play.narration import narrate
+from cross_env.play.table.narration import narrate
+from cross_env.play.table.ruled_out import ruled_out
 from cross_env.render import words
 from cross_env.render.text import scene_to_text
 from cross_env.util.checks import quote

@@ -43,7 +43,7 @@ def test_a_crowd_of_idle_clients_stops_nobody_logs_nothing_and_does_not_hold_up_
 
 def test_idle_connections_time_out_but_one_that_waits_for_the_server_does_not(monkeypatch):
     monkeypatch.setattr("cross_env.play.limits.PATIENCE_SECONDS", 0.5)
-    monkeypatch.setattr("cross_env.play.routes.explained_advice", lambda view: (time.sleep(1) or [], "slowly"))
+    monkeypatch.setattr("cross_env.play.server.routes.explained_advice", lambda view: (time.sleep(1) or [], "slowly"))
     with serving() as address:
         with dial(address) as silent, dial(address, HALF_A_REQUEST) as stalled:
             assert silent.recv(1) == stalled.recv(1) == b""

@@ -16,15 +16,15 @@ def client():
 @pytest.fixture
 def lose_touch(monkeypatch):
     """Make a player look long gone, until their next request."""
-    from cross_env.play.lobby import Lobby
+    from cross_env.play.server.lobby import Lobby
 
     seats, find = {}, Lobby.seat
     monkeypatch.setattr(Lobby, "seat", lambda lobby, token: seats.setdefault(token, find(lobby, token)))
 
     def lose(player):
         player.get()
-        room, number, _ = seats[player.token]
-        room.chairs[number].last_seen -= 3600
+        table, number, _ = seats[player.token]
+        table.occupants[number].last_seen -= 3600
 
     return lose
 

@@ -101,7 +101,7 @@ def test_two_deals_that_look_alike_from_a_seat_get_the_same_responses(monkeypatc
     answers = []
     for seed in (0, 1):
         game = view.sample(seed)
-        monkeypatch.setattr("cross_env.play.lobby.Game", lambda game=game, **_: game)
+        monkeypatch.setattr("cross_env.play.server.lobby.Game", lambda game=game, **_: game)
         with serving() as address, connect(address) as client:
             player = sit_with_friend(client, CROSS)[view.seat]
             hint = player.post("hint", version=player.state["version"]).raise_for_status()
@@ -263,7 +263,7 @@ def test_a_slow_hint_stalls_nobody_and_is_not_worked_on_twice(client, monkeypatc
         may_finish.wait(60)
         return [], "slowly"
 
-    monkeypatch.setattr("cross_env.play.routes.explained_advice", slow_hint)
+    monkeypatch.setattr("cross_env.play.server.routes.explained_advice", slow_hint)
     player = sit(client, CROSS, "Random")
     version = player.wait()["version"]
     with ThreadPoolExecutor(1) as pool:
@@ -305,7 +305,7 @@ def test_hints_take_turns_and_too_many_are_refused(client, monkeypatch):
         may_finish.wait(60)
         return [], "slowly"
 
-    monkeypatch.setattr("cross_env.play.routes.explained_advice", slow_hint)
+    monkeypatch.setattr("cross_env.play.server.routes.explained_advice", slow_hint)
     players = [sit(client, CROSS, "Random") for _ in range(limits.MAX_LONG_JOBS + 1)]
     with ThreadPoolExecutor(len(players)) as pool:
         asked = [pool.submit(player.post, "hint", version=player.wait()["version"]) for player in players]

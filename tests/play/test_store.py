@@ -30,7 +30,7 @@ from play_support import (
 from support import DATA
 
 import cross_env
-from cross_env.play.store import Store
+from cross_env.play.server.store import Store
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or permissions")
 
@@ -134,8 +134,8 @@ def test_two_servers_share_a_file(file):
 
 
 def test_abandoned_tables_give_way_and_are_still_there(monkeypatch):
-    monkeypatch.setattr("cross_env.play.lobby.MAX_OPEN_TABLES", 2)
-    monkeypatch.setattr("cross_env.play.store.MAX_STORED_TABLES", 4)
+    monkeypatch.setattr("cross_env.play.server.lobby.MAX_OPEN_TABLES", 2)
+    monkeypatch.setattr("cross_env.play.server.store.MAX_STORED_TABLES", 4)
     with client_of(":memory:") as client:
         in_play = sit(client, CROSS, "Random")
         in_play.move()

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from play_support import random_positions, tile_of
 from support import HOUSE_GAMES, VARIANTS, over
 
-from cross_env.play import guidance, rulebook
-from cross_env.play.fives import count_ends
-from cross_env.play.narration import narrate
-from cross_env.play.setting_up import offered_rules, settle
+from cross_env.play.table import guidance, rulebook
+from cross_env.play.table.fives import count_ends
+from cross_env.play.table.narration import narrate
+from cross_env.play.table.rule_choices import offered_rules, settle
 from cross_env.render import words
 from cross_env.render.scene import Placement
 from cross_env.rules.house_rules import HOUSE_RULES

@@ -9,7 +9,7 @@ from support import HOUSE_GAMES, VARIANTS, label
 
 import cross_env
 from cross_env.cli import main
-from cross_env.play.advice import ruled_out
+from cross_env.play.table.ruled_out import ruled_out
 
 
 @pytest.fixture

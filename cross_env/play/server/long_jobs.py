@@ -6,7 +6,8 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import TypeVar
 
-from cross_env.play.limits import LONG_JOBS_AT_ONCE, MAX_LONG_JOBS, Refusal
+from cross_env.play.limits import LONG_JOBS_AT_ONCE, MAX_LONG_JOBS
+from cross_env.play.table.refusals import Busy, TryAgain
 from cross_env.util.threads import abandonable_pool, stop_if_abandoned
 
 Answer = TypeVar("Answer")
@@ -27,7 +28,7 @@ class LongJobs:
             try:
                 return self._pool.submit(unless_abandoned).result()
             except CancelledError:
-                raise Refusal(503, "the server is stopping") from None
+                raise TryAgain("the server is stopping") from None
 
     def abandon(self) -> None:
         self._abandoned.set()
@@ -36,7 +37,7 @@ class LongJobs:
 @contextmanager
 def if_free(lock: "threading.Lock | threading.Semaphore") -> Iterator[None]:
     if not lock.acquire(blocking=False):
-        raise Refusal(429, "the server is still working on another request; try again in a moment")
+        raise Busy("the server is still working on another request; try again in a moment")
     try:
         yield
     finally:

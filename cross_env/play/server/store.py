@@ -1,6 +1,6 @@
 """The tables file: an SQLite database that holds every table, and the secrets that lead to each.
 
-It is the truth, and a room in memory is a copy. So several servers can share one file.
+It is the truth, and a `Table` in memory is a copy. So several servers can share one file.
 """
 
 import json
@@ -14,7 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from cross_env.play.limits import MAX_STORED_TABLES, Refusal
+from cross_env.play.limits import MAX_STORED_TABLES
+from cross_env.play.table.refusals import TryAgain
 from cross_env.util.files import PathLike, check_version
 
 IN_MEMORY = ":memory:"
@@ -77,7 +78,7 @@ class Store:
                 yield self._database
         except sqlite3.Error as error:
             _log.error("The tables file failed: %s", error)
-            raise Refusal(503, f"the server cannot keep this table: {error}") from None
+            raise TryAgain(f"the server cannot keep this table: {error}") from None
 
     def _row(self, query: str, key: str) -> Any:
         with self._transaction() as database:
@@ -110,7 +111,7 @@ class Store:
                 "WHERE id = :id AND version = :version - 1",
                 row,
             ).rowcount:
-                raise Refusal(503, "the table has been changed from elsewhere")
+                raise TryAgain("the table has been changed from elsewhere")
             database.execute("DELETE FROM secrets WHERE id = ?", [table])
             database.executemany("INSERT INTO secrets VALUES (?, ?)", [(secret, table) for secret in secrets])
 

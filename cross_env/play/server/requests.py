@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from cross_env.play.limits import MAX_RECORD_BYTES, MAX_REQUEST_BYTES, Refusal
-from cross_env.play.lobby import Lobby
-from cross_env.play.long_jobs import LongJobs
+from cross_env.play.limits import MAX_RECORD_BYTES, MAX_REQUEST_BYTES
 from cross_env.play.seating import check_name
+from cross_env.play.server.lobby import Lobby
+from cross_env.play.server.long_jobs import LongJobs
+from cross_env.play.table.refusals import TooLarge, WrongFormat
 from cross_env.rules.deals import check_list, check_mapping
 from cross_env.util.checks import quote, whole_number
 from cross_env.util.files import decode, parse_json
@@ -49,12 +50,12 @@ def _text(name: str, value: object) -> str:
 async def _read(request: Request, kind: str, limit: int) -> bytes:
     # A page from another site cannot send this type without asking leave, which is never given.
     if request.headers.get("content-type", "").split(";")[0] != "application/json":
-        raise Refusal(415, "send the request as application/json")
+        raise WrongFormat("send the request as application/json")
     content = bytearray()
     async for chunk in request.stream():
         content += chunk
         if len(content) > limit:
-            raise Refusal(413, f"the {kind} is larger than the limit of {limit:,} bytes")
+            raise TooLarge(f"the {kind} is larger than the limit of {limit:,} bytes")
     return bytes(content)
 
 

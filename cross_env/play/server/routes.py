@@ -10,12 +10,12 @@ from cross_env.api.advice import explained_advice
 from cross_env.game.game import Game
 from cross_env.game.record_format import make_record, record_to_json
 from cross_env.game.records import replay
-from cross_env.play import catalogue, presenting
-from cross_env.play.limits import Refusal
-from cross_env.play.lobby import Seat
-from cross_env.play.long_jobs import if_free
-from cross_env.play.requests import Body, Fields, Jobs, TheLobby, Token, Upload, parse
-from cross_env.play.room import hands_of
+from cross_env.play.server import catalogue
+from cross_env.play.server.long_jobs import if_free
+from cross_env.play.server.requests import Body, Fields, Jobs, TheLobby, Token, Upload, parse
+from cross_env.play.table import page_data
+from cross_env.play.table.refusals import Conflict
+from cross_env.play.table.table import Seat, hands_of
 from cross_env.rules.deals import check_list, check_mapping
 from cross_env.rules.house_rules import HOUSE_RULES
 from cross_env.rules.variants import rules_from_dict
@@ -25,11 +25,11 @@ api = APIRouter(prefix="/api")
 
 
 def _state(seat: Seat) -> Response:
-    return JSONResponse(presenting.seat_state(seat))
+    return JSONResponse(page_data.seat_state(seat))
 
 
 def _ticket(seat: Seat) -> Response:
-    return JSONResponse(presenting.ticket(seat))
+    return JSONResponse(page_data.ticket(seat))
 
 
 @api.get("/catalogue")
@@ -40,12 +40,12 @@ def games() -> Response:
 @api.post("/setup")
 def setup(lobby: TheLobby, body: Body) -> Response:
     wishes = check_mapping("the rules", body, ["variant"], ["players", "match", *HOUSE_RULES])
-    return JSONResponse(catalogue.setup(lobby.house.roster, wishes))
+    return JSONResponse(catalogue.setup(lobby.roster, wishes))
 
 
 @api.post("/opponents")
 def opponents(lobby: TheLobby, rules: Body) -> Response:
-    return JSONResponse(catalogue.opponents(lobby.house.roster, rules_from_dict(rules)))
+    return JSONResponse(catalogue.opponents(lobby.roster, rules_from_dict(rules)))
 
 
 @api.post("/tables")
@@ -71,8 +71,8 @@ def join(lobby: TheLobby, body: Body) -> Response:
 def state(lobby: TheLobby, token: Token, seen: str = "0", away: str | None = None) -> Response:
     """Nothing, if the page has `seen` this version and knows who is `away`, which changes by the clock alone."""
     seat = lobby.seat(token)
-    with seat.room.held():
-        same = whole_number("seen", seen) == seat.room.version and away in (None, ",".join(map(str, seat.room.away)))
+    with seat.table.locked():
+        same = whole_number("seen", seen) == seat.table.version and away in (None, ",".join(map(str, seat.table.away)))
     return Response(status_code=204) if same else _state(seat)
 
 
@@ -85,28 +85,28 @@ def leave(lobby: TheLobby, token: Token) -> Response:
 @api.post("/seat/move")
 def move(lobby: TheLobby, token: Token, body: Body) -> Response:
     seat, fields = lobby.seat(token), Fields(body, ["version", "move"])
-    seat.room.play(seat.number, fields.number("version"), fields.text("move"))
+    seat.table.play(seat.number, fields.number("version"), fields.text("move"))
     return _state(seat)
 
 
 @api.post("/seat/next")
 def next_hand(lobby: TheLobby, token: Token, body: Body) -> Response:
     seat = lobby.seat(token)
-    seat.room.ask_for_next_hand(seat.number, Fields(body, ["after"]).number("after"))
+    seat.table.ask_for_next_hand(seat.number, Fields(body, ["after"]).number("after"))
     return _state(seat)
 
 
 @api.post("/seat/invite")
 def invite(lobby: TheLobby, token: Token, body: Body) -> Response:
     seat = lobby.seat(token)
-    seat.room.invite(seat.number, Fields(body, ["seat"]).number("seat"))
+    seat.table.invite(seat.number, Fields(body, ["seat"]).number("seat"))
     return _state(seat)
 
 
 @api.post("/seat/agent")
 def seat_agent(lobby: TheLobby, token: Token, body: Body) -> Response:
     seat, fields = lobby.seat(token), Fields(body, ["seat", "opponent"])
-    seat.room.seat_agent(seat.number, fields.number("seat"), fields.values["opponent"])
+    seat.table.seat_agent(seat.number, fields.number("seat"), fields.values["opponent"])
     return _state(seat)
 
 
@@ -118,8 +118,8 @@ def rematch(lobby: TheLobby, token: Token) -> Response:
 @api.post("/seat/hint")
 def hint(lobby: TheLobby, jobs: Jobs, token: Token, body: Body) -> Response:
     seat = lobby.seat(token)
-    view = seat.room.view_to_move(seat.number, Fields(body, ["version"]).number("version"))
-    with if_free(seat.room.hinting):
+    view = seat.table.view_to_move(seat.number, Fields(body, ["version"]).number("version"))
+    with if_free(seat.table.hinting):
         chances, method = jobs.run(lambda: explained_advice(view))
     return JSONResponse({"chances": [chance._asdict() for chance in chances], "method": method})
 
@@ -136,7 +136,7 @@ def record(lobby: TheLobby, token: Token) -> Response:
 def review_own(lobby: TheLobby, jobs: Jobs, token: Token, hand: str = "0") -> Response:
     seat = lobby.seat(token)
     hands, number = _finished_hands(seat), whole_number("hand", hand)
-    return jobs.run(lambda: JSONResponse(presenting.review(hands, number, seat)))
+    return jobs.run(lambda: JSONResponse(page_data.review(hands, number, seat)))
 
 
 @api.post("/review")
@@ -145,13 +145,13 @@ def review_upload(jobs: Jobs, content: Upload, hand: str = "0") -> Response:
         data = parse(content, "record")
         hands = hands_of(replay(data))
         hands = [game for game in hands if game.history] or hands
-        return JSONResponse({**presenting.review(hands, whole_number("hand", hand)), "record": data})
+        return JSONResponse({**page_data.review(hands, whole_number("hand", hand)), "record": data})
 
     return jobs.run(review)
 
 
 def _finished_hands(seat: Seat) -> list[Game]:
-    with seat.room.held():
-        if hands := seat.room.finished_hands:
+    with seat.table.locked():
+        if hands := seat.table.finished_hands:
             return hands
-    raise Refusal(409, "a record shows every tile, so there is none until a hand has ended")
+    raise Conflict("a record shows every tile, so there is none until a hand has ended")

@@ -8,12 +8,11 @@ from typing import Any
 from cross_env.game.game import Game, View
 from cross_env.game.position import Position
 from cross_env.game.records import replay_positions
-from cross_env.play import guidance, rulebook
-from cross_env.play.advice import ruled_out
-from cross_env.play.fives import count_ends
-from cross_env.play.lobby import Seat
-from cross_env.play.narration import narrate
-from cross_env.play.room import Room
+from cross_env.play.table import guidance, rulebook
+from cross_env.play.table.fives import count_ends
+from cross_env.play.table.narration import narrate
+from cross_env.play.table.ruled_out import ruled_out
+from cross_env.play.table.table import Seat, Table
 from cross_env.render import style, words
 from cross_env.render.layout import lay_out
 from cross_env.render.scene import Scene
@@ -23,16 +22,16 @@ Json = dict[str, Any]
 
 
 def _names(seat: Seat) -> list[str]:
-    with seat.room.held():
-        return words.names_at_table([chair.name or chair.title for chair in seat.room.chairs], seat.number)
+    with seat.table.locked():
+        return words.names_at_table([occupant.name or occupant.title for occupant in seat.table.occupants], seat.number)
 
 
 def ticket(seat: Seat) -> Json:
     """The table of a seat that was taken or is offered. It shows no tile."""
-    with seat.room.held():
-        rules = seat.room.game.rules
+    with seat.table.locked():
+        rules = seat.table.game.rules
     return {
-        "table": seat.room.id,
+        "table": seat.table.id,
         "token": seat.token,
         "title": VARIANTS[rules.variant].title,
         "goal": words.goal(rules),
@@ -42,31 +41,33 @@ def ticket(seat: Seat) -> Json:
 
 
 def seat_state(seat: Seat) -> Json:
-    room = seat.room
-    with room.held():
-        view, names, hands = room.game.view(seat.number), _names(seat), room.finished_hands
-        hosting = room.host == seat.number
-        table = {
-            "version": room.version,
-            "titles": [chair.title for chair in room.chairs],
-            "people": sorted(room.people),
-            "absent": room.absent,
-            "away": room.away,
-            "ready": sorted(room.ready),
-            "finished": room.finished,
-            "failure": None if room.failed is None else _trouble(room, names, room.failed),
-            "vacancies": [{"seat": number, "text": _trouble(room, names, number)} for number in _holding_up(room)],
+    table = seat.table
+    with table.locked():
+        view, names, hands = table.game.view(seat.number), _names(seat), table.finished_hands
+        hosting = table.host == seat.number
+        seating = {
+            "version": table.version,
+            "titles": [occupant.title for occupant in table.occupants],
+            "people": sorted(table.people),
+            "absent": table.absent,
+            "away": table.away,
+            "ready": sorted(table.ready),
+            "finished": table.finished,
+            "failure": None if table.failed is None else _trouble(table, names, table.failed),
+            "vacancies": [{"seat": number, "text": _trouble(table, names, number)} for number in _holding_up(table)],
             "hosting": hosting,
             "invitations": {
-                number: chair.invitation for number, chair in enumerate(room.chairs) if hosting and chair.invitation
+                number: occupant.invitation
+                for number, occupant in enumerate(table.occupants)
+                if hosting and occupant.invitation
             },
         }
     scene = view._scene()
-    options = [] if table["absent"] else guidance.options(view, names)
+    options = [] if seating["absent"] else guidance.options(view, names)
     laid = {option.tile for option in options}
     unfit = [tile for tile in scene.hands[seat.number] or () if options and tile not in laid]
     return {
-        **table,
+        **seating,
         **_hand_so_far(view, names, seat.number),
         **position(scene, names),
         "sheet": _score_sheet(hands),
@@ -76,20 +77,20 @@ def seat_state(seat: Seat) -> Json:
     }
 
 
-def _holding_up(room: Room) -> list[int]:
+def _holding_up(table: Table) -> list[int]:
     """The seats that play cannot go on without. A person who is away is missed only when they are needed."""
-    needed = room.people - room.ready if room.game.over else {room.game.turn}
-    failed = [] if room.failed is None else [room.failed]
-    return sorted({*room.absent, *needed.intersection(room.away), *failed})
+    needed = table.people - table.ready if table.game.over else {table.game.turn}
+    failed = [] if table.failed is None else [table.failed]
+    return sorted({*table.absent, *needed.intersection(table.away), *failed})
 
 
-def _trouble(room: Room, names: words.Names, seat: int) -> str:
-    chair, name = room.chairs[seat], names[seat]
-    if chair.agent:
+def _trouble(table: Table, names: words.Names, seat: int) -> str:
+    occupant, name = table.occupants[seat], names[seat]
+    if occupant.agent:
         return f"{name} could not move. The server's log has the cause."
-    if chair.token:
+    if occupant.token:
         return f"{name} is away, and may yet come back."
-    return f"{name} has left the table." if chair.left else f"Waiting for {name}."
+    return f"{name} has left the table." if occupant.left else f"Waiting for {name}."
 
 
 def _ruled_out(view: View) -> list[Json]:

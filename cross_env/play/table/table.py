@@ -3,102 +3,107 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from cross_env.agents.player import Player
 from cross_env.game.game import Game, View
 from cross_env.game.match import Match
 from cross_env.game.records import replay
-from cross_env.play.limits import Refusal
 from cross_env.play.roster import Roster
-from cross_env.play.seating import FRIEND, Chair, new_secret
-from cross_env.play.store import Store
+from cross_env.play.seating import FRIEND, Occupant, new_secret
+from cross_env.play.table.refusals import Conflict, Refusal, TryAgain
 
 _log = logging.getLogger(__name__)
 
 
-class House(NamedTuple):
-    """What the rooms of a server share."""
+class Storage(Protocol):
+    def save(self, table: str, version: int, state: dict[str, Any], secrets: Iterable[str], in_play: bool) -> None: ...
 
-    store: Store
+    def delete(self, table: str) -> None: ...
+
+
+class TableContext(NamedTuple):
+    """What the tables of a server share."""
+
+    store: Storage
     roster: Roster
     pace: float  # the least seconds that an agent's move takes
-    seed: int | None = None
+    seed: int | None
 
 
 def hands_of(played: Game | Match) -> list[Game]:
     return played.games if isinstance(played, Match) else [played]
 
 
-class Room:
-    """Every change raises `version`, and is stored before anyone hears of it. Read attributes inside `held()`."""
+class Table:
+    """Every change raises `version`, and is stored before anyone hears of it. Read attributes inside `locked()`."""
 
-    def __init__(self, house: House, table: str, played: Game | Match, chairs: list[Chair]) -> None:
-        self.id, self.chairs, self.version = table, chairs, 0
-        # A match deals its next hand at once. The room lingers on the finished one until everyone has seen it.
+    def __init__(self, context: TableContext, table_id: str, played: Game | Match, occupants: list[Occupant]) -> None:
+        self.id, self.occupants, self.version = table_id, occupants, 0
+        # A match deals its next hand at once. The table lingers on the finished one until everyone has seen it.
         self.hand_number = 0
         self.ready: set[int] = set()  # for the next hand, or for the rematch
         self.rematch: str | None = None  # its table's id
         self.failed: int | None = None  # the seat of an agent that could not move
-        self._shelved = False
+        self._evicted = False
         self.hinting = threading.Lock()
-        self._house, self._played = house, played
+        self._context, self._played = context, played
         self._lock = threading.RLock()
         self._agents: dict[tuple[int, str], Player] = {}
         self._thinking = False
 
     @classmethod
-    def restore(cls, house: House, table: str, version: int, state: dict[str, Any]) -> "Room":
-        room = cls(house, table, replay(state["record"]), [Chair(**chair) for chair in state["chairs"]])
-        room.version, room.hand_number, room.rematch = version, state["hand_number"], state["rematch"]
-        room.ready = set(state["ready"])
-        room._wake_agents()
-        return room
+    def restore(cls, context: TableContext, table_id: str, version: int, state: dict[str, Any]) -> "Table":
+        table = cls(context, table_id, replay(state["record"]), [Occupant(**occupant) for occupant in state["chairs"]])
+        table.version, table.hand_number, table.rematch = version, state["hand_number"], state["rematch"]
+        table.ready = set(state["ready"])
+        table._wake_agents()
+        return table
 
     def _save(self) -> None:
         state = {
             "record": self._played.record(),
-            "chairs": [chair.to_dict() for chair in self.chairs],
+            "chairs": [occupant.to_dict() for occupant in self.occupants],
             "hand_number": self.hand_number,
             "ready": sorted(self.ready),
             "rematch": self.rematch,
         }
-        secrets = [secret for chair in self.chairs for secret in (chair.token, chair.invitation) if secret]
+        secrets = [secret for occupant in self.occupants for secret in (occupant.token, occupant.invitation) if secret]
         begun = self.hand_number > 0 or any(turn.seat in self.people for turn in self.game.history)
-        self._house.store.save(self.id, self.version, state, secrets, in_play=begun and not self.finished)
+        self._context.store.save(self.id, self.version, state, secrets, in_play=begun and not self.finished)
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         with self._lock:
-            if self._shelved:
-                raise Refusal(503, "the table is being fetched again")
+            if self._evicted:
+                raise TryAgain("the table is being fetched again")
             yield
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
         """The block refuses before it changes anything."""
-        with self.held():
+        with self.locked():
             yield
             if self.ready >= self.people and self.game.over and not self.finished:
                 self.hand_number, self.ready = self.hand_number + 1, set()
             self.version += 1
-            self._shelved = True  # and so it stays if the change cannot be stored
+            self._evicted = True  # and so it stays if the change cannot be stored
             self._save()
-            self._shelved = False
+            self._evicted = False
             self._wake_agents()
 
-    def shelve(self) -> None:
+    def evict(self) -> None:
         """Give up this copy. The next request finds the table in the store."""
         with self._lock:
-            self._shelved = True
+            self._evicted = True
 
     def is_current(self, stored_version: int) -> bool:
-        """A copy that another server has got ahead of is shelved."""
+        """A copy that another server has got ahead of is evicted."""
         with self._lock:
-            self._shelved |= stored_version > self.version
-            return not self._shelved
+            self._evicted |= stored_version > self.version
+            return not self._evicted
 
     @property
     def game(self) -> Game:
@@ -117,80 +122,84 @@ class Room:
 
     @property
     def people(self) -> set[int]:
-        return {seat for seat, chair in enumerate(self.chairs) if not chair.agent}
+        return {seat for seat, occupant in enumerate(self.occupants) if not occupant.agent}
 
     @property
     def absent(self) -> list[int]:
-        return [] if self.finished else [seat for seat, chair in enumerate(self.chairs) if chair.empty]
+        return [] if self.finished else [seat for seat, occupant in enumerate(self.occupants) if occupant.empty]
 
     @property
     def away(self) -> list[int]:
-        return [] if self.finished else [seat for seat, chair in enumerate(self.chairs) if chair.away]
+        return [] if self.finished else [seat for seat, occupant in enumerate(self.occupants) if occupant.away]
 
     @property
     def host(self) -> int | None:
         """The first person who is here. They fill the other seats."""
-        return next((seat for seat, chair in enumerate(self.chairs) if chair.token and not chair.away), None)
+        return next(
+            (seat for seat, occupant in enumerate(self.occupants) if occupant.token and not occupant.away), None
+        )
 
     def visit(self, token: str) -> int | None:
         """The seat that a token opens. Coming back withdraws a link that was made to replace its holder."""
-        with self.held():
-            seat = next((seat for seat, chair in enumerate(self.chairs) if chair.token == token), None)
+        with self.locked():
+            seat = next((seat for seat, occupant in enumerate(self.occupants) if occupant.token == token), None)
             if seat is not None:
-                self.chairs[seat].last_seen = time.monotonic()
-                if self.chairs[seat].invitation:
+                self.occupants[seat].last_seen = time.monotonic()
+                if self.occupants[seat].invitation:
                     with self._changing():
-                        self.chairs[seat].invitation = None
+                        self.occupants[seat].invitation = None
             return seat
 
     def seat_person(self, seat: int, token: str, name: str) -> None:
         with self._changing():
-            self.chairs[seat] = Chair(self.chairs[seat].title, name=name, token=token)
+            self.occupants[seat] = Occupant(self.occupants[seat].title, name=name, token=token)
             self.ready.discard(seat)
 
     def invite(self, asker: int, seat: int) -> None:
         """Make a new link for a seat, and withdraw any earlier one."""
         with self._changing():
             self._check_replaceable(asker, seat)
-            if self.chairs[seat].agent:
-                self.chairs[seat], self.failed = Chair(FRIEND), None
-            self.chairs[seat].invitation = new_secret()
+            if self.occupants[seat].agent:
+                self.occupants[seat], self.failed = Occupant(FRIEND), None
+            self.occupants[seat].invitation = new_secret()
 
     def seat_agent(self, asker: int, seat: int, title: object) -> None:
         with self._changing():
             self._check_replaceable(asker, seat)
-            self.chairs[seat] = Chair(self._house.roster.check(title, self.game.rules), agent=True)
+            self.occupants[seat] = Occupant(self._context.roster.check(title, self.game.rules), agent=True)
             self.ready.discard(seat)
             self.failed = None
 
     def _check_replaceable(self, asker: int, seat: int) -> None:
         if asker != self.host:
-            raise Refusal(409, "only the table's host can fill a seat")
+            raise Conflict("only the table's host can fill a seat")
         if seat not in (*self.absent, *self.away, self.failed):
-            raise Refusal(409, "that seat is taken")
+            raise Conflict("that seat is taken")
 
     def leave(self, seat: int) -> None:
         """The last person to leave closes the table."""
-        with self.held():
-            if not any(chair.token for other, chair in enumerate(self.chairs) if other != seat):
-                self._house.store.delete(self.id)
-                self.shelve()
+        with self.locked():
+            if not any(occupant.token for other, occupant in enumerate(self.occupants) if other != seat):
+                self._context.store.delete(self.id)
+                self.evict()
                 return
             with self._changing():
                 invitation = None if self.finished else new_secret()
-                self.chairs[seat] = Chair(FRIEND, name=self.chairs[seat].name, invitation=invitation, left=True)
+                self.occupants[seat] = Occupant(
+                    FRIEND, name=self.occupants[seat].name, invitation=invitation, left=True
+                )
                 self.ready.discard(seat)
 
     # Playing.
 
     def view_to_move(self, seat: int, version: int) -> View:
-        with self.held():
+        with self.locked():
             if version != self.version:
-                raise Refusal(409, "the table has changed since you last saw it")
+                raise Conflict("the table has changed since you last saw it")
             if self.absent:
-                raise Refusal(409, "play goes on when every seat is taken")
+                raise Conflict("play goes on when every seat is taken")
             if self.game.over or self.game.turn != seat:
-                raise Refusal(409, "the hand is over" if self.game.over else "it is not your turn")
+                raise Conflict("the hand is over" if self.game.over else "it is not your turn")
             return self.game.view(seat)
 
     def play(self, seat: int, version: int, move: str) -> None:
@@ -202,19 +211,19 @@ class Room:
         """Named by its hand, not by version, so that two people can ask at the same moment."""
         with self._changing():
             if not self.game.over or self.finished:
-                raise Refusal(409, "there is no next hand to deal now")
+                raise Conflict("there is no next hand to deal now")
             if hand_number != self.hand_number or seat in self.ready:
-                raise Refusal(409, "you have already asked for that hand")
+                raise Conflict("you have already asked for that hand")
             self.ready.add(seat)
 
-    def note_rematch(self, seat: int, table: str) -> None:
+    def note_rematch(self, seat: int, table_id: str) -> None:
         with self._changing():
-            self.rematch = table
+            self.rematch = table_id
             self.ready.add(seat)
 
     def _agents_turn(self) -> bool:
-        stopped = self._shelved or self.absent or self.failed is not None or self.game.over
-        return not stopped and self.chairs[self.game.turn].agent
+        stopped = self._evicted or self.absent or self.failed is not None or self.game.over
+        return not stopped and self.occupants[self.game.turn].agent
 
     def _wake_agents(self) -> None:
         if not self._thinking and self._agents_turn():
@@ -222,27 +231,27 @@ class Room:
             threading.Thread(target=self._let_agents_move, daemon=True).start()
 
     def _let_agents_move(self) -> None:
-        """Runs in a thread of the room's own, and thinks without the lock, so that nobody waits on it."""
+        """Runs in a thread of the table's own, and thinks without the lock, so that nobody waits on it."""
         while True:
             with self._lock:
                 if not self._agents_turn():
                     self._thinking = False
                     return
-                view, title = self.game.view(), self.chairs[self.game.turn].title
-            due = time.monotonic() + self._house.pace
+                view, title = self.game.view(), self.occupants[self.game.turn].title
+            due = time.monotonic() + self._context.pace
             move = self._agents_move(title, view)
             time.sleep(max(due - time.monotonic(), 0))
-            with suppress(Refusal), self._changing():  # refused only once the room is shelved
+            with suppress(Refusal), self._changing():  # refused only once the table is evicted
                 if move is None:
                     self.failed = view.seat
                 else:
                     self.game.play(move)
 
     def _agents_move(self, title: str, view: View) -> int | None:
-        roster, key = self._house.roster, (view.seat, title)
+        roster, key = self._context.roster, (view.seat, title)
         try:
             if key not in self._agents:
-                self._agents[key] = roster.seat(title, view.rules, self._house.seed)
+                self._agents[key] = roster.seat(title, view.rules, self._context.seed)
             with roster.thinking(self._agents[key]):
                 actions = self._agents[key].choose(view._games, view._games.rows)
             return int(view._games.check_actions(view._games.rows, actions)[0])
@@ -250,3 +259,9 @@ class Room:
             # The cause may name the agent's tiles, so it goes to the host's log alone.
             _log.exception("%s could not move", title)
             return None
+
+
+class Seat(NamedTuple):
+    table: Table
+    number: int
+    token: str | None  # None where it is only offered

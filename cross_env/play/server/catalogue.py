@@ -5,11 +5,11 @@ from functools import cache
 from typing import Any
 
 from cross_env.game.game import Game
-from cross_env.play import rulebook
 from cross_env.play.limits import LONGEST_NAME
-from cross_env.play.presenting import Json, guide, point, position
 from cross_env.play.roster import Roster
-from cross_env.play.setting_up import offered_rules, settle
+from cross_env.play.table import rulebook
+from cross_env.play.table.page_data import Json, guide, point, position
+from cross_env.play.table.rule_choices import offered_rules, settle
 from cross_env.render import style, words
 from cross_env.rules.variants import MAX_PLAYERS, VARIANTS, Rules
 

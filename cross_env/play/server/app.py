@@ -11,11 +11,20 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cross_env.play.limits import Refusal
-from cross_env.play.lobby import Lobby
-from cross_env.play.long_jobs import LongJobs
-from cross_env.play.routes import api
+from cross_env.play.server.lobby import Lobby
+from cross_env.play.server.long_jobs import LongJobs
+from cross_env.play.server.routes import api
+from cross_env.play.table.refusals import Busy, Conflict, Damaged, NotFound, TooLarge, TryAgain, WrongFormat
 
+_STATUSES: dict[type, int] = {
+    NotFound: 404,
+    Conflict: 409,
+    TooLarge: 413,
+    WrongFormat: 415,
+    Damaged: 422,
+    Busy: 429,
+    TryAgain: 503,
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -33,7 +42,7 @@ def create_app(lobby: Lobby, long_jobs: LongJobs, hosts: Sequence[str] | None) -
     @app.exception_handler(ValueError)
     async def refuse(_: Request, error: ValueError) -> Response:
         reason = str(error).encode(errors="replace").decode()
-        return JSONResponse({"error": reason}, error.status if isinstance(error, Refusal) else 400)
+        return JSONResponse({"error": reason}, _STATUSES.get(type(error), 400))
 
     @app.exception_handler(ClientDisconnect)
     async def let_go(_: Request, error: ClientDisconnect) -> Response:

@@ -7,10 +7,10 @@ from typing import Any
 import uvicorn
 
 from cross_env.game.game import Game
-from cross_env.play.app import create_app
-from cross_env.play.connections import ACCEPTED_AT_ONCE, Connection
-from cross_env.play.lobby import Lobby
-from cross_env.play.long_jobs import LongJobs
+from cross_env.play.server.app import create_app
+from cross_env.play.server.connections import ACCEPTED_AT_ONCE, Connection
+from cross_env.play.server.lobby import Lobby
+from cross_env.play.server.long_jobs import LongJobs
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -1,4 +1,4 @@
-// What the server sends: see presenting.py and catalogue.py.
+// What the server sends: see page_data.py and catalogue.py.
 
 type Point = [number, number];
 type Halves = [number, number];
