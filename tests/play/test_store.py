@@ -127,6 +127,12 @@ def test_a_move_that_cannot_be_stored_is_not_made(file):
         assert player.finish_hand()["finished"]
 
 
+def test_a_commit_waits_for_the_journals_folder_too(file):
+    """No test can cut the power, so this one reads the setting: 3 is EXTRA."""
+    with closing(Store(file)) as store:
+        assert store._database.execute("PRAGMA synchronous").fetchone() == (3,)
+
+
 def test_two_servers_share_a_file(file):
     with client_of(file) as one, client_of(file) as other:
         host, friend = sit_with_friend(one, {"variant": "block"})

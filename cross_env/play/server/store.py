@@ -56,7 +56,7 @@ class Store:
     def _prepare(self, kind: str) -> None:
         execute = self._database.execute
         execute("PRAGMA foreign_keys = ON")
-        execute("PRAGMA synchronous = FULL")
+        execute("PRAGMA synchronous = EXTRA")  # FULL does not wait for the deletion of the journal, which commits
         with self._database:
             execute("BEGIN IMMEDIATE")
             if not execute("SELECT 1 FROM sqlite_master").fetchall():
