@@ -63,12 +63,12 @@ def serving(*own_agents, seed=SEED, pace=0, tables=":memory:", port=0):
     lobby = Lobby(Store(tables), Roster(own_agents), pace, seed)
     with listening.listen("127.0.0.1", port) as listener, closing(lobby):
         running, address = listening.Server(lobby, listener), listening.address(listener)
-        thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
+        thread = threading.Thread(target=running.run, daemon=True)
         thread.start()
         try:
             yield address
         finally:
-            running.should_exit = True
+            running.stop()
             thread.join(30)
 
 

@@ -97,7 +97,7 @@ def _serve(arguments: argparse.Namespace) -> None:
             print(f"The table is at {listening.address(listener)} (Ctrl+C stops it)\n{news}", flush=True)
             if not listening.is_private(listener):
                 print("Anyone who can reach this address can play, and nothing is encrypted.", file=sys.stderr)
-            running.run([listener])
+            running.run()
 
 
 def _open_store(chosen: str | None, usual: Path) -> tuple["Store", str]:

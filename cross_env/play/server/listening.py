@@ -1,19 +1,21 @@
 """Listening for browsers."""
 
+import asyncio
 import ipaddress
 import socket
-from typing import Any
 
 import uvicorn
 
 from cross_env.game.game import Game
 from cross_env.play.server.app import create_app
-from cross_env.play.server.connections import ACCEPTED_AT_ONCE, Connection
+from cross_env.play.server.connections import ACCEPTED_AT_ONCE, Listener
 from cross_env.play.server.lobby import Lobby
 from cross_env.play.server.long_jobs import LongJobs
 
+_WATCH_SECONDS = 0.1
 
-def listen(host: str, port: int) -> socket.socket:
+
+def listen(host: str, port: int) -> Listener:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
@@ -21,7 +23,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise ValueError(f"cannot listen on {host} port {port}: {cause}; choose another --host or --port") from None
     # Connections inherit this. Without it, each answer waits 40 ms for an acknowledgement of its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    return Listener(listener)
 
 
 def is_private(listener: socket.socket) -> bool:
@@ -35,28 +37,35 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-class Server(uvicorn.Server):
-    """Start it with `run([listener])`."""
-
-    def __init__(self, lobby: Lobby, listener: socket.socket) -> None:
+class Server:
+    def __init__(self, lobby: Lobby, listener: Listener) -> None:
         Game().view().sample()  # any compiling happens now, and not under the first visitor
         self._listener, self._long_jobs = listener, LongJobs()
         hosts = [listener.getsockname()[0], "localhost"] if is_private(listener) else None
-        app = create_app(lobby, self._long_jobs, hosts)
-        # At a lower level, any client could fill the log with bad requests.
-        options: dict[str, Any] = {"log_level": "error", "lifespan": "off", "ws": "none", "loop": "asyncio"}
-        super().__init__(uvicorn.Config(app, http=Connection, backlog=ACCEPTED_AT_ONCE, **options))
+        config = uvicorn.Config(
+            listener.watching(create_app(lobby, self._long_jobs, hosts)),
+            http="h11",
+            ws="none",
+            lifespan="off",
+            backlog=ACCEPTED_AT_ONCE,
+            proxy_headers=False,  # a connection is known by its client's true address
+            log_level="error",  # at a lower level, any client could fill the log with bad requests
+        )
+        self._uvicorn = uvicorn.Server(config)
 
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
-        self._listener.listen(socket.SOMAXCONN)  # asyncio takes one number for its own batch and the system's queue
+    def run(self) -> None:
+        """Until `stop`, or in the main thread a signal."""
+        # Windows' usual loop would go round `Listener.accept`.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.get_loop().call_soon(self._watch)
+            runner.run(self._uvicorn.serve([self._listener]))
 
-    async def on_tick(self, counter: int) -> bool:
-        for connection in list(self.server_state.connections):
-            if isinstance(connection, Connection):
-                connection.close_if_overdue()
-        return await super().on_tick(counter)
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
 
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._long_jobs.abandon()
-        await super().shutdown(sockets)
+    def _watch(self) -> None:
+        self._listener.cut_off_overdue()
+        if self._uvicorn.should_exit:
+            self._long_jobs.abandon()
+            self._listener.cut_off_all()
+        asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._watch)
