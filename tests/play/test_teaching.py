@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from play_support import random_positions, tile_of
 from support import HOUSE_GAMES, VARIANTS, over
 
-from cross_env.play.table import guidance, rulebook
-from cross_env.play.table.fives import count_ends
+from cross_env.play.table import guidance
 from cross_env.play.table.narration import narrate
 from cross_env.play.table.rule_choices import offered_rules, settle
-from cross_env.render import words
+from cross_env.render import rulebook, words
+from cross_env.render.fives import count_ends
 from cross_env.render.scene import Placement
 from cross_env.rules.house_rules import HOUSE_RULES
 from cross_env.rules.variants import house_choices, make_rules

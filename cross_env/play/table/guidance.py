@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from cross_env.game.game import View
-from cross_env.play.table.fives import count_ends
 from cross_env.render import words
+from cross_env.render.fives import count_ends
 from cross_env.render.scene import Scene, Tile
 
 

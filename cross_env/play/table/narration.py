@@ -1,7 +1,7 @@
 """The moves of a hand in sentences."""
 
 from cross_env.game.position import Position, Turn
-from cross_env.play.table.fives import count_ends
+from cross_env.render.fives import count_ends
 from cross_env.render.words import Names, describe_move
 
 

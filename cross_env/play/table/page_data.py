@@ -8,12 +8,12 @@ from typing import Any
 from cross_env.game.game import Game, View
 from cross_env.game.position import Position
 from cross_env.game.records import replay_positions
-from cross_env.play.table import guidance, rulebook
-from cross_env.play.table.fives import count_ends
+from cross_env.play.table import guidance
 from cross_env.play.table.narration import narrate
 from cross_env.play.table.ruled_out import ruled_out
 from cross_env.play.table.table import Seat, Table
-from cross_env.render import style, words
+from cross_env.render import rulebook, style, words
+from cross_env.render.fives import count_ends
 from cross_env.render.layout import lay_out
 from cross_env.render.scene import Scene
 from cross_env.rules.variants import VARIANTS, Rules
