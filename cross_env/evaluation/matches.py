@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +39,11 @@ class Result:
     opponent_temperature: float | None = None
     partner: str | None = None  # in a game of teams, if the agent did not hold both seats
     versions: dict[str, str] = field(default_factory=dict)  # of the shipped opponents that played: "expert-v2"
+    # (deals,): the share won on each deal, over its seatings. It is no field, so a result still prints and saves small.
+    by_deal: InitVar[Array | None] = None
+
+    def __post_init__(self, by_deal: Array | None) -> None:
+        object.__setattr__(self, "by_deal", by_deal)
 
 
 class Outcomes(NamedTuple):
@@ -53,9 +58,15 @@ class Score:
 
     def __init__(self) -> None:
         self.shares = self.points = self.hand_points = Tally()
+        self._by_deal: list[Array] = []
+
+    @property
+    def by_deal(self) -> Array:
+        return np.concatenate(self._by_deal)
 
     def add(self, outcomes: Outcomes) -> None:
-        self.shares += Tally.of(outcomes.shares.mean(axis=1))
+        self._by_deal.append(outcomes.shares.mean(axis=1))
+        self.shares += Tally.of(self._by_deal[-1])
         self.points += Tally.of(outcomes.points.mean(axis=1))
         self.hand_points += Tally.of(outcomes.points)
 
@@ -73,6 +84,7 @@ class Score:
             temperature=agent.temperature,
             opponent_temperature=opponent.temperature,
             versions={**agent.versions, **opponent.versions},
+            by_deal=self.by_deal,
         )
 
 
@@ -84,6 +96,10 @@ def deal_seeds(rules: Rules, hands: int, seed: int | None) -> Array:
     """Enough deals for `hands` hands, rounded up so that each is played from every side."""
     deals = -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.sides)
     return derive_seeds("evaluation", seed_or_random(seed), deals)
+
+
+def games_at_once(*players: Player) -> int:
+    return _GAMES_IF_BATCHED if all(player.batched for player in players) else _GAMES_OTHERWISE
 
 
 def play_deals(
@@ -100,8 +116,7 @@ def play_deals(
         shares, points = finish_episodes(games, *players, np.tile(np.arange(rules.sides), len(some)))
         return Outcomes(shares.reshape(len(some), -1), points.reshape(len(some), -1))
 
-    at_once = _GAMES_IF_BATCHED if agent.batched and opponent.batched else _GAMES_OTHERWISE
-    size = max(at_once // rules.sides // rules.hands_an_episode, 1)
+    size = max(games_at_once(agent, opponent) // rules.sides // rules.hands_an_episode, 1)
     pieces = (deals[start : start + size] for start in range(0, len(deals), size))
     return in_order(play, pieces, thread_count(threads, agent.thread_safe and opponent.thread_safe))
 

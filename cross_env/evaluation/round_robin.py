@@ -42,20 +42,16 @@ def play_round_robin(
     names, players, deals = list(agents), list(agents.values()), deal_seeds(rules, hands, seed)
     pairs = list((combinations if rules.sides == 2 else permutations)(range(len(names)), 2))
     scores = {pair: Score() for pair in permutations(range(len(names)), 2)}
-    shares = []
     with progress_bar(progress, "tournament", len(pairs) * len(deals) * rules.sides, episodes(rules)) as bar:
         for one, other in pairs:
-            pieces = []
             with closing(play_deals(players[one], players[other], rules, deals, threads)) as played:
                 for outcomes in played:
                     scores[one, other].add(outcomes)
                     if rules.sides == 2:
                         scores[other, one].add(Outcomes(1 - outcomes.shares, -outcomes.points))
-                    pieces.append(outcomes.shares.mean(axis=1))
                     bar.update(outcomes.shares.size)
-            shares.append(np.concatenate(pieces))
 
-    ratings, intervals = rate(np.array(pairs), np.array(shares), rules.sides, seed)
+    ratings, intervals = rate(np.array(pairs), np.array([scores[pair].by_deal for pair in pairs]), rules.sides, seed)
     order = np.argsort(-ratings, kind="stable").tolist()
     standings = [
         Standing(
