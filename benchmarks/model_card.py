@@ -60,8 +60,7 @@ class Card:
 
     def by_game(self, columns: dict[str, tuple[str, str, float, Game]], games: list[Game] = USUAL) -> None:
         def cell(agent: str, opponent: str, hands: float, rules: Game, game: Game) -> str:
-            has_none = opponent == "expert-v1" and "teams" in game
-            return "" if has_none else self.cell(agent, opponent, hands, game | rules)
+            return self.cell(agent, opponent, hands, game | rules)
 
         rows = [
             [_title(game), f"{100 / make_rules(**game).sides:.0f}", *(cell(*one, game) for one in columns.values())]
@@ -88,8 +87,7 @@ def _title(game: Game) -> str:
 def usual(card: Card) -> None:
     card.by_game({
         "`heuristic`": ("expert", "heuristic", 20_000, {}),
-        "`expert-v1`": ("expert", "expert-v1", 180_000, {}),
-        "`expert-v1`, matches": ("expert", "expert-v1", 4_000, {"match": True}),
+        "`heuristic`, matches": ("expert", "heuristic", 1_000, {"match": True}),
     })  # fmt: skip
 
 
@@ -110,7 +108,7 @@ def deep_search(card: Card) -> None:
 
 def planners(card: Card) -> None:
     game = {"variant": "mexican_train"}
-    rows = [[f"`{agent}`", card.cell(agent, "planner:Planner", 32_000, game)] for agent in ("expert-v1", "expert")]
+    rows = [["`expert`", card.cell("expert", "planner:Planner", 32_000, game)]]
     print_table(["agent", "against three planners"], rows)
 
 
@@ -160,7 +158,7 @@ def levels(card: Card) -> None:
 
 def master_in_cross(card: Card) -> None:
     game, rows = {"variant": "cross"}, []
-    for opponent in ("expert", "expert-v1", "heuristic", "search:1000"):
+    for opponent in ("expert", "heuristic", "search:1000"):
         rows.append([f"`{opponent}`", *(card.cell(agent, opponent, 4_000, game) for agent in ("master", "expert"))])
     print_table(["against", "`master`", "`expert`, on the same deals"], rows)
 
@@ -170,12 +168,9 @@ def master(card: Card) -> None:
 
 
 def exploitability(card: Card) -> None:
-    game, rows = {"variant": "cross"}, []
-    for agent, searched in (("expert-v1", 4_000), ("expert", 2_000)):
-        methods = {"search": searched, "train": 100_000}
-        found = [card.measure(cross_env.exploit, agent, hands, game, method=name) for name, hands in methods.items()]
-        rows.append([f"`{agent}`", *map(_cell, found)])
-    print_table(["against", *(f"`--method {name}`" for name in methods)], rows)
+    game, methods = {"variant": "cross"}, {"search": 2_000, "train": 100_000}
+    found = [card.measure(cross_env.exploit, "expert", hands, game, method=name) for name, hands in methods.items()]
+    print_table(["against", *(f"`--method {name}`" for name in methods)], [["`expert`", *map(_cell, found)]])
 
 
 def main() -> None:

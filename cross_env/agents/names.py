@@ -3,11 +3,10 @@
 from cross_env.util.checks import plain_name
 
 LEVELS = ("easy", "medium", "expert")
-FIRST_EXPERT = "expert-v1"
 VERSION = "v2"  # of the levels and of master. Weights or a search that play otherwise need the next
 
 
 def shipped_name(name: str) -> str | None:
-    """One of `LEVELS`, `master` or `FIRST_EXPERT`, from however that is spelt."""
+    """One of `LEVELS` or `master`, from however that is spelt."""
     word = plain_name(name).replace("_", "-").removesuffix(f"-{VERSION}")
-    return word if word in (*LEVELS, "master", FIRST_EXPERT) else None
+    return word if word in (*LEVELS, "master") else None

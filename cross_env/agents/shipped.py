@@ -6,11 +6,9 @@ from pathlib import Path
 
 import safetensors
 
-from cross_env.agents.names import FIRST_EXPERT, VERSION
+from cross_env.agents.names import VERSION
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.universal_player import MixedWeights, UniversalPlayer
-from cross_env.networks.network import Network
-from cross_env.networks.onnx_network import OnnxNetwork
 from cross_env.rules.variants import Rules, make_rules
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -46,26 +44,3 @@ def shipped_level(
     player = UniversalPlayer(partial(_weights, level), usual or make_rules(), seed, temperature, aim)
     player.versions = {level: f"{level}-{VERSION}"}
     return player
-
-
-@cache
-def _first_expert(variant: str) -> OnnxNetwork:
-    return OnnxNetwork.load(MODELS / f"{variant}-expert.onnx")
-
-
-def first_expert(rules: Rules) -> OnnxNetwork:
-    network = _first_expert(rules.variant)
-    if not network.plays(rules):
-        raise ValueError(f"{FIRST_EXPERT} plays {rules.variant} only as {network.rules}; expert plays {rules}")
-    return network
-
-
-class FirstExpert(NetworkPlayer):
-    """The experts of the first release, one for each game's usual table. They never change."""
-
-    def __init__(self, usual: Rules | None, seed: int | None, temperature: float) -> None:
-        super().__init__(first_expert(usual or make_rules()), seed, temperature)
-        self.name, self.rules = FIRST_EXPERT, None
-
-    def network(self, rules: Rules | None = None) -> Network:
-        return self._network if rules is None else first_expert(rules)

@@ -8,7 +8,7 @@ from typing import Any
 
 from cross_env.agents.agent import Agent, as_agent, as_player, is_agent
 from cross_env.agents.baselines import MAX_SEARCH_DEALS, Baseline
-from cross_env.agents.names import FIRST_EXPERT, LEVELS, VERSION, shipped_name
+from cross_env.agents.names import LEVELS, VERSION, shipped_name
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
@@ -20,7 +20,7 @@ from cross_env.util.checks import plain_name, quote, real_number, unknown, whole
 from cross_env.util.files import PathLike
 from cross_env.util.importing import OBJECT_NAME, import_object
 
-NAMES = (*STYLES, "search:N", *LEVELS, "master", "master:N", FIRST_EXPERT)
+NAMES = (*STYLES, "search:N", *LEVELS, "master", "master:N")
 
 AgentLike = Agent | Player | PathLike
 
@@ -100,10 +100,8 @@ def _master(name: str, options: str, seed: int | None) -> Master:
 def _shipped(
     level: str, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0, aim: str | None = None
 ) -> NetworkPlayer:
-    from cross_env.agents.shipped import FirstExpert, shipped_level
+    from cross_env.agents.shipped import shipped_level
 
-    if level == FIRST_EXPERT:
-        return FirstExpert(rules, seed, temperature)
     return shipped_level(level, rules, seed, temperature, aim)
 
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import IO, Any
 
-from cross_env.agents.names import FIRST_EXPERT, LEVELS
+from cross_env.agents.names import LEVELS
 from cross_env.agents.program import MAX_LINE_BYTES
 from cross_env.api.advice import advise
 from cross_env.api.loading import resolve_player
@@ -19,7 +19,7 @@ from cross_env.util.files import decode, parse_json
 from cross_env.util.importing import describe
 
 # None of them reads a path, runs code or has a budget that a request sets.
-_SHIPPED = (*STYLES, *LEVELS, "master", FIRST_EXPERT)
+_SHIPPED = (*STYLES, *LEVELS, "master")
 _OPTIONAL_KEYS = (
     *("id", "agent", "chances", "legal_moves"),
     *("variant", "players", "match", *HOUSE_RULES),

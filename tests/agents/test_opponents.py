@@ -15,6 +15,7 @@ from cross_env.cli import main
 from cross_env.search.belief import likely_deals
 
 MODELS = Path(__file__).parents[2] / "models"
+HAND_AGENT = DATA / "exported-expert-v1.onnx"  # as strong as `expert` in single hands of Cross, and blind to the score
 
 
 def play_out(game, agent):
@@ -31,11 +32,10 @@ def test_each_level_beats_the_one_below(variant):
         assert result.ci95[0] > result.even_share
 
 
-@pytest.mark.parametrize("name", ["expert", "expert-v1"])
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_every_game_has_an_expert_that_beats_heuristic(name, variant):
+def test_every_game_has_an_expert_that_beats_heuristic(variant):
     (result,) = cross_env.evaluate(
-        name, "heuristic", hands=600 if variant == "mexican_train" else 2000, seed=1, variant=variant
+        "expert", "heuristic", hands=600 if variant == "mexican_train" else 2000, seed=1, variant=variant
     )
     assert result.ci95[0] > result.even_share
 
@@ -94,7 +94,7 @@ def test_the_expert_plays_and_starts_a_run_with_the_weights_for_its_kind_of_game
 
 
 def test_the_expert_plays_for_its_aim():
-    assert cross_env.evaluate("expert", "expert-v1", 400, match=True)[0].ci95[0] > 0.5
+    assert cross_env.evaluate("expert", HAND_AGENT, 400, match=True)[0].ci95[0] > 0.5
     batch = cross_env.BatchEnv(num_envs=200, seed=0)
     batch.reset()
     assert batch.ask("expert").tolist() != batch.ask("expert:points").tolist()
@@ -102,7 +102,7 @@ def test_the_expert_plays_for_its_aim():
 
 def test_results_name_the_versions_that_played(capsys):
     assert cross_env.evaluate("Expert-V2", "master:1", 2)[0].versions == {"expert": "expert-v2", "master": "master-v2"}
-    assert main(["evaluate", "easy", "--against", "expert-v1", "--hands", "2"]) == 0
+    assert main(["evaluate", "easy", "--against", "greedy", "--hands", "2"]) == 0
     assert capsys.readouterr().out.endswith("Versions: easy-v2.\n")
 
 
@@ -180,12 +180,7 @@ def test_master_plays_endings_perfectly():
 
 
 def test_a_hand_agent_plays_a_whole_match():
-    assert len(play_out(cross_env.Match(seed=0), cross_env.load_agent("expert-v1")).winners) == 1
-
-
-def test_the_first_expert_keeps_to_its_own_rules():
-    with pytest.raises(ValueError, match="expert-v1 plays block only as block for 2 players"):
-        cross_env.load_agent("expert-v1", variant="block", teams=True)
+    assert len(play_out(cross_env.Match(seed=0), cross_env.load_agent(HAND_AGENT)).winners) == 1
 
 
 def test_a_network_plays_its_best_move_unless_given_a_temperature():
@@ -199,9 +194,7 @@ def test_a_network_plays_its_best_move_unless_given_a_temperature():
     assert step.action_mask[np.arange(200), moves(temperature=1e6)].all()
 
 
-@pytest.mark.parametrize(
-    "name", ["Heuristic", " SEARCH:1e1", "expert", "master", "expert-v1", MODELS / "cross-expert.onnx"]
-)
+@pytest.mark.parametrize("name", ["Heuristic", " SEARCH:1e1", "expert", "master", HAND_AGENT])
 def test_a_pickled_agent_plays_on_identically(name):
     agent = cross_env.load_agent(name, seed=0)
     twin = pickle.loads(pickle.dumps(agent))

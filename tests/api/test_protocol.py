@@ -63,7 +63,7 @@ def test_a_request_may_ask_for_every_moves_chance():
 
 def test_a_request_may_choose_a_shipped_agent():
     replies = answers(
-        [POSITION | {"agent": name} for name in ("Greedy", "easy", "master", "expert-v1")], "own_code:AlwaysPasses"
+        [POSITION | {"agent": name} for name in ("Greedy", "easy", "master", "expert")], "own_code:AlwaysPasses"
     )
     assert replies[0] == {"move": "5-6"} and all(reply["move"] in VIEW.legal_moves() for reply in replies)
 

@@ -141,7 +141,7 @@ def test_it_has_the_same_result_as_the_file_that_it_runs(expert):
 EXPORTS = [
     ("expert", {"variant": "all_fives", "teams": True, "spinner": False, "match": True}),
     ("expert", {"variant": "mexican_train", "first_turn": "chain"}),
-    ("expert-v1", {"variant": "all_fives"}),
+    (DATA / "exported-expert-v1.onnx", {"variant": "cross"}),
 ]
 
 

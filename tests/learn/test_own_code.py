@@ -125,7 +125,7 @@ def test_agents_and_run_folders_are_opponents(tmp_path):
     assert saved["opponents"]["names"] == ["<Counting>", *map(str, runs)]
 
 
-@pytest.mark.parametrize("name", ["expert", "expert-v1", "easy"])
+@pytest.mark.parametrize("name", ["expert", "easy"])
 def test_init_takes_a_shipped_opponent(name, tmp_path):
     settings = {key: value for key, value in SMALL.items() if key != "network"}
     observation = "basic" if name == "easy" else "belief"

@@ -13,7 +13,6 @@ from client_support import decisions
 from support import DATA, EXTREME_GAMES, MATCHES, VARIANTS
 
 import cross_env
-from cross_env.agents.shipped import MODELS
 from cross_env.integrations.networks import suit_network
 from cross_env.networks.onnx_network import OnnxNetwork
 
@@ -44,7 +43,7 @@ def assert_same_moves_in_tract(path, source=None):
         assert (expected[range(len(actions)), actions] >= expected[: len(actions)].max(axis=1) - 1e-4).all()
 
 
-SHIPPED = [(name, {"variant": variant}) for name in ("expert", "expert-v1") for variant in VARIANTS]
+SHIPPED = [("expert", {"variant": variant}) for variant in VARIANTS]
 SHIPPED += [("easy", {}), ("medium", {}), *(("expert", options) for options in (*EXTREME_GAMES[::2], *MATCHES[::4]))]
 
 
@@ -55,14 +54,9 @@ def test_a_shipped_opponent_exports_with_plain_operators_and_the_same_moves(name
     assert_same_moves_in_tract(path, cross_env.load_agent(name))
 
 
-@pytest.mark.parametrize("path", sorted(MODELS.rglob("*.onnx")), ids=lambda path: path.name)
-def test_a_shipped_file_loads_in_tract_as_it_is(path):
-    assert_same_moves_in_tract(path)
-
-
-def test_the_first_releases_expert_exports_with_the_outputs_that_it_had(tmp_path):
+def test_a_file_exported_from_expert_v1_keeps_the_outputs_that_it_had(tmp_path):
     reference = json.loads((DATA / "frozen" / "cross-expert-v1-hand.json").read_text())
-    network = OnnxNetwork.load(cross_env.export("expert-v1", tmp_path / "agent.onnx"))
+    network = OnnxNetwork.load(cross_env.export(DATA / "exported-expert-v1.onnx", tmp_path / "agent.onnx"))
     game = cross_env.Game.from_deal(**reference["rules"], **reference["deal"])
     for position in reference["positions"]:
         view = game.view()

@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import DATA, VARIANTS, positions, start
+from support import DATA, positions, start
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from training_support import SMALL, TINY, checkpoints, contents, final_weights, metrics, weights
 
 import cross_env
 from cross_env.cli import main
+from cross_env.integrations.networks import suit_network
 from cross_env.learn.algorithm.rollout import lambda_returns
 
 ROOT = Path(__file__).parents[2]
@@ -119,8 +120,8 @@ def test_exploit_finds_the_weakness_of_a_poor_agent(capsys):
     assert result["ci95"][0] > 0.65
 
 
-def test_exploit_lays_settings_over_the_agents_own_rules():
-    victim = ROOT / "models" / "chicken_foot-expert.onnx"
+def test_exploit_lays_settings_over_the_agents_own_rules(tmp_path):
+    victim = cross_env.export(suit_network("chicken_foot", width=8), tmp_path / "agent.onnx", variant="chicken_foot")
     result = cross_env.exploit(victim, SMALL, hands=4, settings={"match": True, "steps": 1})
     assert result.rules == {"variant": "chicken_foot", "players": 4, "match": True}
 
@@ -134,18 +135,11 @@ def test_the_script_trains_from_python(tmp_path, monkeypatch, capsys):
 
 
 def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
-    import onnx
 
     from cross_env.learn.models.checkpoints import read_checkpoint
     from cross_env.learn.settings.config_files import make_config, read_toml
 
-    models = sorted((ROOT / "models").glob("*.onnx"))
-    assert {f"{variant}-expert" for variant in VARIANTS} == {model.stem for model in models}
     assert sum(model.stat().st_size for model in (ROOT / "models").iterdir()) < 10_000_000
-    for model in models:
-        metadata = {entry.key: entry.value for entry in onnx.load(model).metadata_props}
-        recipe = make_config(read_toml(ROOT / "configs" / f"{model.stem}.toml"))
-        assert make_config(json.loads(metadata["training"])["config"]) == recipe
     weights = sorted((ROOT / "models").glob("*.safetensors"))
     assert {model.stem for model in weights} == set(runpy.run_path(ROOT / "training" / "rebuild_models.py")["MODELS"])
     for model in weights:

@@ -24,10 +24,9 @@ from play_support import (
     tile_of,
     until,
 )
-from support import HOUSE_GAMES, MATCHES, VARIANTS, label
+from support import DATA, HOUSE_GAMES, MATCHES, VARIANTS, label
 
 import cross_env
-from cross_env.agents.shipped import MODELS
 from cross_env.cli import main
 from cross_env.play import limits
 
@@ -279,7 +278,7 @@ def test_a_slow_hint_stalls_nobody_and_is_not_worked_on_twice(client, monkeypatc
 
 def test_an_exported_agent_is_offered_for_its_own_rules_and_its_path_is_kept_private(tmp_path):
     (tmp_path / "first").mkdir()
-    path = shutil.copy(MODELS / "cross-expert.onnx", tmp_path / "first" / "agent.onnx")
+    path = shutil.copy(DATA / "agent-v1.onnx", tmp_path / "first" / "agent.onnx")
     with serving(str(path)) as address, connect(address) as client:
         offered = client.post("opponents", json={"variant": "block"})
         assert offered.json()[-1] == {"title": "First", "about": ANY, "plays": False, "rules": {**CROSS, "players": 2}}
