@@ -16,8 +16,8 @@ import numpy as np
 from measuring import print_table
 
 import cross_env
-from cross_env.agents.names import LEVELS
 from cross_env.agents.shipped import weights_path
+from cross_env.agents.spec import LEVELS
 from cross_env.learn.settings.mix import check_draw, check_never, draw_rules
 from cross_env.rules.house_rules import SETS
 from cross_env.rules.variants import VARIANTS, make_rules

@@ -6,8 +6,6 @@ from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 from cross_env.util.threads import stop_if_abandoned
 
-MAX_SEARCH_DEALS = 10**7
-
 
 class Baseline(Player):
     """Plays in one of the engine's `STYLES` or, given `deals`, searches that many."""

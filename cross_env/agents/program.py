@@ -32,11 +32,11 @@ class ProgramPlayer(Player):
 
     thread_safe = False  # so that a program with random numbers of its own is asked in the same order every time
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, command_line: str) -> None:
         super().__init__(name, 0)
         try:
             # On Windows a backslash belongs to a path, and escapes nothing.
-            command = shlex.split(name.partition(":")[2].replace(os.sep, "/"))
+            command = shlex.split(command_line.replace(os.sep, "/"))
         except ValueError as error:
             raise ValueError(f"cannot read the command of {quote(name)}: {error}") from None
         if not command:

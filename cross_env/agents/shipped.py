@@ -6,8 +6,8 @@ from pathlib import Path
 
 import safetensors
 
-from cross_env.agents.names import VERSION
 from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.spec import VERSION
 from cross_env.agents.universal_player import MixedWeights, UniversalPlayer
 from cross_env.rules.variants import Rules, make_rules
 

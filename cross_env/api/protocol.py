@@ -6,20 +6,17 @@ import math
 from collections.abc import Iterator
 from typing import IO, Any
 
-from cross_env.agents.names import LEVELS
 from cross_env.agents.program import MAX_LINE_BYTES
+from cross_env.agents.spec import parse_shipped
 from cross_env.api.advice import advise
 from cross_env.api.loading import resolve_player
-from cross_env.engine import STYLES
 from cross_env.game.game import View, check_turn
 from cross_env.rules.deals import check_mapping
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.util.checks import flag, one_of, quote
+from cross_env.util.checks import flag, quote
 from cross_env.util.files import decode, parse_json
 from cross_env.util.importing import describe
 
-# None of them reads a path, runs code or has a budget that a request sets.
-_SHIPPED = (*STYLES, *LEVELS, "master")
 _OPTIONAL_KEYS = (
     *("id", "agent", "chances", "legal_moves"),
     *("variant", "players", "match", *HOUSE_RULES),
@@ -59,17 +56,12 @@ class Responder:
         check_turn(view)
         # Seeded by the position, random choices differ from move to move without any memory of earlier ones.
         seed = int.from_bytes(hashlib.sha256(json.dumps([self._seed, view.to_dict()]).encode()).digest()[:8])
-        agent = self._usual if level is None else _shipped(level)
+        agent = self._usual if level is None else parse_shipped(level)
         action = resolve_player(agent, view.rules).fork(seed).choose(view._games, view._games.rows)[0]
         answer: dict[str, Any] = {"move": view.move_name(action)}
         if chances is not None and flag("chances", chances):
             answer["chances"] = [chance._asdict() for chance in advise(view, seed=self._seed)]
         return answer
-
-
-def _shipped(level: object) -> str:
-    names = {name.replace("-", "_"): name for name in _SHIPPED}
-    return names[one_of("shipped agent", level, names)]
 
 
 def _checked_id(value: object) -> object:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
+from cross_env.agents.spec import parse_agent
 from cross_env.api.loading import resolve_player
 from cross_env.play.limits import LONGEST_NAME, SEARCH_DEALS, SEARCHES_AT_ONCE
 from cross_env.play.seating import FRIEND
 from cross_env.render.words import capitalised
 from cross_env.rules.variants import Rules
 from cross_env.util.checks import quote
-from cross_env.util.importing import OBJECT_NAME
 
 
 class Opponent(NamedTuple):
@@ -37,9 +37,10 @@ _STANDARD = {
 
 def title_of(name: str) -> str:
     """What to call an agent at the table: `runs/first/agent.onnx` is First."""
-    if name.startswith("run:"):
+    spec = parse_agent(name)
+    if spec.kind == "program":
         return "Bot"
-    path = Path(name.split(":")[1] if OBJECT_NAME.fullmatch(name) and not name.startswith("master:") else name)
+    path = Path(spec.target.partition(":")[2] if spec.kind == "module" else name)
     title = path.parent.name if path.stem == "agent" and path.parent.name else path.stem or name
     return capitalised(title)[:LONGEST_NAME]
 

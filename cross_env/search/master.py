@@ -12,7 +12,6 @@ from cross_env.util.arrays import Array
 # The budget is counted in work, not time, so that a seed gives the same moves on any machine.
 DEALS, PROPOSALS = 96, 20  # with the double-6 set; a larger one gets fewer of both
 INFORMED_DEALS = 384  # against known rivals, where strength matters more than time
-MAX_DEALS = 10**5
 CANDIDATES = 6  # the network's best moves
 HORIZON = 9  # choices, of all seats
 PRIOR_WEIGHT = 0.25  # wins that one logit is worth, over all the deals together

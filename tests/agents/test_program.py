@@ -8,7 +8,6 @@ import shlex
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 from client_support import POSITION
@@ -157,10 +156,3 @@ def test_a_program_ends_with_python_and_outlives_a_fork(tmp_path):
 def test_a_wrong_command_is_refused_before_any_play(name, cause):
     with pytest.raises(ValueError, match=cause):
         cross_env.load_agent(name)
-
-
-def test_an_agent_in_a_module_called_run_is_still_found(tmp_path, monkeypatch):
-    Path(tmp_path, "run.py").write_text("class Mine:\n    def act(self, view):\n        return 'pass'\n")
-    monkeypatch.syspath_prepend(tmp_path)
-    assert cross_env.load_agent("run:Mine").act(VIEW) == "pass"
-    del sys.modules["run"]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from cross_env.agents.names import LEVELS, shipped_name
 from cross_env.agents.shipped import weights_path
+from cross_env.agents.spec import parse_agent
 from cross_env.learn.models.checkpoints import read_checkpoint
 from cross_env.learn.settings.config import NetworkConfig
 from cross_env.rules.variants import Rules
@@ -20,7 +20,8 @@ class InitialWeights(NamedTuple):
 
 def initial_weights(source: str, rules: Rules) -> InitialWeights:
     """A file or folder goes before a shipped opponent of the same name."""
-    name = None if Path(source).exists() else shipped_name(source)
-    level = name if name in LEVELS else "expert"
-    checkpoint = read_checkpoint(weights_path(level, rules) if name else Path(source))
+    spec = parse_agent(Path(source) if Path(source).exists() else source)
+    if spec.kind not in ("path", "level", "master"):
+        raise ValueError(f"{spec.name} has no weights to start from; init takes a level, a run or a checkpoint")
+    checkpoint = read_checkpoint(spec.path or weights_path(spec.target, rules))
     return InitialWeights(checkpoint.config.network, checkpoint.config.observation, checkpoint.part("network."))
