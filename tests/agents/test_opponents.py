@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import shutil
 from itertools import pairwise
 from pathlib import Path
 
@@ -183,6 +184,13 @@ def test_a_hand_agent_plays_a_whole_match():
     assert len(play_out(cross_env.Match(seed=0), cross_env.load_agent(HAND_AGENT)).winners) == 1
 
 
+def test_the_upgrade_step_makes_the_name_expert_v1_work_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("expert-v1").mkdir()
+    shutil.copy(HAND_AGENT, "expert-v1/agent.onnx")
+    assert cross_env.evaluate("expert-v1", "heuristic", 400)[0].ci95[0] > 0.5
+
+
 def test_a_network_plays_its_best_move_unless_given_a_temperature():
     step = cross_env.BatchEnv(num_envs=200, seed=0).reset()
 
@@ -205,6 +213,7 @@ def test_a_pickled_agent_plays_on_identically(name):
     ("name", "cause"),
     [
         ("exprt", "did you mean 'expert'"),
+        ("expert-v1", "export it with release 4760f6f and load that file"),
         ("search", "N of search:N"),
         ("search:N", "N of search:N"),
         ("search:0", "at least 1"),

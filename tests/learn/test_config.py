@@ -99,7 +99,8 @@ def test_settings_override_the_file_and_its_budget():
         ('[network]\nname = "own_code:FrozenBatch"', "export"),
         ('[opponents]\nnames = ["heuristik"]', "did you mean 'heuristic'"),
         ('[run]\ndevice = "abacus"', "device 'abacus'"),
-        ('init = "missing.safetensors"', "no checkpoint at"),
+        ('init = "missing.safetensors"', "no such file or folder"),
+        ('init = "greedy"', "greedy has no weights"),
     ],
     ids=lambda value: value[:30],
 )
