@@ -133,6 +133,8 @@ def main() -> None:
     args = Args(**vars(parser.parse_args()))
     if 0 in (args.num_steps, args.update_epochs, args.num_minibatches, args.evaluation_hands):
         parser.error("--num-steps, --update-epochs, --num-minibatches and --evaluation-hands must be at least 1")
+    if (args.out / "agent.onnx").exists() or (args.out / "checkpoints").exists():
+        parser.error(f"{args.out} holds an earlier run; choose another folder with --out")
     try:
         args.out.mkdir(parents=True, exist_ok=True)
         path = cross_env.export(train(args), args.out / "agent.onnx", variant=args.variant, players=args.players)

@@ -41,6 +41,12 @@ def mistakes_in_one_line() -> Iterator[None]:
         sys.exit(f"{Path(sys.argv[0]).name}: error: {error}")
 
 
+def make_folder(out: Path) -> None:
+    if any((out / name).exists() for name in ("agent.onnx", "model.zip", "checkpoints")):
+        raise ValueError(f"{out} holds an earlier run; choose another folder with --out")
+    out.mkdir(parents=True, exist_ok=True)
+
+
 def report(name: object, results: list[Any]) -> None:
     for result in results:
         interval = "{:.1%} to {:.1%}".format(*result.ci95)
@@ -61,6 +67,6 @@ def run(train: Callable[[dict[str, Any], str, int, int], Any], framework: str, s
     parser.add_argument("--out", type=Path, default=Path("runs", framework), help="the folder for agent.onnx")
     arguments, rules = parse_with_rules(parser)
     with mistakes_in_one_line():
-        arguments.out.mkdir(parents=True, exist_ok=True)
+        make_folder(arguments.out)
         network = train(rules, arguments.opponent, max(arguments.steps, 1), arguments.seed)
         export_and_report(network, arguments.out, **rules)

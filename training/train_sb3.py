@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from recipe import count, export_and_report, mistakes_in_one_line, parse_with_rules
+from recipe import count, export_and_report, make_folder, mistakes_in_one_line, parse_with_rules
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecMonitor
@@ -62,7 +62,7 @@ def main() -> None:
     flags = {key: value for key in ("steps", "seed") if (value := getattr(arguments, key)) is not None}
     with mistakes_in_one_line():
         config = merged(merged(read_toml(DEFAULTS), read_toml(arguments.config)), {"game": rules, **flags})
-        arguments.out.mkdir(parents=True, exist_ok=True)
+        make_folder(arguments.out)
         train(config).save(partial := arguments.out / "model.partial")
         export_and_report(partial.replace(arguments.out / "model.zip"), arguments.out)
 

@@ -16,7 +16,7 @@ from cross_env.engine import NONE, GameArray
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.arrays import Array
-from cross_env.util.files import PathLike, check_version, parse_json, write_atomically
+from cross_env.util.files import check_version, parse_json
 
 FORMAT, VERSION = "cross-dominoes-solution", 1
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -39,7 +39,7 @@ def position_keys(games: GameArray, rows: Array) -> Array:
     return keys
 
 
-def write_solution(path: PathLike, rules: Rules, keys: Array, probabilities: Array, about: Mapping[str, Any]) -> Path:
+def solution_file(rules: Rules, keys: Array, probabilities: Array, about: Mapping[str, Any]) -> bytes:
     order = np.argsort(keys)
     if not np.diff(keys[order]).all():
         raise ValueError(f"two moves of {rules} have the same key, so its solution cannot be stored")
@@ -52,7 +52,7 @@ def write_solution(path: PathLike, rules: Rules, keys: Array, probabilities: Arr
         "solving": json.dumps(about),
         "sha256": _checksum(*tensors.values()),
     }
-    return write_atomically(path, safetensors.numpy.save(tensors, metadata))
+    return safetensors.numpy.save(tensors, metadata)
 
 
 def _checksum(keys: Array, probabilities: Array) -> str:

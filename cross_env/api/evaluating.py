@@ -31,7 +31,8 @@ from cross_env.game.match import Match
 from cross_env.game.records import load_record
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.checks import one_of, quote, real_number, seed_or_random, whole_number
-from cross_env.util.files import PathLike, write_atomically
+from cross_env.util.files import PathLike
+from cross_env.util.outputs import PLOT, REPORT, Output
 from cross_env.util.seeds import derive_seeds
 from cross_env.util.threads import progress_bar
 
@@ -87,7 +88,7 @@ def evaluate_checkpoints(
     """`evaluate` for every checkpoint of a run folder, by training steps. `plot` names a .png, .svg or .pdf to draw."""
     checkpoints, opponents, seed = _checkpoints(run), _listed(against, "against"), seed_or_random(seed)
     if plot is not None:
-        file_format = picture_format(plot)
+        figure, file_format = Output(plot, PLOT), picture_format(plot)
     curve, options = {}, {"temperature": temperature, "partner": partner, "threads": threads, **rules}
     with progress_bar(progress, "checkpoints", len(checkpoints), "checkpoints") as bar:
         for steps, path in checkpoints.items():
@@ -96,7 +97,7 @@ def evaluate_checkpoints(
     if plot is not None:
         from cross_env.evaluation.plots import strength_plot
 
-        write_atomically(plot, strength_plot(os.fspath(run), curve, file_format))
+        figure.write(strength_plot(os.fspath(run), curve, file_format))
     return curve
 
 
@@ -115,13 +116,12 @@ def tournament(
     if not 2 <= len(entrants) <= _MAX_ENTRANTS:
         raise ValueError(f"a tournament takes 2 to {_MAX_ENTRANTS} agents, not {len(entrants)}")
     lineup = line_up(entrants, rules, seed)
-    if html is not None:
-        writable(html)
+    report = None if html is None else Output(html, REPORT)
     played = play_round_robin(lineup.by_name(), lineup.rules, hands, lineup.seed, threads, progress)
-    if html is not None:
+    if report:
         from cross_env.evaluation.report import tournament_report
 
-        write_atomically(html, tournament_report(played))
+        report.write(tournament_report(played))
     return played
 
 
@@ -240,15 +240,4 @@ def _checkpoints(run: PathLike) -> dict[int, Path]:
 
 
 def picture_format(path: PathLike) -> str:
-    return one_of("kind of picture", writable(path).suffix[1:], ("png", "svg", "pdf"))
-
-
-def writable(path: PathLike) -> Path:
-    """Refuse now a file that could not be written at the end of a long job."""
-    target = Path(path)
-    folder = next(parent for parent in (*target.absolute().parents, Path()) if parent.exists())
-    if target.is_dir():
-        raise ValueError(f"cannot write {path}: it is a folder")
-    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
-        raise ValueError(f"cannot write {path}: {folder} is not a folder that can be written to")
-    return target
+    return one_of("kind of picture", Path(path).suffix[1:], ("png", "svg", "pdf"))

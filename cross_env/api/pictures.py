@@ -9,7 +9,8 @@ from cross_env.render.animation import animate
 from cross_env.render.picture import draw_scene
 from cross_env.render.scene import Scene
 from cross_env.util.checks import quote, whole_number
-from cross_env.util.files import PathLike, write_atomically
+from cross_env.util.files import PathLike
+from cross_env.util.outputs import PICTURE, Output
 
 
 def save_picture(played: Game | Match | View, path: PathLike, *, seat: int | None = None) -> Path:
@@ -24,16 +25,16 @@ def save_picture(played: Game | Match | View, path: PathLike, *, seat: int | Non
         seat = whole_number("seat", seat, 0, played.rules.players - 1)
     if isinstance(played, View) and seat not in (None, played.seat):
         raise ValueError(f"this is the view of seat {played.seat}, so it cannot show what seat {seat} sees")
-    suffix = Path(path).suffix.lower()
+    output, suffix = Output(path, PICTURE), Path(path).suffix.lower()
     if suffix not in (".svg", ".png", ".gif"):
         raise ValueError(f"a picture's name ends in .svg, .png or .gif, unlike {quote(str(path))}")
     if suffix != ".gif":
         drawing = draw_scene(_scene(played.game if isinstance(played, Match) else played, seat))
-        return write_atomically(path, drawing.to_svg() if suffix == ".svg" else drawing.to_png())
+        return output.write(drawing.to_svg() if suffix == ".svg" else drawing.to_png())
     if isinstance(played, View):
         raise ValueError(f"an animation needs the whole game; pass that, with seat={played.seat}")
     hands = ([_scene(position, seat) for position in positions] for positions in replay_positions(played))
-    return write_atomically(path, animate(hands))
+    return output.write(animate(hands))
 
 
 def _scene(position: Game | View, seat: int | None) -> Scene:

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from cross_env.agents.solved import write_solution
-from cross_env.api.evaluating import writable
+from cross_env.agents.solved import solution_file
 from cross_env.exact import equilibrium
 from cross_env.exact.sizes import DEFAULT_SECONDS, Budget
 from cross_env.rules.variants import make_rules
 from cross_env.util.checks import real_number
 from cross_env.util.files import PathLike
+from cross_env.util.outputs import SOLUTION, Output
 from cross_env.util.threads import progress_bar
 
 
@@ -23,7 +23,7 @@ def solve(
         seconds: a game that is estimated to take longer is refused at once.
         rules: `variant` and house rules, such as `max_pip=3`.
     """
-    tolerance, path = real_number("tolerance", tolerance, 1e-6, 0.5), writable(out)
+    tolerance, output = real_number("tolerance", tolerance, 1e-6, 0.5), Output(out, SOLUTION)
     game = make_rules(players=rules.pop("players", None) or 2, **rules)
     Budget(game, seconds, 1, equilibrium.seconds_a_link(tolerance), equilibrium.BYTES_A_LINK).check_walk(None)
     with progress_bar(progress, "solving", None, "iterations") as bar:
@@ -33,4 +33,4 @@ def solve(
             bar.update(iterations - bar.n)
             if win_rate <= 0.5 + tolerance:
                 break
-    return write_solution(path, game, *solver.table(), {"iterations": iterations, "best_response": win_rate})
+    return output.write(solution_file(game, *solver.table(), {"iterations": iterations, "best_response": win_rate}))

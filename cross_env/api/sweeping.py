@@ -27,6 +27,7 @@ from cross_env.learn.settings.config_files import make_config
 from cross_env.util.checks import one_of, whole_number
 from cross_env.util.files import parse_json, read_text, write_atomically
 from cross_env.util.jobs import Report, in_processes
+from cross_env.util.outputs import PLOT, Output
 from cross_env.util.seeds import derive_seed
 from cross_env.util.threads import progress_bar, thread_count
 
@@ -93,7 +94,7 @@ def sweep(
     processes = max(thread_count(None) // threads, 1) if jobs is None else whole_number("jobs", jobs, 1, 1024)
     metric = metric or f"win_rate_{against if against in BASELINES else 'heuristic'}"
     metric = one_of("metric", metric, [*COLUMNS, *EXPLOITABILITY])
-    file_format = picture_format(plot)
+    figure, file_format = Output(plot, PLOT, owner=out), picture_format(plot)
     if any(out.glob("[!.]*")) and not any(out.glob("*/seed-*")):
         raise ValueError(f"{out} is not empty, and holds no sweep; choose a new folder")
     grid = [_checked_jobs(setting, seeds, out, against, hands) for setting in settings]
@@ -112,7 +113,7 @@ def sweep(
             warnings.warn(f"the figure is empty: no setting has logged {metric} with every seed", stacklevel=2)
         if is_rate(metric) and not lines and len({result.even_share for result in results}) == 1:
             lines = {"even share": results[0].even_share}
-        write_atomically(plot, plots.sweep_plot(curves, metric, seeds, lines, file_format))
+        figure.write(plots.sweep_plot(curves, metric, seeds, lines, file_format))
     return results
 
 

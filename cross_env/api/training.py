@@ -9,7 +9,7 @@ from cross_env.agents.network_player import NetworkPlayer
 from cross_env.api.evaluating import line_up
 from cross_env.api.loading import open_player
 from cross_env.api.own_code import GivenObjects, check_function
-from cross_env.learn.models.checkpoints import read_checkpoint, save_weights
+from cross_env.learn.models.checkpoints import read_checkpoint, weights_file
 from cross_env.learn.models.initial_weights import initial_weights
 from cross_env.learn.models.onnx_export import to_onnx
 from cross_env.learn.models.torch_network import adopt
@@ -21,7 +21,8 @@ from cross_env.learn.settings.config_files import ConfigLike, as_table, make_con
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
 from cross_env.util.checks import quote
-from cross_env.util.files import PathLike, write_atomically
+from cross_env.util.files import PathLike
+from cross_env.util.outputs import AGENT, WEIGHTS, Output
 
 
 def new_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> Config:
@@ -85,13 +86,14 @@ def export(source: Any, out: PathLike, *, observation: str = "belief", **rules: 
             instead, which `init` and `load_agent` take.
     """
     if Path(out).suffix.lower() == ".safetensors" and isinstance(source, str | os.PathLike):
-        return save_weights(read_checkpoint(Path(source)), Path(out))
+        return Output(out, WEIGHTS).write(weights_file(read_checkpoint(Path(source))))
     if Path(out).suffix.lower() != ".onnx":
         raise ValueError(f"the exported file's name must end in .onnx, which {out} does not")
+    output = Output(out, AGENT)
     if hasattr(source, "forward"):
-        return write_atomically(out, to_onnx(adopt(source, encoding_for(make_rules(**rules), observation))))
+        return output.write(to_onnx(adopt(source, encoding_for(make_rules(**rules), observation))))
     lineup = line_up([source], rules, 0) if rules else None
     player = lineup.agents[0] if lineup else open_player(source)
     if not isinstance(player, NetworkPlayer):
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
-    return write_atomically(out, to_onnx(player.network(lineup.rules if lineup else None)))
+    return output.write(to_onnx(player.network(lineup.rules if lineup else None)))

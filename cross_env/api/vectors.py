@@ -20,7 +20,8 @@ from cross_env.rules.encodings import VERSION as ENCODING_VERSION
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.util.arrays import Array
 from cross_env.util.checks import whole_number
-from cross_env.util.files import PathLike, write_atomically
+from cross_env.util.files import PathLike
+from cross_env.util.outputs import VECTORS, Output
 from cross_env.util.seeds import derive_seeds
 
 FORMAT = "cross-dominoes-vectors"
@@ -30,7 +31,7 @@ _MAX_HANDS = 1_000
 
 def write_vectors(agent: str, out: PathLike, hands: int, seed: int, options: Mapping[str, Any]) -> Path:
     """Every turn of some hands or matches with `agent` in all seats, one turn a line."""
-    hands = whole_number("hands", hands, 1, _MAX_HANDS)
+    hands, output = whole_number("hands", hands, 1, _MAX_HANDS), Output(out, VECTORS)
     (name,), (player,), rules, seed = line_up([agent], options, seed)
     network = player.network(rules) if isinstance(player, NetworkPlayer) else None
     if isinstance(network, UniversalNetwork):  # a port runs its export, which gives a forced move another logit
@@ -50,7 +51,7 @@ def write_vectors(agent: str, out: PathLike, hands: int, seed: int, options: Map
         games = GameArray(rules)
         games.start(games.rows, deal)
         lines += [json.dumps(turn, separators=(",", ":")) for turn in _turns(games, player, network, encoding)]
-    return write_atomically(out, json.dumps(header)[:-1] + ', "turns": [\n' + ",\n".join(lines) + "\n]}\n")
+    return output.write(json.dumps(header)[:-1] + ', "turns": [\n' + ",\n".join(lines) + "\n]}\n")
 
 
 def _turns(games: GameArray, player: Player, network: Network | None, encoding: Encoding) -> Iterator[dict[str, Any]]:

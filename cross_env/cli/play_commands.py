@@ -39,6 +39,7 @@ def _play(arguments: argparse.Namespace) -> None:
     from cross_env.api.loading import resolve_player
     from cross_env.game.game import Game
     from cross_env.game.match import Match
+    from cross_env.game.record_format import record_output
     from cross_env.play.roster import title_of
     from cross_env.play.terminal import play_at_prompt
     from cross_env.util.seeds import derive_seeds
@@ -53,6 +54,8 @@ def _play(arguments: argparse.Namespace) -> None:
     agents = [None if other == seat else resolve_player(name, rules, seeds[other]) for other in range(rules.players)]
 
     played = (Match if rules.match else Game)(**rules.to_dict(), seed=seed)
+    if arguments.out:
+        record_output(played.record(), arguments.out)
     try:
         play_at_prompt(played, agents, [title_of(name)] * rules.players)
     finally:
@@ -62,9 +65,9 @@ def _play(arguments: argparse.Namespace) -> None:
 def _save(played: "Game | Match", path: Path | None) -> None:
     try:
         path = played.save(path or _unused_path(Path(), played.rules.variant))
-    except OSError as error:
+    except (OSError, ValueError) as error:
         path = played.save(_unused_path(Path(tempfile.gettempdir()), played.rules.variant))
-        raise ValueError(f"cannot write {error.filename}: {error.strerror}; the record is in {path} instead") from None
+        raise ValueError(f"{error}; the record is in {path} instead") from None
     print(f"The record is in {path}")
 
 

@@ -1,12 +1,14 @@
 """Writing game records. `cross_env.game.records` reads them."""
 
 import json
+import mmap
 import re
 from pathlib import Path
 from typing import Any
 
 from cross_env.rules.variants import Rules
-from cross_env.util.files import MAX_TEXT_BYTES, PathLike, write_atomically
+from cross_env.util.files import MAX_TEXT_BYTES, PathLike, decode, parse_json
+from cross_env.util.outputs import Kind, Output
 
 FORMAT = "cross-dominoes-record"
 VERSION = 1
@@ -35,4 +37,21 @@ def save_record(record: dict[str, Any], path: PathLike) -> Path:
     text = record_to_json(record)
     if len(text) > size_limit(text):
         raise ValueError(f"the record is larger than the limit of {size_limit(text):,} bytes, so it could not be read")
-    return write_atomically(path, text)
+    return record_output(record, path).write(text)
+
+
+def record_output(record: dict[str, Any], path: PathLike) -> Output:
+    """A record may replace only one of which it holds every move."""
+    longest = 8 * len(record_to_json(record))  # however an editor has indented or encoded it
+
+    def goes_on_from(content: mmap.mmap) -> bool:
+        try:
+            earlier = parse_json(decode(content[:longest], "record"), "record", longest)
+            *finished, last = earlier["hands"]
+            same = record["hands"][len(finished)]
+            so_far = [*record["hands"][: len(finished)], same | {"moves": same["moves"][: len(last["moves"])]}]
+            return (earlier["rules"], earlier["hands"]) == (record["rules"], so_far)
+        except (ValueError, LookupError, TypeError):
+            return False
+
+    return Output(path, Kind("an earlier save of this game", goes_on_from))

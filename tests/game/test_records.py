@@ -17,8 +17,8 @@ MATCH = play_some(Match("chicken_foot", 2, seed=0, max_pip=3, hand_size=3), 20).
 
 @over(GAMES + MATCHES)
 def test_a_saved_record_loads_to_the_same_position(options, tmp_path):
-    for played in play_some(start(options, 4), 9), play_out(start(options, 5)):
-        loaded = load_record(played.save(tmp_path / "partie \u00e9t\u00e9" / "my game.json"))
+    for number, played in enumerate([play_some(start(options, 4), 9), play_out(start(options, 5))]):
+        loaded = load_record(played.save(tmp_path / "partie \u00e9t\u00e9" / f"my game {number}.json"))
         assert type(loaded) is type(played)
         assert (loaded.rules, loaded.turn, loaded.winners) == (played.rules, played.turn, played.winners)
         assert loaded.record() == played.record()
@@ -154,7 +154,7 @@ def test_a_failed_save_keeps_the_old_file_and_leaves_no_other(tmp_path, monkeypa
     path = load_record(HAND).save(tmp_path / "hand.json")
     monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(OSError, match=r"No space left.*hand\.json"):
-        Game().save(path)
+        load_record(HAND).save(path)
     assert load_record(path).record() == HAND
     assert list(tmp_path.iterdir()) == [path]
 

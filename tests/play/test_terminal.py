@@ -91,8 +91,14 @@ def test_the_record_is_saved_on_an_interrupt_and_no_earlier_one_is_lost(play, mo
 
 def test_a_record_that_cannot_be_written_goes_elsewhere(play, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    (tmp_path / "taken").mkdir()
-    output = play("1\n", "--against", "random", "--out", "taken", status=2)
+    answers = iter(["1", "quit"])
+
+    def answer(_prompt):
+        (tmp_path / "taken").mkdir(exist_ok=True)  # after the game has begun
+        return next(answers)
+
+    monkeypatch.setattr("builtins.input", answer)
+    output = play("", "--against", "random", "--out", "taken", status=2)
     assert "cannot write taken" in output and saved(output).history
 
 

@@ -18,7 +18,6 @@ from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config
 from cross_env.networks.metadata import CHECKPOINT_FORMAT, read_metadata, write_metadata
 from cross_env.util.checks import real_number, whole_number
-from cross_env.util.files import write_atomically
 
 MAX_CHECKPOINT_BYTES = 2_000_000_000
 
@@ -64,20 +63,19 @@ def _digest(tensors: Mapping[str, Tensor], metadata: Mapping[str, str] | None) -
     return digest.hexdigest()
 
 
-def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
+def checkpoint_file(checkpoint: Checkpoint) -> bytes:
     tensors = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in checkpoint.tensors.items()}
     metadata = write_metadata(CHECKPOINT_FORMAT, checkpoint.config.encoding, checkpoint.provenance)
     content = safetensors.torch.save(tensors, {**metadata, "checksum": _digest(tensors, metadata)})
     if len(content) > MAX_CHECKPOINT_BYTES:
         raise ValueError(f"the checkpoint would be larger than the limit of {MAX_CHECKPOINT_BYTES:,} bytes")
-    write_atomically(path, content)
+    return content
 
 
-def save_weights(checkpoint: Checkpoint, path: Path) -> Path:
+def weights_file(checkpoint: Checkpoint) -> bytes:
     """A checkpoint that holds the network alone."""
     weights = {name: tensor for name, tensor in checkpoint.tensors.items() if name.startswith("network.")}
-    save_checkpoint(replace(checkpoint, tensors=weights), path)
-    return path
+    return checkpoint_file(replace(checkpoint, tensors=weights))
 
 
 def checkpoint_path(run: Path, steps: int) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cross_env.learn.algorithm.league import most_crowded
-from cross_env.learn.models.checkpoints import Checkpoint, checkpoint_path, checkpoints_in, save_checkpoint
+from cross_env.learn.models.checkpoints import Checkpoint, checkpoint_file, checkpoint_path, checkpoints_in
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config, read_toml
 from cross_env.util.files import write_atomically
@@ -79,7 +79,7 @@ class RunFolder:
         return make_config(read_toml(self.config))
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
-        save_checkpoint(checkpoint, checkpoint_path(self.path, checkpoint.steps))
+        write_atomically(checkpoint_path(self.path, checkpoint.steps), checkpoint_file(checkpoint))
         # Any later ones are damaged, or the run would have gone on from them.
         steps = [steps for steps in checkpoints_in(self.path) if steps <= checkpoint.steps]
         while len(steps) > checkpoint.config.run.keep_checkpoints:
