@@ -65,6 +65,10 @@ class DominoGame(pyspiel.Game):
         super().__init__(GAME_TYPE, info, given)
         self.rules = rules
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own copies restore the C++ half of a game alone."""
+        return DominoGame, (self.get_parameters(),)
+
     def new_initial_state(self) -> "DominoState":
         return DominoState(self)
 

@@ -1,5 +1,7 @@
 """The OpenSpiel game and its bots."""
 
+import copy
+import pickle
 import random
 from collections import Counter
 
@@ -182,3 +184,13 @@ def test_only_a_whole_game_becomes_a_state():
         to_state(cross_env.Game(seed=0).view())
     with pytest.raises(ValueError, match="takes a Game, not <Match"):
         to_state(cross_env.Match(seed=0))
+
+
+@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))])
+@over(GAMES[-3:])
+def test_a_copy_of_a_game_plays_by_the_same_rules(clone, options):
+    game = load(options)
+    hands = [[str(state) for state in walk(one.new_initial_state(), random.Random(0))] for one in (game, clone(game))]
+    assert hands[0] == hands[1]
+    assert str(clone(game)) == str(game)
+    assert clone(game).new_initial_state().clone().get_game().rules == game.rules
