@@ -16,6 +16,13 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _START = "import sys; _, name, *sys.path = sys.argv; from cross_env.util.processes import serve; serve(name)"
 
 
+def out_of_reach() -> dict[str, Any]:
+    """The options of `Popen` that keep the terminal's Ctrl-C from a child."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
 class Link:
     """Pipes to another process."""
 
@@ -46,9 +53,7 @@ class Process(Link):
 
     def __init__(self, preloaded: str = __name__) -> None:
         command, pipe = [sys.executable, "-c", _START, preloaded, *map(str, sys.path)], subprocess.PIPE
-        self._child = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD, start_new_session=True
-        )
+        self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD, **out_of_reach())
         assert self._child.stdout and self._child.stdin
         super().__init__(self._child.stdout, self._child.stdin)
 
@@ -69,8 +74,11 @@ class Process(Link):
 def serve(preloaded: str) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)  # the parent decides how to stop, so that all can be saved
-    link = Link(sys.stdin.buffer, os.fdopen(os.dup(1), "wb"))
-    os.dup2(2, 1)  # what a user's code prints must not reach the link
+    # The link leaves the standard streams, which a user's code may use. And on Windows, a library that touches
+    # standard input as it loads would wait for ever behind a thread that is reading it.
+    link = Link(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     importlib.import_module(preloaded)
     with suppress(ConnectionError):  # it was not needed after all
         link.receive()(link)

@@ -1,11 +1,14 @@
 """Jobs in worker processes."""
 
 import os
+import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
 
 from cross_env.util.jobs import in_processes
+from cross_env.util.processes import out_of_reach
 
 
 def still_running(news):
@@ -15,7 +18,7 @@ def still_running(news):
 
 def perform(job, report):
     report(os.getpid())
-    print("noise")
+    print("noise", sys.stdin.read())
     if job == "die":
         os._exit(7)
     return {"refuse": lambda: int("x"), "bug": lambda: 1 / 0, "answer": lambda: 42}[job]()
@@ -48,3 +51,9 @@ def test_a_job_that_is_stopped_may_save_first_and_no_other_starts(tmp_path, capf
         first = next(news)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("first", "saved")]
     assert (capfd.readouterr().err, still_running([first])) == ("", [])
+
+
+def test_on_windows_a_child_gets_a_process_group_that_ctrl_c_does_not_reach(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 512, raising=False)
+    assert out_of_reach() == {"creationflags": 512}

@@ -1,6 +1,7 @@
 """Several processes training one network, as `torchrun` starts them. One process alone is the same with no waiting."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -8,7 +9,12 @@ from typing import Any, TypeVar
 import torch
 import torch.distributed as dist
 
+from cross_env.learn.distributed.messages import pack, unpack
+from cross_env.util.checks import ORDINARY_ERRORS
+
 Result = TypeVar("Result")
+
+_LOOPBACK = {"linux": "lo", "win32": "Loopback Pseudo-Interface 1"}.get(sys.platform, "lo0")
 
 
 class Ranks:
@@ -25,27 +31,34 @@ class Ranks:
         """Have the other ranks call this method too. Under torchrun they run the same code, and need no telling."""
 
     def gather(self, value: Result) -> list[Result]:
-        """Every rank's value, on every rank."""
-        values: list[Any] = [value] * self.size
-        if self.size > 1:
-            with _with_the_others():
-                dist.all_gather_object(values, value)
-        return values
+        """Every rank's value, on every rank. `messages` has the kinds of value that can travel."""
+        if self.size == 1:
+            return [value]
+        message, lengths = pack(value), torch.zeros(self.size, dtype=torch.int64)
+        lengths[self.rank] = len(message)
+        with _with_the_others():
+            dist.all_reduce(lengths)
+            padded = torch.zeros(self.size, int(lengths.max()), dtype=torch.uint8)
+            padded[self.rank, : len(message)] = message
+            dist.all_gather(list(padded), padded[self.rank].clone())
+        return [unpack(row[:length]) for row, length in zip(padded, lengths, strict=True)]
 
     def on_writer(self, task: Callable[[], Result]) -> Result:
-        """Run `task` on the one rank that touches the run folder. All ranks get its result, or its error."""
-        outcome: list[Any] = [None, None]
-        if self.writes:
-            try:
-                outcome[0] = task()
-            except (ValueError, OSError) as error:
-                outcome[1] = error
-        if self.size > 1:
-            with _with_the_others():
-                dist.broadcast_object_list(outcome, device=torch.device("cpu"))
-        if outcome[1] is not None:
-            raise outcome[1]
-        return outcome[0]
+        """Run `task` on the one rank that touches the run's files. All ranks get its result, or its error."""
+        if self.size == 1:
+            return task()
+        if not self.writes:
+            outcome = unpack(_broadcast(torch.empty(0, dtype=torch.uint8)))
+            if isinstance(outcome, Exception):
+                raise outcome
+            return outcome
+        try:
+            outcome = task()
+        except ORDINARY_ERRORS as error:
+            _broadcast(pack(error))
+            raise
+        _broadcast(pack(outcome))
+        return outcome
 
     def average(self, tensor: torch.Tensor) -> torch.Tensor:
         """The mean over the ranks, in place."""
@@ -54,6 +67,15 @@ class Ranks:
                 dist.all_reduce(tensor)
             tensor /= self.size
         return tensor
+
+
+def _broadcast(message: torch.Tensor) -> torch.Tensor:
+    """Rank 0's bytes."""
+    length = torch.tensor(len(message))
+    with _with_the_others():
+        dist.broadcast(length, 0)
+        dist.broadcast(message.resize_(int(length)), 0)
+    return message
 
 
 @contextmanager
@@ -69,6 +91,9 @@ def _with_the_others() -> Iterator[None]:
 def join_ranks() -> Iterator[Ranks]:
     starting = int(os.environ.get("WORLD_SIZE", "1")) > 1 and not dist.is_initialized()
     if starting:
+        if os.environ.get("LOCAL_WORLD_SIZE") == os.environ["WORLD_SIZE"]:  # one machine, so let no other in
+            for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+                os.environ.setdefault(variable, _LOOPBACK)
         with_gpus = torch.cuda.is_available() and dist.is_nccl_available()
         dist.init_process_group("cpu:gloo,cuda:nccl" if with_gpus else "gloo")
     try:

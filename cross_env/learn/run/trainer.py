@@ -54,7 +54,7 @@ def run(
         if resume and out is not None and ranks.on_writer(RunFolder(out).config.exists):
             folder, learner = _reopen(RunFolder(out), plan, new_learner, ranks, stack)
         else:
-            folder, learner = _begin(plan(None), out, new_learner, ranks, stack)
+            folder, learner = _begin(ranks.on_writer(lambda: plan(None)), out, new_learner, ranks, stack)
         if learner is not None:
             if progress and ranks.writes:
                 print(f"training into {folder.path}", file=sys.stderr)
@@ -68,7 +68,7 @@ def try_out(config: Config, code: OwnCode) -> None:
     with borrowing_torch(choose_device(config.run.device)):
         torch.set_num_threads(1)
         learner = Learner(config, code, Ranks())
-        _start_from_init(learner)
+        _start_from_init(learner, Ranks())
         learner.try_shaping()
 
 
@@ -91,9 +91,9 @@ def _share_cores(config: Config, find_code: Callable[[Config], OwnCode], stack: 
         return Ranks()
 
 
-def _start_from_init(learner: Learner) -> None:
+def _start_from_init(learner: Learner, ranks: Ranks) -> None:
     if source := learner.config.init:
-        learner.start_from(initial_weights(source, learner.config.rules).weights, source)
+        learner.start_from(ranks.on_writer(lambda: initial_weights(source, learner.config.rules).weights), source)
 
 
 def _begin(
@@ -102,7 +102,7 @@ def _begin(
     if out is not None:
         ranks.on_writer(RunFolder(out).check_free)
     learner = new_learner(config)
-    _start_from_init(learner)
+    _start_from_init(learner, ranks)
     learner.try_shaping()
     ranks.on_writer(lambda: len(to_onnx(learner.network())))  # better to learn now that it cannot be exported
     folder = RunFolder(out or ranks.on_writer(lambda: fresh_folder(config.rules.variant)))
@@ -136,6 +136,6 @@ def _reopen(
         learner.restore(checkpoint)
     else:
         ranks.on_writer(folder.check_no_checkpoints)
-        _start_from_init(learner)
+        _start_from_init(learner, ranks)
     learner.try_shaping()
     return folder, learner
