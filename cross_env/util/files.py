@@ -6,6 +6,9 @@ import os
 import re
 import secrets
 import unicodedata
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +41,23 @@ def write_atomically(path: PathLike, content: bytes | str) -> Path:
         if scratch.exists():
             scratch.unlink()
     return target
+
+
+def append(path: Path, content: bytes) -> None:
+    try:
+        with path.open("ab") as file:
+            file.write(content)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+@contextmanager
+def unless_held_open(path: Path) -> Iterator[None]:
+    """For a change that the work can do without. Windows refuses any to a file that is open in, say, a spreadsheet."""
+    try:
+        yield
+    except PermissionError:
+        warnings.warn(f"{path} is left as it was: it is open in another program, or read-only", stacklevel=3)
 
 
 def read_bytes(path: PathLike, kind: str, limit: int) -> bytes:

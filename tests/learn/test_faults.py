@@ -136,24 +136,6 @@ def test_a_checkpoint_has_a_size_limit(tmp_path):
         cross_env.load_agent(tmp_path / "huge.safetensors")
 
 
-RESAVED = {
-    "semicolons": lambda text: text.replace(",", ";").replace(".", ",").encode("utf-8-sig"),
-    "tabs": lambda text: text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
-    "a title and no last line end": lambda text: f"Mon exp\xe9rience\n\n{text.rstrip()}".encode("cp1252"),
-    "quotes": lambda text: "".join('"' + line.replace(",", '","') + '"\n' for line in text.splitlines()).encode(),
-}
-
-
-@pytest.mark.parametrize("resave", RESAVED.values(), ids=RESAVED)
-def test_metrics_saved_again_by_a_spreadsheet_lose_no_row(unfinished, resave):
-    before, path = metrics(unfinished), unfinished / "metrics.csv"
-    path.write_bytes(saved := resave(path.read_text()))
-    with pytest.warns(UserWarning, match="3 rows are read"):
-        cross_env.train(out=unfinished, resume=True)
-    assert metrics(unfinished)[:-1] == before
-    assert (unfinished / "metrics-saved-1.csv").read_bytes() == saved
-
-
 def test_the_command_says_where_runs_are(unfinished, capsys):
     assert main(["train", "--resume"]) == 2
     assert f"(unfinished: {unfinished})" in capsys.readouterr().err

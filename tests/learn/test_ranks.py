@@ -40,7 +40,9 @@ def torchrun(*arguments, witness):
     places = os.pathsep.join([IN_TESTS["PYTHONPATH"], str(Path(cross_env.__file__).parents[1])])
     variables = {"WITNESS": str(witness), "PYTHONPATH": places}
     command = [sys.executable, "-m", "torch.distributed.run", *launch, *map(str, arguments)]
-    return subprocess.run(command, env=IN_TESTS | variables, check=True, timeout=600, capture_output=True, text=True)
+    done = subprocess.run(command, env=IN_TESTS | variables, timeout=600, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
 
 
 def test_two_ranks_learn_together_and_one_resumes_their_run(tmp_path):
@@ -88,7 +90,7 @@ with join_ranks():  # once for all three runs
     with pytest.raises(ValueError, match="no checkpoint at absent"):
         cross_env.train(SMALL, "run", init="absent")
     with pytest.raises(KeyboardInterrupt):
-        cross_env.train(SMALL, "run", init="first", learning_rate=1e-30, callback=look_at_sockets)
+        cross_env.train(SMALL, "run", steps=4096, init="first", learning_rate=1e-30, callback=look_at_sockets)
     cross_env.train(out="run", resume=True)
 """
 

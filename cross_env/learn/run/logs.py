@@ -1,4 +1,4 @@
-"""A run's metrics: a CSV file, TensorBoard events and a picture of the learning curve."""
+"""A run's metrics: its log, and from that a CSV file, TensorBoard events and a picture of the learning curve."""
 
 import io
 import time
@@ -10,8 +10,9 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from cross_env.learn.algorithm.ppo import STATISTICS
-from cross_env.learn.run.metrics_file import format_rows, reopen_metrics
-from cross_env.util.files import write_atomically
+from cross_env.learn.run.metrics_log import EVENTS, add_to_log, read_log, write_log
+from cross_env.learn.run.metrics_table import MetricsTable
+from cross_env.util.files import append, unless_held_open, write_atomically
 
 BASELINES = ("heuristic", "random")
 EXPLOITABILITY = {"exploitability": 0.0, "exploitability_sampled": 1.0}  # further columns, and their temperatures
@@ -23,26 +24,22 @@ class Logs:
 
     def __init__(self, folder: Path, steps: int, even_share: float) -> None:
         self._folder, self._even_share = folder, even_share
-        self._table = folder / "metrics.csv"
-        self._rows = [row for row in reopen_metrics(folder) if row["steps"] <= steps]
+        logged = read_log(folder)
+        self._rows = [row for row in logged if row["steps"] <= steps]
+        self._table = MetricsTable(folder, COLUMNS, logged)
         self._drawn = 0  # points of the curve
-        self._write_table()
+        write_log(folder, self._rows)
+        self._table.update(self._rows)
 
-        (folder / "tensorboard").mkdir(exist_ok=True)
-        self._events = folder / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
+        (folder / EVENTS).mkdir(exist_ok=True)
+        self._events = folder / EVENTS / f"events.out.tfevents.{time.time_ns()}"
         self._write_event(Event(file_version="brain.Event:2"))
         self._write_event(Event(step=steps + 1, session_log=SessionLog(status=SessionLog.START)))
 
-    def _write_table(self) -> None:
-        self._columns = [*dict.fromkeys([*COLUMNS, *(name for row in self._rows for name in row)])]
-        write_atomically(self._table, format_rows(self._columns, self._rows))
-
     def add(self, steps: int, metrics: Mapping[str, float]) -> None:
         self._rows.append({"steps": steps, **metrics})
-        if set(metrics) <= set(self._columns):
-            _append(self._table, format_rows(self._columns, self._rows[-1:], header=False).encode())
-        else:
-            self._write_table()
+        add_to_log(self._folder, self._rows[-1])
+        self._table.update(self._rows)
         values = [Summary.Value(tag=name, simple_value=value) for name, value in metrics.items()]
         self._write_event(Event(step=steps, summary=Summary(value=values)))
 
@@ -51,7 +48,7 @@ class Logs:
         event.wall_time = time.time()
         record = io.BytesIO()
         RecordWriter(record).write(event.SerializeToString())
-        _append(self._events, record.getvalue())
+        append(self._events, record.getvalue())
 
     def draw_curve(self) -> None:
         measured = [row for row in self._rows if all(f"win_rate_{name}" in row for name in BASELINES)]
@@ -76,12 +73,5 @@ class Logs:
         figure.legend(frameon=False, loc="outside upper center", ncols=3)
         picture = io.BytesIO()
         figure.savefig(picture, format="png")
-        write_atomically(self._folder / "learning_curve.png", picture.getvalue())
-
-
-def _append(path: Path, content: bytes) -> None:
-    try:
-        with path.open("ab") as file:
-            file.write(content)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        with unless_held_open(path := self._folder / "learning_curve.png"):
+            write_atomically(path, picture.getvalue())

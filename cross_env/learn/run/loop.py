@@ -1,5 +1,6 @@
 """The training loop: updates, and between them the win rates, the user's callback, logs and checkpoints."""
 
+import math
 import os
 import shlex
 import signal
@@ -10,7 +11,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import numpy as np
 import torch
 from tqdm import tqdm
 
@@ -124,7 +124,7 @@ class Loop:
         except BaseException as error:  # raised again once the run is saved
             self._failure, answer = error, False
         self._logs.add(run.steps, metrics | run._logged)
-        return isinstance(answer, bool | np.bool_) and not answer
+        return _says_stop(answer)
 
     def _measure(self) -> dict[str, float]:
         config = self._config
@@ -165,6 +165,11 @@ class Loop:
             mininterval=0.5 if sys.stderr.isatty() else 10,
             disable=not self._shown,
         )
+
+
+def _says_stop(answer: object) -> bool:
+    """False does, as does a false tensor or NumPy value, which a comparison of those gives."""
+    return answer is False or (math.prod(getattr(answer, "shape", [0])) == 1 and not answer)
 
 
 @contextmanager
