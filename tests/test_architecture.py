@@ -4,7 +4,7 @@ import ast
 import importlib
 import inspect
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -63,11 +63,21 @@ def test_no_modules_import_each_other():
 
 
 def test_no_subfolders_import_each_other():
+    def room(module):
+        """Its subfolder; a module that lies beside the subfolders is a room of its own."""
+        return ".".join(module.split(".")[:3])
+
     needs = defaultdict(set)
     for module, found in imports():
-        folder = MODULES[module].parent
-        needs[folder] |= {MODULES[target].parent for target in found & MODULES.keys()} - {folder, PACKAGE}
+        needs[room(module)] |= set(map(room, found & MODULES.keys())) - {room(module)}
     TopologicalSorter(needs).prepare()
+
+
+def test_folders_are_small_and_a_name_finds_one_file():
+    paths = [path for path in MODULES.values() if path.stem != "__init__"]
+    sizes = Counter(path.parent.relative_to(PACKAGE).as_posix() for path in paths)
+    assert {folder: size for folder, size in sizes.items() if size > 14 and folder != "engine"} == {}
+    assert [name for name, count in Counter(path.stem for path in paths).items() if count > 1] == []
 
 
 def test_the_tests_mirror_the_folders():
