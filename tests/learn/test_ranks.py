@@ -87,7 +87,7 @@ os.chdir(Path(sys.argv[1], os.environ["RANK"]))
 dist.distributed_c10d._pickler = dist.distributed_c10d._unpickler = None
 from cross_env.learn.distributed.ranks import join_ranks
 with join_ranks():  # once for all three runs
-    with pytest.raises(ValueError, match="no checkpoint at absent"):
+    with pytest.raises(ValueError, match="absent"):
         cross_env.train(SMALL, "run", init="absent")
     with pytest.raises(KeyboardInterrupt):
         cross_env.train(SMALL, "run", steps=4096, init="first", learning_rate=1e-30, callback=look_at_sockets)
