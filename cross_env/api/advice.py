@@ -5,11 +5,8 @@ from typing import NamedTuple
 from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.evaluation.chances import MAX_DEALS, MoveChance, move_chances
 from cross_env.game.game import View, check_turn
+from cross_env.search import advice_deals
 from cross_env.util.checks import whole_number
-
-_MOST_DEALS, _FEWEST_DEALS = 1_000, 16
-# Legal moves x deals x tiles still to lay. It lowers the deals of a large position.
-_WORK, _HEURISTIC_WORK = 100_000, 2_000_000
 
 
 class Advice(NamedTuple):
@@ -39,9 +36,7 @@ def explained_advice(
     check_turn(view)
     adviser = resolve_player("expert" if agent is None else agent, view.rules)
     if deals is None:
-        work = len(view.legal_moves()) * (sum(view.hand_sizes) + view.boneyard_size)
-        budget = _HEURISTIC_WORK if adviser.name == "heuristic" else _WORK
-        deals = min(max(budget // work, _FEWEST_DEALS), _MOST_DEALS)
+        deals = advice_deals(len(view.legal_moves()), sum(view.hand_sizes) + view.boneyard_size, adviser.name)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     prize = "match" if view.rules.match else "hand"
     method = f"Chances of winning the {prize}, from {deals:,} likely deals played out by {adviser.name} in every seat."

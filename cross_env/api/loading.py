@@ -13,7 +13,7 @@ from cross_env.agents.program import ProgramPlayer
 from cross_env.agents.solved import SolvedPlayer, is_solution
 from cross_env.agents.spec import VERSION, AgentSpec, parse_agent
 from cross_env.rules.variants import Rules, make_rules
-from cross_env.search.master import Master
+from cross_env.search import Master
 from cross_env.util.checks import quote, real_number
 from cross_env.util.files import PathLike
 from cross_env.util.importing import import_object

@@ -8,7 +8,7 @@ import numpy as np
 from cross_env.agents.player import Player
 from cross_env.evaluation.intervals import mean_and_error
 from cross_env.game.game import View, check_turn
-from cross_env.search.lookahead import Search
+from cross_env.search import SearchParams, value_moves
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random, whole_number
 from cross_env.util.seeds import generator
@@ -39,5 +39,4 @@ def play_moves_out(view: View, moves: Sequence[str], agent: Player, deals: int, 
     agent.check(view.rules)
     actions = np.array([view.action_id(move) for move in moves])
     rng = generator("analysis", seed_or_random(seed))
-    search = Search(view._games, view.seat, agent, rng)
-    return np.hstack([search.chances(some, actions) for some in search.rounds(deals, len(moves))])
+    return value_moves(view._games, actions, agent, SearchParams(deals), rng).outcomes

@@ -7,28 +7,23 @@ from cross_env.agents.network_player import NetworkPlayer, softmax
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.networks.network import Network
+from cross_env.search.params import SearchParams
 from cross_env.util.arrays import Array
 
-CHOICES_READ = 8  # the latest tiles that other seats laid
-
-# A seat may play in any of these styles, and its moves so far say which. So a player who is nothing like the network
-# is soon taken for one who tells little.
-_STYLES = {"the network": 0.6, "the network, loosely": 0.2, "heuristic": 0.1, "random": 0.1}
-_SHARP, _LOOSE = 0.2, 2.0  # temperatures
-_SLIP = 0.02  # the share of any style's moves that it makes at random
-_NEVER = 1e-5  # added to a known policy's chance of a move, for when no sampled deal explains it
 _HEURISTIC = Baseline("heuristic", 0)
 
 
-def _chances_by_style(network: Network | None, games: GameArray, rows: Array, action: int) -> Array:
+def _chances_by_style(
+    network: Network | None, games: GameArray, rows: Array, action: int, params: SearchParams
+) -> Array:
     """(n, styles): the chance that each mover makes this move. Without a network, its styles count as random."""
     at_random = 1 / games.legal_count[rows]
     by_network = [at_random, at_random]
     if network:
         logits = network.evaluate_alike(games, rows)[0]
-        by_network = [softmax(logits, temperature)[:, action] for temperature in (_SHARP, _LOOSE)]
+        by_network = [softmax(logits, temperature)[:, action] for temperature in params.temperatures]
     chances = np.column_stack([*by_network, _HEURISTIC.policy(games, rows)[:, action], at_random])
-    return chances + _SLIP * (at_random[:, None] - chances)
+    return chances + params.random_share * (at_random[:, None] - chances)
 
 
 def _chances_by_policy(player: Player, games: GameArray, rows: Array, action: int) -> Array:
@@ -39,42 +34,40 @@ def _chances_by_policy(player: Player, games: GameArray, rows: Array, action: in
 
 def likely_deals(
     view: GameArray,
-    seat: int,
     count: int,
-    proposals: int,
+    params: SearchParams,
     network: Network | None,
-    rivals: Player | None,
+    opponents: Player | None,
     rng: np.random.Generator,
 ) -> GameArray:
     """`count` whole games in the position of `view`, which came from `seen_by`, in no order.
 
-    For each, `proposals` deals are sampled and replayed from the start. They are drawn from, without replacement, in
+    For each, several deals are sampled and replayed from the start. They are drawn from, without replacement, in
     proportion to the chance of the moves that were made. The least likely go on the way, so the cost does not grow
-    with the hand. `rivals` is the policy of the other sides, if that is known. Deals in which it would have played
+    with the hand. `opponents` is the policy of the other sides, if that is known. Deals in which it would have played
     otherwise are then dropped, and the hands of the rest make up the number.
     """
-    draw, log = view.rules.num_actions - 2, view.log(0)
-    read = [time for time, (mover, _, action, *_) in enumerate(log) if mover != seat and action < draw][-CHOICES_READ:]
+    seat, draw, log, proposals = int(view.turn[0]), view.rules.num_actions - 2, view.log(0), params.proposals
+    read = [time for time, (mover, _, action, *_) in enumerate(log) if mover != seat and action < draw]
+    read = read[-params.choices_read :]
     deals = view.sample(seat, int(rng.integers(2**63)), count * proposals if read else count)
     if not read:
         return deals
     deals.rewind()
-    rows, luck = deals.rows, rng.gumbel(size=len(deals))
-    odds = np.tile(
-        [*_STYLES.values()], (len(deals), view.rules.players, 1)
-    )  # of each seat's style and its moves so far
+    rows, noise = deals.rows, rng.gumbel(size=len(deals))
+    odds = np.tile(params.styles, (len(deals), view.rules.players, 1))  # of each seat's style and its moves so far
     for time, (mover, _, action, *_) in enumerate(log):
         if time in read:
             chose = rows[deals.legal_count[rows] > 1]
-            if rivals and (mover - seat) % view.rules.sides:
-                chances = _chances_by_policy(rivals, deals, chose, action)
-                odds[chose, mover] *= chances[:, None] + _NEVER
+            if opponents and (mover - seat) % view.rules.sides:
+                chances = _chances_by_policy(opponents, deals, chose, action)
+                odds[chose, mover] *= chances[:, None] + params.least_chance
                 if len(possible := np.setdiff1d(rows, chose[chances == 0])):
                     rows = possible
             else:
-                odds[chose, mover] *= _chances_by_style(network, deals, chose, action)
-            kept = round(count * proposals ** (1 - ((read.index(time) + 1) / len(read)) ** 1.5))
-            rows = rows[np.argsort(-luck[rows] - np.log(odds[rows].sum(axis=2)).sum(axis=1), kind="stable")[:kept]]
+                odds[chose, mover] *= _chances_by_style(network, deals, chose, action, params)
+            kept = round(count * proposals ** (1 - ((read.index(time) + 1) / len(read)) ** params.thinning_power))
+            rows = rows[np.argsort(-noise[rows] - np.log(odds[rows].sum(axis=2)).sum(axis=1), kind="stable")[:kept]]
         deals.step_unchecked(rows, np.full(len(rows), action))
     deals = deals.take(np.resize(np.sort(rows), count))
     for row in range(len(rows), count):

@@ -1,4 +1,4 @@
-"""The one search behind `master`, hints, `advise`, `analyse` and `exploit`: likely deals, played on from each move."""
+"""Looking ahead: likely deals, played on from each move."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -10,13 +10,10 @@ from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.search.belief import likely_deals
+from cross_env.search.params import SearchParams
 from cross_env.util.arrays import Array
 from cross_env.util.seeds import draw_seed
 from cross_env.util.threads import stop_if_abandoned
-
-_LOGGED_MOVES_AT_ONCE = 2**20  # over all games in play; most of a large game's memory is its log
-_SOLVER_MOVES = 3_000  # for an ending met while looking ahead; a harder one is played out
-_LAMBDA = 0.8  # as in TD(λ): the share of a line's worth that each of the network's values leaves to what follows
 
 
 def hands_are_known(games: GameArray, rows: Array) -> Array:
@@ -38,18 +35,24 @@ def _actions_and_values(player: Player, trials: GameArray, rows: Array) -> tuple
     return player.pick(logits), values
 
 
-class Search:
-    """The worth of moves to `seat` in a `view` from `seen_by`: its chance of winning the hand, or in a match the match.
+class Lookahead:
+    """The worth of moves to the mover in a `view` from `seen_by`: its chance of winning the hand, or else the match.
 
-    `player` plays every seat, unless the policy of the `rivals` is known.
+    `player` plays every seat, unless the policy of the `opponents` is known.
     """
 
     def __init__(
-        self, view: GameArray, seat: int, player: Player, rng: np.random.Generator, rivals: Player | None = None
+        self,
+        view: GameArray,
+        player: Player,
+        params: SearchParams,
+        rng: np.random.Generator,
+        opponents: Player | None = None,
     ) -> None:
-        self._view, self._seat, self._rng, self._rules = view, seat, rng, view.rules
+        self._view, self._seat, self._rng, self._rules = view, int(view.turn[0]), rng, view.rules
+        self._params = params
         self._player = player.fork(draw_seed(rng))
-        self._rivals = rivals and rivals.fork(draw_seed(rng))
+        self._opponents = opponents and opponents.fork(draw_seed(rng))
         self._network = player.network(view.rules) if isinstance(player, NetworkPlayer) else None
         self._odds = match_odds(view.rules) if view.rules.match else None
         reward = "match" if self._odds else "win"
@@ -57,39 +60,38 @@ class Search:
             self._network is not None and self._network.reward == reward and self._network.rules == view.rules
         )
 
-    def rounds(self, deals: int, moves: int, at_least: int = 1, proposals: int = 6) -> Iterator[GameArray]:
-        """That many likely deals, found when asked for, in lots that leave room to try `moves` on each.
-
-        Each is the pick of `proposals` sampled deals. More read the table better, and take longer.
-        """
-        at_once = _LOGGED_MOVES_AT_ONCE // max(self._rules.max_moves, 512) // max(moves, proposals) + 1
-        rounds = min(max(at_least, -(-deals // at_once)), deals)
+    def rounds(self, moves: int) -> Iterator[GameArray]:
+        """The likely deals, found when asked for, in lots that leave room to try that many moves on each."""
+        params, deals = self._params, self._params.deals
+        at_once = params.logged_moves_at_once // max(self._rules.max_moves, 512) // max(moves, params.proposals) + 1
+        rounds = min(max(params.rounds, -(-deals // at_once)), deals)
         for number in range(rounds):
             size = len(range(number, deals, rounds))
-            yield likely_deals(self._view, self._seat, size, proposals, self._network, self._rivals, self._rng)
+            yield likely_deals(self._view, size, params, self._network, self._opponents, self._rng)
 
-    def chances(self, deals: GameArray, moves: Array, horizon: int | None = None) -> Array:
-        """(moves, deals). Without a `horizon`, each is played to the end of the hand.
+    def chances(self, deals: GameArray, moves: Array) -> Array:
+        """(moves, deals). Without a horizon, each is played to the end of the hand.
 
         With one, play stops at the seat's first choice after that many, where the network's value stands in for the
         rest, or else at an ending that can be solved. Its values on the way count too, since they hold less luck.
         """
+        horizon, td_lambda, solver_moves = self._params.horizon, self._params.td_lambda, self._params.leaf_solver_moves
         trials, seat, sides = after_moves(deals, moves), self._seat, self._rules.sides
         rewards, on_the_way, weights = np.full(len(trials), np.nan), np.zeros(len(trials)), np.ones(len(trials))
-        unsolved = np.full(len(trials), horizon is not None and not self._odds and not self._rivals)
+        unsolved = np.full(len(trials), horizon is not None and not self._odds and not self._opponents)
         for depth in count():
             stop_if_abandoned()
             rows = np.flatnonzero(np.isnan(rewards) & (trials.over == 0))
             if len(known := rows[unsolved[rows] & hands_are_known(trials, rows)]):
-                rewards[known], unsolved[known] = trials.solve(known, seat, _SOLVER_MOVES), False
+                rewards[known], unsolved[known] = trials.solve(known, seat, solver_moves), False
                 rows = rows[np.isnan(rewards[rows])]
             if not len(rows):
                 break
             actions, values = self._choose(trials, rows)
             if horizon is not None and self._has_values:
                 own = (trials.turn[rows] == seat) & ~np.isnan(values)
-                on_the_way[rows[own]] += weights[rows[own]] * (1 - _LAMBDA) * values[own]
-                weights[rows[own]] *= _LAMBDA
+                on_the_way[rows[own]] += weights[rows[own]] * (1 - td_lambda) * values[own]
+                weights[rows[own]] *= td_lambda
                 if depth >= horizon:
                     rewards[rows[own]] = values[own]
             going = np.isnan(rewards[rows])
@@ -109,8 +111,8 @@ class Search:
         """Each mover's action, and its value or NaN."""
         actions, values = np.empty(len(rows), np.int64), np.full(len(rows), np.nan)
         ours = np.full(len(rows), True)
-        if self._rivals:
+        if self._opponents:
             ours = (trials.turn[rows] - self._seat) % self._rules.sides == 0
-            actions[~ours], _ = _actions_and_values(self._rivals, trials, rows[~ours])
+            actions[~ours], _ = _actions_and_values(self._opponents, trials, rows[~ours])
         actions[ours], values[ours] = _actions_and_values(self._player, trials, rows[ours])
         return actions, values

@@ -13,7 +13,6 @@ from support import DATA, VARIANTS, label, random_options
 
 import cross_env
 from cross_env.cli import main
-from cross_env.search.belief import likely_deals
 
 MODELS = Path(__file__).parents[2] / "models"
 HAND_AGENT = DATA / "exported-expert-v1.onnx"  # as strong as `expert` in single hands of Cross, and blind to the score
@@ -105,79 +104,6 @@ def test_results_name_the_versions_that_played(capsys):
     assert cross_env.evaluate("Expert-V2", "master:1", 2)[0].versions == {"expert": "expert-v2", "master": "master-v2"}
     assert main(["evaluate", "easy", "--against", "greedy", "--hands", "2"]) == 0
     assert capsys.readouterr().out.endswith("Versions: easy-v2.\n")
-
-
-def test_the_search_reads_what_a_move_gives_away():
-    """The opponent's true tiles are likelier in the deals that explain its moves than in all that fit the view."""
-    expert, found = cross_env.load_agent("expert"), []
-    for seed in range(60):
-        game = cross_env.Game("block", seed=seed)
-        while not game.over and len(game.history) < 6:
-            game.play(expert.act(game.view()))
-        if not game.over:
-            view, truth = game.view(), set(game._games.hand(0, 1 - game.turn))
-            informed = likely_deals(
-                view._games, view.seat, 32, 6, expert._player.network(view.rules), None, np.random.default_rng(0)
-            )
-            for deals in (informed, view._games.sample(view.seat, 0, 32)):
-                assert (deals.logged() == game._games.logged()).all()
-                found.append(np.mean([len(truth & set(deals.hand(row, 1 - game.turn))) for row in deals.rows]))
-    gains = np.subtract(found[::2], found[1::2])
-    assert gains.mean() > 3 * gains.std() / len(gains) ** 0.5
-
-
-def test_the_search_keeps_only_deals_in_which_a_known_rival_would_have_played_so():
-    rival, checked = cross_env.load_agent("medium"), 0
-    for seed in range(8):
-        game = cross_env.Game("block", seed=seed)
-        while not game.over and len(game.history) < 5:
-            game.play(rival.act(game.view()))
-        view = game.view()
-        deals = likely_deals(view._games, view.seat, 200, 1, None, rival._player, np.random.default_rng(0))
-        deals.rewind()
-        for mover, _, action, *_ in view._games.log(0):
-            if mover != view.seat:
-                checked += (deals.legal_count > 1).sum()
-                assert rival._player.choose(deals, deals.rows).tolist() == [action] * 200
-            deals.step_unchecked(deals.rows, np.full(200, action))
-    assert checked > 1000
-
-
-@pytest.mark.parametrize("variant", ["cross", "sebastopol", "all_fives"])
-def test_master_ignores_hidden_tiles_and_repeats_from_its_seed(variant):
-    game, helper = cross_env.Game(variant, seed=4), cross_env.load_agent("heuristic", seed=0)
-    while not game.over:
-        views = game.view(), game.view().sample(seed=1).view()
-        assert len({cross_env.load_agent("master", seed=2).act(view) for view in views}) == 1
-        game.play(helper.act(game.view()))
-
-
-def perfect_result(game):
-    """Seat 0's result by plain minimax."""
-    if game.over:
-        return (0 in game.winners) - (1 in game.winners)
-    return (min if game.turn else max)(perfect_result(after(game, move)) for move in game.legal_moves())
-
-
-def after(game, move):
-    game = game.copy()
-    game.play(move)
-    return game
-
-
-def test_master_plays_endings_perfectly():
-    # On a network that has learnt next to nothing, so that the solver must do the work.
-    master = cross_env.load_agent(f"master:{DATA / 'agent-v1.onnx'}", seed=0)
-    player, decided = cross_env.load_agent("random", seed=0), 0
-    for seed in range(2000):
-        game = cross_env.Game(seed=seed)
-        while not game.over and (game.boneyard_size or sum(game.hand_sizes) > 7):
-            game.play(player.act(game.view()))
-        results = {move: perfect_result(after(game, move)) for move in game.legal_moves()}
-        if len(set(results.values())) > 1:
-            decided += 1
-            assert results[game.move_name(master.act(game.view()))] == (min if game.turn else max)(results.values())
-    assert decided >= 10
 
 
 def test_a_hand_agent_plays_a_whole_match():

@@ -1,0 +1,53 @@
+"""The two ways to spend a search's deals: evenly on the moves, or on finding the best.
+
+Each takes a `view` from `seen_by`, of the seat to move, and a `player` for every seat whose policy is not known.
+"""
+
+import numpy as np
+
+from cross_env.agents.player import Player
+from cross_env.engine import GameArray
+from cross_env.search.lookahead import Lookahead, after_moves, hands_are_known
+from cross_env.search.params import SearchParams
+from cross_env.search.result import SearchResult
+from cross_env.util.arrays import Array
+
+
+def value_moves(
+    view: GameArray, moves: Array, player: Player, params: SearchParams, rng: np.random.Generator
+) -> SearchResult:
+    """Plays each of some legal moves out on the same likely deals."""
+    lookahead = Lookahead(view, player, params, rng)
+    outcomes = np.hstack([lookahead.chances(deals, moves) for deals in lookahead.rounds(len(moves))])
+    return SearchResult(int(moves[outcomes.mean(axis=1).argmax()]), moves, outcomes)
+
+
+def best_move(
+    view: GameArray,
+    logits: Array,
+    player: Player,
+    params: SearchParams,
+    rng: np.random.Generator,
+    opponents: Player | None = None,
+) -> SearchResult:
+    """Successive elimination: values the likeliest moves in rounds, and drops those that are clearly behind."""
+    moves, seat = np.argsort(-logits, kind="stable")[: len(view.legal(0))], int(view.turn[0])
+    alive = np.arange(len(moves))  # places in `moves`, best first
+    if len(moves) > 1 and hands_are_known(view, view.rows)[0] and not view.rules.match:
+        endings = after_moves(view.sample(seat, 0, 1), moves)
+        rewards = np.nan_to_num(endings.solve(endings.rows, seat, params.root_solver_moves))
+        if rewards.max() > 0:
+            return SearchResult(int(moves[rewards.argmax()]), moves, (1 + rewards[:, None]) / 2)
+        alive = alive[rewards == rewards.max()]  # the search looks among these for a trap
+
+    alive, priors = alive[: params.candidates], params.prior_weight * logits[moves, None] / params.deals
+    lookahead, outcomes = Lookahead(view, player, params, rng, opponents), np.empty((len(moves), 0))
+    rounds = lookahead.rounds(len(alive))
+    while len(alive) > 1 and (deals := next(rounds, None)):
+        outcomes = np.hstack([outcomes, np.full((len(moves), len(deals)), np.nan)])
+        outcomes[alive, -len(deals) :] = lookahead.chances(deals, moves[alive])
+        scores = outcomes + priors
+        alive = alive[np.argsort(-scores[alive].mean(axis=1), kind="stable")]
+        gaps = scores[alive[0]] - scores[alive]
+        alive = alive[gaps.mean(axis=1) <= params.clearly_behind * gaps.std(axis=1) / np.sqrt(gaps.shape[1])]
+    return SearchResult(int(moves[alive[0]]), moves, outcomes)

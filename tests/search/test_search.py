@@ -1,0 +1,108 @@
+"""The search behind `master` and `advise`."""
+
+import numpy as np
+import pytest
+from support import DATA
+
+import cross_env
+from cross_env.search import SearchParams, SearchResult
+from cross_env.search.belief import likely_deals
+
+
+def test_the_search_reads_what_a_move_gives_away():
+    """The opponent's true tiles are likelier in the deals that explain its moves than in all that fit the view."""
+    expert, found = cross_env.load_agent("expert"), []
+    for seed in range(60):
+        game = cross_env.Game("block", seed=seed)
+        while not game.over and len(game.history) < 6:
+            game.play(expert.act(game.view()))
+        if not game.over:
+            view, truth = game.view(), set(game._games.hand(0, 1 - game.turn))
+            informed = likely_deals(
+                view._games, 32, SearchParams(32), expert._player.network(view.rules), None, np.random.default_rng(0)
+            )
+            for deals in (informed, view._games.sample(view.seat, 0, 32)):
+                assert (deals.logged() == game._games.logged()).all()
+                found.append(np.mean([len(truth & set(deals.hand(row, 1 - game.turn))) for row in deals.rows]))
+    gains = np.subtract(found[::2], found[1::2])
+    assert gains.mean() > 3 * gains.std() / len(gains) ** 0.5
+
+
+def test_the_search_keeps_only_deals_in_which_a_known_rival_would_have_played_so():
+    rival, checked = cross_env.load_agent("medium"), 0
+    for seed in range(8):
+        game = cross_env.Game("block", seed=seed)
+        while not game.over and len(game.history) < 5:
+            game.play(rival.act(game.view()))
+        view = game.view()
+        deals = likely_deals(
+            view._games, 200, SearchParams(200, proposals=1), None, rival._player, np.random.default_rng(0)
+        )
+        deals.rewind()
+        for mover, _, action, *_ in view._games.log(0):
+            if mover != view.seat:
+                checked += (deals.legal_count > 1).sum()
+                assert rival._player.choose(deals, deals.rows).tolist() == [action] * 200
+            deals.step_unchecked(deals.rows, np.full(200, action))
+    assert checked > 1000
+
+
+@pytest.mark.parametrize("variant", ["cross", "sebastopol", "all_fives"])
+def test_master_ignores_hidden_tiles_and_repeats_from_its_seed(variant):
+    game, helper = cross_env.Game(variant, seed=4), cross_env.load_agent("heuristic", seed=0)
+    while not game.over:
+        views = game.view(), game.view().sample(seed=1).view()
+        assert len({cross_env.load_agent("master", seed=2).act(view) for view in views}) == 1
+        game.play(helper.act(game.view()))
+
+
+def perfect_result(game):
+    """Seat 0's result by plain minimax."""
+    if game.over:
+        return (0 in game.winners) - (1 in game.winners)
+    return (min if game.turn else max)(perfect_result(after(game, move)) for move in game.legal_moves())
+
+
+def after(game, move):
+    game = game.copy()
+    game.play(move)
+    return game
+
+
+def test_master_plays_endings_perfectly():
+    # On a network that has learnt next to nothing, so that the solver must do the work.
+    master = cross_env.load_agent(f"master:{DATA / 'agent-v1.onnx'}", seed=0)
+    player, decided = cross_env.load_agent("random", seed=0), 0
+    for seed in range(2000):
+        game = cross_env.Game(seed=seed)
+        while not game.over and (game.boneyard_size or sum(game.hand_sizes) > 7):
+            game.play(player.act(game.view()))
+        results = {move: perfect_result(after(game, move)) for move in game.legal_moves()}
+        if len(set(results.values())) > 1:
+            decided += 1
+            assert results[game.move_name(master.act(game.view()))] == (min if game.turn else max)(results.values())
+    assert decided >= 10
+
+
+@pytest.mark.parametrize("options", [{}, {"variant": "block", "teams": True}], ids=str)
+def test_a_result_weighs_every_legal_move_and_its_own_most(options):
+    master, spread = cross_env.load_agent("master:16", seed=0)._player, 0
+    for seed in range(3):
+        game = cross_env.Game(seed=seed, **options)
+        while not game.over:
+            (result,) = master.search(game._games, game._games.rows)
+            assert sorted(map(game.move_name, result.moves)) == sorted(game.legal_moves())
+            assert result.weights.sum() == pytest.approx(1)
+            assert result.weights[result.moves == result.action] == result.weights.max()
+            assert not (abs(result.values - 0.5) > 0.5).any()
+            spread += result.weights.max() < 0.9
+            game.play(result.action)
+    assert spread > 3
+
+
+def test_a_moves_weight_falls_with_the_evidence_against_it():
+    nan = np.nan
+    outcomes = np.array([[1, 1, 1, 1], [1, 0, 1, 0], [1, 0, nan, nan], [0, 0, 0, 0], [nan] * 4])
+    result = SearchResult(7, np.arange(7, 12), outcomes)
+    np.testing.assert_allclose(result.values, [1, 0.5, 0.5, 0, nan])
+    np.testing.assert_allclose(result.weights / result.weights[0], [1, np.exp(-2), np.exp(-1), 0, 0])
