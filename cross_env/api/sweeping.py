@@ -19,7 +19,7 @@ from cross_env.evaluation.matches import MAX_HANDS
 from cross_env.evaluation.over_seeds import SettingResult, is_rate, learning_curve, means
 from cross_env.learn.run import trainer
 from cross_env.learn.run.logs import BASELINES, COLUMNS, EXPLOITABILITY
-from cross_env.learn.run.metrics_file import read_metrics
+from cross_env.learn.run.metrics_log import read_log
 from cross_env.learn.run.run_folder import RunFolder
 from cross_env.learn.run.sweep_plan import Setting, blaming
 from cross_env.learn.settings.config import Config
@@ -107,7 +107,7 @@ def sweep(
         for setting, runs in zip(settings, grid, strict=True):
             results.append(_result(setting, runs, outcomes, metric, results[0] if results else None))
             if not results[-1].failures:
-                curves[setting.name] = learning_curve([_metrics(job) for job in runs], metric)
+                curves[setting.name] = learning_curve([read_log(job.folder) for job in runs], metric)
         write_atomically(out / TABLE, output.sweep_csv(results))
         if not any(curves.values()):
             warnings.warn(f"the figure is empty: no setting has logged {metric} with every seed", stacklevel=2)
@@ -153,16 +153,12 @@ def _finish(jobs: Sequence[_Job], processes: int) -> dict[Path, float | str]:
     return outcomes
 
 
-def _metrics(job: _Job) -> list[dict[str, float]]:
-    return read_metrics(job.folder) if (job.folder / "metrics.csv").exists() else []
-
-
 def _result(
     setting: Setting, jobs: Sequence[_Job], outcomes: Mapping[Path, Any], metric: str, first: SettingResult | None
 ) -> SettingResult:
     failures = [f"{job.folder}: {cause}" for job in jobs if isinstance(cause := outcomes[job.folder], str)]
     win_rates = [None if isinstance(outcome := outcomes[job.folder], str) else outcome for job in jobs]
-    sides = setting.config.rules.sides
+    sides, logs = setting.config.rules.sides, [read_log(job.folder) for job in jobs]
     return SettingResult(
         name=setting.name,
         settings=setting.changes,
@@ -174,5 +170,5 @@ def _result(
         win_rates=win_rates,
         failures=failures,
         metric=metric,
-        **({} if failures else means(win_rates, first.win_rates if first else None, list(map(_metrics, jobs)), metric)),
+        **({} if failures else means(win_rates, first.win_rates if first else None, logs, metric)),
     )
