@@ -1,6 +1,7 @@
 """The one parser of agents' names. It loads nothing and runs nothing, so it is quick to import."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -32,11 +33,25 @@ class AgentSpec:
         return self.kind in ("module", "program")
 
 
+class Settled(str):
+    """A name whose meaning no folder can put in doubt: a default, or one that was checked when a run began."""
+
+
+EXPERT, HEURISTIC = Settled("expert"), Settled("heuristic")
+
+
 def parse_agent(name: PathLike) -> AgentSpec:
     """Text may be any kind of name, and a `Path` is always a path."""
     if not isinstance(name, str):
         return AgentSpec("path", os.fspath(name), path=Path(name))
     if shipped := _shipped(name):
+        if not isinstance(name, Settled) and _may_be_an_agent(name):
+            has_another_name = name in (*LEVELS, "master")
+            other = f"{name}-{VERSION}" if has_another_name else "rename it"
+            raise ValueError(
+                f"{quote(name)} names both a shipped agent and a file or run here; "
+                f"write ./{name} for yours, or {other} for the shipped one"
+            )
         return shipped
     head, colon, command = name.strip().partition(":")
     if colon and plain_name(head) == "run":
@@ -55,6 +70,20 @@ def parse_shipped(name: object) -> AgentSpec:
     if isinstance(name, str) and ":" not in name and plain_name(name) != "search" and (shipped := _shipped(name)):
         return shipped
     raise _unknown("shipped agent", name)
+
+
+def name_of_path(path: PathLike) -> str:
+    """As text that `parse_agent` takes for that path, and never for a shipped agent or a command."""
+    text = os.fspath(path)
+    word = plain_name(text.partition(":")[0]).removesuffix(f"_{VERSION}")
+    return f"./{text}" if word in (*BASELINES, *LEVELS, "search", "master", "run") else text
+
+
+def _may_be_an_agent(name: str) -> bool:
+    """Any file may, since a solution has no set suffix. A folder of other things, such as a package, may not."""
+    with suppress(OSError):  # the name is too long for a path
+        return Path(name).is_file() or any(Path(name, part).exists() for part in ("agent.onnx", "checkpoints"))
+    return False
 
 
 def _shipped(name: str) -> AgentSpec | None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cross_env.agents.spec import EXPERT
 from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.evaluation.chances import MAX_DEALS, MoveChance, move_chances
 from cross_env.game.game import View, check_turn
@@ -34,7 +35,7 @@ def explained_advice(
 ) -> Advice:
     """As `advise`, with a sentence on how the chances were found."""
     check_turn(view)
-    adviser = resolve_player("expert" if agent is None else agent, view.rules)
+    adviser = resolve_player(EXPERT if agent is None else agent, view.rules)
     if deals is None:
         deals = advice_deals(len(view.legal_moves()), sum(view.hand_sizes) + view.boneyard_size, adviser.name)
     deals = whole_number("deals", deals, 1, MAX_DEALS)

@@ -20,6 +20,7 @@ from cross_env.agents.agent import OutsidePlayer, is_agent
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
+from cross_env.agents.spec import BASELINES, EXPERT, Settled
 from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.evaluation.analysis import Analysis, analyse_decisions
 from cross_env.evaluation.chances import MAX_DEALS
@@ -36,7 +37,7 @@ from cross_env.util.outputs import PLOT, REPORT, Output
 from cross_env.util.seeds import derive_seeds
 from cross_env.util.threads import progress_bar
 
-_BASELINES = ("random", "greedy", "heuristic")
+_BASELINES = tuple(map(Settled, BASELINES))
 _MAX_ENTRANTS = 64
 
 
@@ -169,7 +170,7 @@ def analyse(
     played = record if isinstance(record, Game | Match) else load_record(record)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     seat = None if seat is None else whole_number("seat", seat, 0, played.rules.players - 1)
-    lineup = line_up(["expert" if agent is None else agent], played.rules.to_dict(), seed)
+    lineup = line_up([EXPERT if agent is None else agent], played.rules.to_dict(), seed)
     decisions = analyse_decisions(played, lineup.agents[0], seat, deals, lineup.seed, threads, progress)
     return Analysis(lineup.names[0], deals, decisions, played.rules.match, dict(lineup.agents[0].versions))
 

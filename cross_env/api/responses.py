@@ -9,6 +9,7 @@ from typing import Any
 
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
+from cross_env.agents.spec import name_of_path
 from cross_env.api.loading import AgentLike
 from cross_env.api.own_code import GivenObjects
 from cross_env.api.training import new_config
@@ -50,8 +51,9 @@ def _own_weights(victim: Player, rules: Rules) -> dict[str, Any]:
     """The settings that make a response begin as a copy of its victim, if training can go on from its weights."""
     if not isinstance(victim, NetworkPlayer):
         return {}
-    exported = Path(victim.name)
-    source = str(exported.parent) if exported.name == "agent.onnx" else victim.name  # a run folder has its checkpoints
+    path = Path(victim.name)
+    own = name_of_path(path.parent if path.name == "agent.onnx" else path)  # a run folder has its checkpoints
+    source = next(iter(victim.versions.values()), own)
     try:
         network, observation, _ = initial_weights(source, rules)
     except ValueError:

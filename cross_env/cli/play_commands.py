@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cross_env.agents.spec import EXPERT
 from cross_env.cli.flags import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
 from cross_env.rules.variants import make_rules
 from cross_env.util.checks import real_number, seed_or_random, whole_number
@@ -49,7 +50,7 @@ def _play(arguments: argparse.Namespace) -> None:
         options = {**trained.to_dict(), **options}
     rules = make_rules(**options)
     seat = whole_number("--seat", arguments.seat, 0, rules.players - 1)
-    name = "expert" if name is None else name
+    name = EXPERT if name is None else name
     seeds = derive_seeds("seats", seed, rules.players).tolist()
     agents = [None if other == seat else resolve_player(name, rules, seeds[other]) for other in range(rules.players)]
 

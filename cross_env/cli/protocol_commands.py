@@ -5,12 +5,13 @@ import contextlib
 import os
 import sys
 
+from cross_env.agents.spec import EXPERT
 from cross_env.cli.flags import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "engine", _engine, "answer positions on standard input with moves, in JSON lines")
-    parser.add_argument("--agent", default="expert", help=f"{AGENT_HELP} (default: expert)")
+    parser.add_argument("--agent", default=EXPERT, help=f"{AGENT_HELP} (default: expert)")
     parser.add_argument("--seed", type=count, default=0, metavar="N", help="picks its random choices (default: 0)")
 
     parser = add_command(commands, "vectors", _vectors, "write an agent's inputs and outputs, to check a port against")

@@ -8,6 +8,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from cross_env.agents.spec import HEURISTIC
 from cross_env.cli.flags import Commands, add_command, count, rule_options
 from cross_env.cli.run_flags import add_run_flags, key_and_text, parse_value, run_settings, split_values
 from cross_env.util.checks import quote
@@ -21,7 +22,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--one-at-a-time", action="store_true", help="instead, try the base and each change alone")
     parser.add_argument("--seeds", type=count, default=3, metavar="N", help="runs a setting, from --seed (default: 3)")
     parser.add_argument("--jobs", type=count, metavar="N", help="runs at once (default: one for each core)")
-    parser.add_argument("--against", default="heuristic", metavar="AGENT", help="at the end (default: heuristic)")
+    parser.add_argument("--against", default=HEURISTIC, metavar="AGENT", help="at the end (default: heuristic)")
     parser.add_argument("--hands", type=count, metavar="N", help="hands or matches against it (default: 20000 hands)")
     parser.add_argument("--metric", metavar="NAME", help="the column of metrics.csv to draw (default: a win rate)")
     parser.add_argument("--line", metavar="LABEL=Y", help="a horizontal line in the figure", **several)

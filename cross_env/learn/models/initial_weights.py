@@ -1,6 +1,5 @@
 """The weights that `init` names."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from torch import Tensor
@@ -19,8 +18,7 @@ class InitialWeights(NamedTuple):
 
 
 def initial_weights(source: str, rules: Rules) -> InitialWeights:
-    """A file or folder goes before a shipped opponent of the same name."""
-    spec = parse_agent(Path(source) if Path(source).exists() else source)
+    spec = parse_agent(source)
     if spec.kind not in ("path", "level", "master"):
         raise ValueError(f"{spec.name} has no weights to start from; init takes a level, a run or a checkpoint")
     checkpoint = read_checkpoint(spec.path or weights_path(spec.target, rules))
