@@ -104,6 +104,7 @@ def assert_master_searches(path):
 
 
 def test_a_module_without_values_exports_and_master_can_search_on_it(tmp_path):
+    torch.manual_seed(0)  # some random networks throw away too few endings to show that the search saves them
     module = own_code.NoValue(168, 51)
     path = cross_env.export(module, tmp_path / "a.onnx")
     assert module.training
