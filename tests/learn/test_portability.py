@@ -67,20 +67,22 @@ def test_a_file_exported_from_expert_v1_keeps_the_outputs_that_it_had(tmp_path):
     assert game.over
 
 
-@pytest.mark.parametrize("observation", ["basic", "history"])
-@pytest.mark.parametrize("options", [*EXTREME_GAMES[6:], {"variant": "double_cross", "match": True}], ids=str)
-def test_the_suit_network_exports_with_plain_operators(options, observation, tmp_path):
+@pytest.mark.parametrize(
+    ("options", "observation"),
+    [({"variant": "all_fives", "teams": True}, "basic"), ({"variant": "double_cross", "match": True}, "history")],
+    ids=str,
+)
+def test_the_suit_network_exports_with_the_same_moves(options, observation, tmp_path):
     torch.manual_seed(0)
     network = suit_network(observation=observation, width=8, **options)
     for weights in network.parameters():
         torch.nn.init.normal_(weights, std=0.3)
-    assert_plain(cross_env.export(network, tmp_path / "agent.onnx", observation=observation, **options))
+    assert_same_moves_in_tract(cross_env.export(network, tmp_path / "agent.onnx", observation=observation, **options))
 
 
-def test_an_old_export_becomes_plain_and_keeps_its_metadata(tmp_path):
+def test_an_old_export_loads_in_tract_once_exported_again_and_keeps_its_metadata(tmp_path):
     old = DATA / "agent-v1.onnx"
     path = cross_env.export(old, tmp_path / "agent.onnx")
-    assert_plain(path)
     assert_same_moves_in_tract(path, cross_env.load_agent(old))
     assert onnx.load(path).metadata_props == onnx.load(old).metadata_props
 

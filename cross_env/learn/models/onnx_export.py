@@ -3,7 +3,7 @@
 import copy
 import logging
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -13,12 +13,10 @@ import torch
 from cross_env.agents.baselines import Baseline
 from cross_env.agents.universal_player import UniversalNetwork
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, GameArray
-from cross_env.learn.models.suit_network import SuitNetwork
 from cross_env.learn.models.torch_network import TorchNetwork
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network
 from cross_env.networks.onnx_network import OnnxNetwork
-from cross_env.networks.suit import suit_model, suit_weights
 from cross_env.util.arrays import Array
 
 _OPSET = 18
@@ -28,29 +26,9 @@ def to_onnx(network: Network) -> bytes:
     if isinstance(network, UniversalNetwork):
         return network.model
     if isinstance(network, OnnxNetwork):
-        model = onnx.load_from_string(network.model)
-        metadata = {entry.key: entry.value for entry in model.metadata_props}
-        return _as_plain_suit_network(network, suit_weights(model), metadata) or _without_notes(model)
+        return _without_notes(onnx.load_from_string(network.model))
     assert isinstance(network, TorchNetwork)
-    module, metadata = network.policy.network, write_metadata(AGENT_FORMAT, network.encoding, network.training)
-    weights = None
-    if isinstance(module, SuitNetwork):
-        weights = {name: tensor.float().cpu().numpy() for name, tensor in module.state_dict().items()}
-    return _as_plain_suit_network(network, weights, metadata) or _by_torchs_exporter(network, metadata)
-
-
-def _as_plain_suit_network(
-    network: Network, weights: Mapping[str, Array] | None, metadata: Mapping[str, str]
-) -> bytes | None:
-    """None unless the weights of a suit network are all that there is to it."""
-    if weights is None:
-        return None
-    try:
-        content = suit_model(network.encoding, weights, metadata)
-        _verify(network, content, *_some_positions(network))
-    except (KeyError, ValueError):  # its user has changed its layers
-        return None
-    return content
+    return _by_torchs_exporter(network, write_metadata(AGENT_FORMAT, network.encoding, network.training))
 
 
 def _by_torchs_exporter(network: TorchNetwork, metadata: dict[str, str]) -> bytes:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from cross_env.networks.suit import BY_SUIT, OVERALL
+from cross_env.networks.versions import BY_SUIT, OVERALL
 from cross_env.rules.encodings import END_FLAGS, Encoding
 from cross_env.rules.notation import tile_number
 
