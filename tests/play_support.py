@@ -55,10 +55,10 @@ def until(condition):
 @contextmanager
 def serving(*own_agents, seed=SEED, pace=0, tables=":memory:", port=0):
     """The address of a server whose every table has the deal of `seed`."""
-    from cross_env.play.roster import Roster
     from cross_env.play.server import listening
     from cross_env.play.server.lobby import Lobby
     from cross_env.play.server.store import Store
+    from cross_env.play.table.roster import Roster
 
     lobby = Lobby(Store(tables), Roster(own_agents), pace, seed)
     with listening.listen("127.0.0.1", port) as listener, closing(lobby):

@@ -41,7 +41,7 @@ def _play(arguments: argparse.Namespace) -> None:
     from cross_env.game.game import Game
     from cross_env.game.match import Match
     from cross_env.game.record_format import record_output
-    from cross_env.play.roster import title_of
+    from cross_env.play.table.roster import title_of
     from cross_env.play.terminal import play_at_prompt
     from cross_env.util.seeds import derive_seeds
 
@@ -90,8 +90,8 @@ def _serve(arguments: argparse.Namespace) -> None:
         raise ValueError(
             f"serve needs {error.name}: install the 'serve' extra, or pip install fastapi uvicorn platformdirs"
         ) from None
-    from cross_env.play.roster import Roster
     from cross_env.play.server.lobby import Lobby
+    from cross_env.play.table.roster import Roster
 
     roster = Roster(arguments.agent)
     with listening.listen(arguments.host, port) as listener:

@@ -15,7 +15,7 @@ from client_support import POSITION
 import cross_env
 from cross_env.agents.agent import as_agent
 from cross_env.cli import main
-from cross_env.play.roster import Roster
+from cross_env.play.table.roster import Roster
 
 VIEW = cross_env.View.from_moves(**POSITION)
 BOT = """
@@ -134,7 +134,7 @@ def test_a_servers_tables_share_one_process_and_never_see_the_command(tmp_path):
     bot = Bot(tmp_path)
     roster = Roster([f"{bot.name} --level=3", f"Mine={bot.name}"])
     assert list(roster.opponents)[-2:] == ["Bot", "Mine"]
-    seats = [roster.seat("Bot", VIEW.rules, seed) for seed in range(3)]
+    seats = [roster.new_agent("Bot", VIEW.rules, seed) for seed in range(3)]
     assert [VIEW.move_name(as_agent(player).act(VIEW)) for player in seats] == ["5-1"] * 3
     assert len(bot.noted(int)) == 1
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from cross_env.game.game import Game
 from cross_env.play.limits import LONGEST_NAME
-from cross_env.play.roster import Roster
 from cross_env.play.table.page_data import Json, guide, point, position
+from cross_env.play.table.roster import Roster
 from cross_env.play.table.rule_choices import offered_rules, settle
 from cross_env.render import rulebook, style, words
 from cross_env.rules.variants import MAX_PLAYERS, VARIANTS, Rules

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from cross_env.game.game import Game
 from cross_env.game.match import Match
 from cross_env.play.limits import MAX_OPEN_TABLES
-from cross_env.play.roster import Roster
-from cross_env.play.seating import FRIEND, HOST, Occupant, new_secret, token_from
 from cross_env.play.server.store import Store
 from cross_env.play.table.refusals import Conflict, Damaged, NotFound, Refusal
+from cross_env.play.table.roster import Roster
 from cross_env.play.table.rule_choices import check_target
+from cross_env.play.table.seating import FRIEND, HOST, Occupant, new_secret, token_from
 from cross_env.play.table.table import Seat, Table, TableContext
 from cross_env.rules.variants import Rules
 

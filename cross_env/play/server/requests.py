@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 
 from cross_env.play.limits import MAX_RECORD_BYTES, MAX_REQUEST_BYTES
-from cross_env.play.seating import check_name
 from cross_env.play.server.lobby import Lobby
 from cross_env.play.server.long_jobs import LongJobs
 from cross_env.play.table.refusals import TooLarge, WrongFormat
+from cross_env.play.table.seating import check_name
 from cross_env.rules.deals import check_list, check_mapping
 from cross_env.util.checks import quote, whole_number
 from cross_env.util.files import decode, parse_json

@@ -11,9 +11,9 @@ from cross_env.agents.player import Player
 from cross_env.game.game import Game, View
 from cross_env.game.match import Match
 from cross_env.game.records import replay
-from cross_env.play.roster import Roster
-from cross_env.play.seating import FRIEND, Occupant, new_secret
 from cross_env.play.table.refusals import Conflict, Refusal, TryAgain
+from cross_env.play.table.roster import Roster
+from cross_env.play.table.seating import FRIEND, Occupant, new_secret
 
 _log = logging.getLogger(__name__)
 
@@ -251,7 +251,7 @@ class Table:
         roster, key = self._context.roster, (view.seat, title)
         try:
             if key not in self._agents:
-                self._agents[key] = roster.seat(title, view.rules, self._context.seed)
+                self._agents[key] = roster.new_agent(title, view.rules, self._context.seed)
             with roster.thinking(self._agents[key]):
                 actions = self._agents[key].choose(view._games, view._games.rows)
             return int(view._games.check_actions(view._games.rows, actions)[0])

@@ -11,7 +11,7 @@ from cross_env.agents.program import ProgramPlayer
 from cross_env.agents.spec import parse_agent
 from cross_env.api.loading import resolve_player
 from cross_env.play.limits import LONGEST_NAME, SEARCH_DEALS, SEARCHES_AT_ONCE
-from cross_env.play.seating import FRIEND
+from cross_env.play.table.seating import FRIEND
 from cross_env.render.words import capitalised
 from cross_env.rules.variants import Rules
 from cross_env.util.checks import quote
@@ -84,7 +84,7 @@ class Roster:
         """Searches take turns, which bounds their memory. Other agents never wait."""
         return self._searches if agent.searches else nullcontext()
 
-    def seat(self, title: str, rules: Rules, seed: int | None) -> Player:
+    def new_agent(self, title: str, rules: Rules, seed: int | None) -> Player:
         """An agent for one seat alone, since tables think at the same time."""
         opponent = self.opponents[self.check(title, rules)]
         # A program keeps no state, so one process serves every table.
