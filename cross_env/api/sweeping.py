@@ -18,6 +18,7 @@ from cross_env.evaluation import output, plots
 from cross_env.evaluation.matches import MAX_HANDS
 from cross_env.evaluation.over_seeds import SettingResult, is_rate, learning_curve, means
 from cross_env.learn.run import trainer
+from cross_env.learn.run.fingerprints import fingerprint, plays_by_its_files_alone
 from cross_env.learn.run.logs import BASELINES, COLUMNS, EXPLOITABILITY
 from cross_env.learn.run.metrics_log import read_log
 from cross_env.learn.run.run_folder import RunFolder
@@ -25,7 +26,7 @@ from cross_env.learn.run.sweep_plan import Setting, blaming
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config
 from cross_env.util.checks import one_of, whole_number
-from cross_env.util.files import parse_json, read_text, write_atomically
+from cross_env.util.files import parse_json, read_text, unless_held_open, write_atomically
 from cross_env.util.jobs import Report, in_processes
 from cross_env.util.outputs import PLOT, Output
 from cross_env.util.seeds import derive_seed
@@ -53,24 +54,57 @@ class _Job(NamedTuple):
     def _note(self) -> Path:
         return self.folder / "evaluation.json"
 
+    @property
+    def _sources(self) -> Path:
+        return self.folder / ".sources.json"
+
+    def _key(self) -> dict[str, Any]:
+        """All that the evaluation depends on."""
+        played_by = [fingerprint(name) for name in (RunFolder(self.folder).agent, self.against)]
+        return {"release": __version__, "asked": self._question, "played_by": played_by}
+
     def run(self, report: Report) -> float:
         config = self.config
 
         def tell(run: Any) -> None:
             report(run.steps / config.steps if config.steps else run.metrics["seconds"] / config.seconds)
 
+        if not RunFolder(self.folder).config.exists():
+            names = filter(None, [config.init, *config.opponents.names])
+            write_atomically(self._sources, json.dumps({name: fingerprint(name) for name in names}))
         agent = train(config.to_dict(), self.folder, resume="auto", progress=False, callback=tell)
+        key = self._key()
         (result,) = evaluate(agent, **self._question, threads=config.run.threads, **config.rules.to_dict())
-        write_atomically(self._note, json.dumps({"release": __version__, "asked": self._question, **asdict(result)}))
+        write_atomically(self._note, json.dumps(key | asdict(result)))
         return result.win_rate
+
+    def check_trained_alike(self) -> None:
+        """Runs that are there already must be the ones that this command would make."""
+        folder = RunFolder(self.folder)
+        if not folder.config.exists():
+            return
+        if not self.config.trains_like(folder.read_config()):
+            raise ValueError(f"{self.folder} was trained with other settings; repeat those, or choose a new folder")
+        for name, then in _read_note(self._sources).items():
+            try:
+                changed = fingerprint(name) != then
+            except ValueError:  # it is gone, which a finished run does not mind
+                continue
+            if changed:
+                raise ValueError(f"{name} has changed since {self.folder} was trained with it; choose a new folder")
 
     def known_win_rate(self) -> float | None:
         """The note only saves time: one that does not answer this question is made again."""
-        with suppress(ValueError, KeyError, TypeError):
-            note = parse_json(read_text(self._note, "evaluation"), "evaluation")
-            if (note["release"], note["asked"]) == (__version__, self._question):
-                return float(note["win_rate"]) if RunFolder(self.folder).agent.exists() else None
-        return None
+        note = _read_note(self._note)
+        known = plays_by_its_files_alone(self.against) and note and self._key().items() <= note.items()
+        return rate if known and isinstance(rate := note.get("win_rate"), float) else None
+
+
+def _read_note(path: Path) -> dict[str, Any]:
+    """Empty if it is missing or damaged."""
+    with suppress(ValueError, TypeError):
+        return dict(parse_json(read_text(path, "note"), "note"))
+    return {}
 
 
 def sweep(
@@ -108,12 +142,14 @@ def sweep(
             results.append(_result(setting, runs, outcomes, metric, results[0] if results else None))
             if not results[-1].failures:
                 curves[setting.name] = learning_curve([read_log(job.folder) for job in runs], metric)
-        write_atomically(out / TABLE, output.sweep_csv(results))
+        with unless_held_open(out / TABLE):
+            write_atomically(out / TABLE, output.sweep_csv(results))
         if not any(curves.values()):
             warnings.warn(f"the figure is empty: no setting has logged {metric} with every seed", stacklevel=2)
         if is_rate(metric) and not lines and len({result.even_share for result in results}) == 1:
             lines = {"even share": results[0].even_share}
-        figure.write(plots.sweep_plot(curves, metric, seeds, lines, file_format))
+        with unless_held_open(plot):
+            figure.write(plots.sweep_plot(curves, metric, seeds, lines, file_format))
     return results
 
 
@@ -123,13 +159,9 @@ def _checked_jobs(setting: Setting, seeds: int, out: Path, against: str, hands: 
     with blaming(setting.changes):
         resolve_player(against, rules)
         for seed in range(first.seed, first.seed + seeds):
-            folder, config = (
-                RunFolder(out / setting.folder / f"seed-{seed}"),
-                make_config(first.to_dict(), {"seed": seed}),
-            )
-            if folder.config.exists() and not config.trains_like(folder.read_config()):
-                raise ValueError(f"{folder.path} was trained with other settings; repeat those, or choose a new folder")
-            jobs.append(_Job(folder.path, config, against, hands))
+            config = make_config(first.to_dict(), {"seed": seed})
+            jobs.append(_Job(out / setting.folder / f"seed-{seed}", config, against, hands))
+            jobs[-1].check_trained_alike()
         if not all(RunFolder(job.folder).agent.exists() for job in jobs):
             trainer.try_out(first, GivenObjects().own_code(first))
     return jobs

@@ -121,6 +121,43 @@ def test_a_finished_sweep_draws_any_metric_without_touching_a_run(finished, tmp_
 
 
 @posix_only
+def test_an_evaluation_is_reused_only_for_the_same_content(finished, tmp_path, capsys, monkeypatch):
+    def win_rate(opponent):
+        words = "--vary", "ppo.learning_rate=0.01", "--seeds", 1, "--against", opponent, "--json"
+        return json.loads(sweep(capsys, finished, *words).out)[0]["win_rate"]
+
+    def truth(opponent):
+        return cross_env.evaluate(run, opponent, 400, json.loads(note.read_text())["asked"]["seed"])[0].win_rate
+
+    run, rival = finished / "ppo.learning_rate=0.01" / "seed-0", tmp_path / "rival.onnx"
+    note = run / "evaluation.json"
+    shutil.copy(finished / "ppo.learning_rate=1e-05" / "seed-0" / "agent.onnx", rival)
+    first = win_rate(rival)
+    cross_env.export("expert", rival)
+    assert win_rate(rival) == truth(rival) != first
+    written = note.stat().st_mtime_ns
+    assert win_rate(rival) == truth(rival) and note.stat().st_mtime_ns == written
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    rates = set()
+    for index in (0, -1):
+        code = f"class Bot:\n    def act(self, view): return view.legal_moves()[{index}]"
+        (tmp_path / "changing.py").write_text(code)
+        rates.add(win_rate("changing:Bot"))
+    assert len(rates) == 2
+
+
+@posix_only
+def test_runs_are_not_reused_once_their_first_weights_have_changed(finished, tmp_path, capsys):
+    one, other = (checkpoints(run)[-1] for run in finished.glob("*=0.01/seed-*"))
+    words = "--init", shutil.copy(one, tmp_path / "first.safetensors"), "--seeds", 1, "--steps", 512
+    assert sweep(capsys, tmp_path / "out", *words).out == sweep(capsys, tmp_path / "out", *words).out
+    shutil.copy(other, tmp_path / "first.safetensors")
+    assert "first.safetensors has changed since" in sweep(capsys, tmp_path / "out", *words, status=2).err
+
+
+@posix_only
 def test_other_settings_for_the_same_folder_are_refused(finished, capsys):
     before = contents(finished)
     assert "was trained with other settings" in sweep(capsys, finished, *VARIED, "--set", "clip=0.1", status=2).err

@@ -82,6 +82,23 @@ def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):
     assert len(refusals) == 2
 
 
+@pytest.mark.filterwarnings("ignore:flock not supported")
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS])
+def test_a_run_works_and_keeps_others_out_where_there_is_no_flock(code, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    def intrude(run):
+        with pytest.raises(ValueError, match=r"another run is using.*which you can delete"):
+            cross_env.train(out=tmp_path, resume=True)
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    with pytest.raises(ZeroDivisionError):
+        cross_env.train(SMALL, tmp_path, callback=intrude)
+    assert cross_env.train(out=tmp_path, resume=True).is_file()
+
+
 def test_a_folder_with_other_files_is_left_alone(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     before = contents(tmp_path)

@@ -5,15 +5,15 @@ from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, SoftFileLock, Timeout
 
 from cross_env.learn.algorithm.league import most_crowded
 from cross_env.learn.models.checkpoints import Checkpoint, checkpoint_file, checkpoint_path, checkpoints_in
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config, read_toml
-from cross_env.util.files import write_atomically
+from cross_env.util.files import unless_held_open, write_atomically
 
-_LOCK = ".lock"
+_LOCK, _SOFT_LOCK = ".lock", ".in-use"
 
 
 def fresh_folder(name: str) -> Path:
@@ -41,19 +41,30 @@ class RunFolder:
 
     @contextmanager
     def claim(self) -> Iterator[None]:
-        """The operating system holds the lock, so a killed run leaves none behind."""
         if self.path.exists() and not self.path.is_dir():
             raise ValueError(f"{self.path} is a file, not a run folder")
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(self.path / _LOCK).acquire(timeout=0)
-        except Timeout:
-            raise ValueError(f"another run is using {self.path}") from None
+            lock = self._lock()
+        except Timeout as error:
+            raise ValueError(
+                f"another run is using {self.path}; or, if its file system has no locks, a killed run has left "
+                f"{error.lock_file}, which you can delete"
+            ) from None
         with lock:
             if self.config.exists():
                 for scratch in self.path.glob("**/.*.partial"):
                     scratch.unlink()
             yield
+
+    def _lock(self) -> AcquireReturnProxy:
+        """The operating system holds it, so a killed run leaves none behind."""
+        try:
+            return FileLock(self.path / _LOCK).acquire(timeout=0)
+        except Timeout:
+            raise
+        except (NotImplementedError, OSError):  # some cluster file systems have no flock, so a file's presence serves
+            return SoftFileLock(self.path / _SOFT_LOCK).acquire(timeout=0)
 
     def check_free(self) -> None:
         """As `check_unused`, for one who holds no claim. It makes no file."""
@@ -84,4 +95,5 @@ class RunFolder:
         steps = [steps for steps in checkpoints_in(self.path) if steps <= checkpoint.steps]
         while len(steps) > checkpoint.config.run.keep_checkpoints:
             steps.remove(crowded := most_crowded(steps))
-            checkpoint_path(self.path, crowded).unlink()
+            with unless_held_open(path := checkpoint_path(self.path, crowded)):
+                path.unlink()
