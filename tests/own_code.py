@@ -71,3 +71,7 @@ class AlwaysPasses:
 
 def misshapen(moves):
     return moves.rewards + moves.observation
+
+
+def with_absolute_error(batch):
+    return batch.loss + 0.1 * (batch.value - batch.returns).abs().mean()

@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 from cross_env.agents.agent import is_agent
+from cross_env.agents.demonstrations import Choices, read_demonstrations
 from cross_env.agents.player import Player
 from cross_env.api.loading import resolve_player
 from cross_env.learn.algorithm.learner import OwnCode
@@ -25,7 +26,7 @@ class GivenObjects:
         if "options" in key.split("."):
             return value
         if isinstance(value, Mapping):
-            return {name: self.named(item, plain_name(str(name))) for name, item in value.items()}
+            return {self.named(name): self.named(item, plain_name(str(name))) for name, item in value.items()}
         if isinstance(value, list | tuple):
             return [self.named(item, key) for item in value]
         if not (callable(value) or is_agent(value) or isinstance(value, Player)):
@@ -47,12 +48,27 @@ class GivenObjects:
 
     def own_code(self, config: Config) -> OwnCode:
         network = self._find(config.network.name, "network") if is_from_python(config.network.name) else None
-        shaping = None
-        if name := config.shaping:
-            shaping = self._find(name, "shaping") if is_from_python(name) else import_object(name)
-            check_function(shaping, "shaping", "the moves")
+        shaping = self._function(config.shaping, "shaping", "the moves")
+        loss = self._function(config.loss, "loss", "the batch")
         agents = (self._find(name, "opponents") if is_from_python(name) else name for name in config.opponents.names)
-        return OwnCode(network, shaping, [resolve_player(agent, config.rules, config.seed) for agent in agents])
+        opponents = [resolve_player(agent, config.rules, config.seed) for agent in agents]
+        return OwnCode(network, shaping, opponents, loss, _demonstrations(config))
+
+    def _function(self, name: str | None, keyword: str, argument: str) -> Any:
+        if name is None:
+            return None
+        function = self._find(name, keyword) if is_from_python(name) else import_object(name)
+        check_function(function, keyword, argument)
+        return function
+
+
+def _demonstrations(config: Config) -> Choices | None:
+    if config.imitate is None:
+        return None
+    found = read_demonstrations(config.imitate, config.encoding)
+    if (reward := found.about.get("reward")) != config.reward:
+        raise ValueError(f"cannot imitate {config.imitate}: its reward is {quote(reward)}, not {config.reward!r}")
+    return found.choices
 
 
 def check_function(function: Any, keyword: str, argument: str) -> None:

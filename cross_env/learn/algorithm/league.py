@@ -1,16 +1,16 @@
 """A run's opponents: the agents that it was given, and snapshots of its own past."""
 
-import copy
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
-from cross_env.learn.algorithm.rollout import decide
+from cross_env.learn.algorithm.actor_critic import frozen_copy
+from cross_env.learn.algorithm.rollout import Opponents, chosen_actions, decide
 from cross_env.learn.algorithm.training_env import TrainingEnv
-from cross_env.learn.models.policies import Forward
 from cross_env.learn.settings.config import OpponentsConfig
 from cross_env.util.arrays import Array
 from cross_env.util.seeds import draw_seed
@@ -24,13 +24,15 @@ def most_crowded(steps: Sequence[int]) -> int:
 class _Snapshot(Player):
     """Samples its moves, as the learner did."""
 
-    def __init__(self, env: TrainingEnv, forward: Forward, seed: int) -> None:
-        super().__init__("a snapshot", seed)
-        self._env, self._forward = env, forward
+    def __init__(self, env: TrainingEnv, module: nn.Module) -> None:
+        super().__init__("a snapshot", 0)
+        self._env, self._module = env, module
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        inputs = self._env.policy.inputs(*games.observe(self._env.encoding, rows))
-        return decide(self._forward, inputs, self._rng).actions
+        policy = self._env.policy
+        inputs = policy.inputs(*games.observe(policy.encoding, rows))
+        with torch.no_grad(), self._env.precision():
+            return chosen_actions(policy, inputs, decide(policy, self._module, inputs)["column"].cpu().numpy())
 
 
 class League:
@@ -38,19 +40,28 @@ class League:
         self._config, self.players = config, players
         self._snapshots: dict[int, nn.Module] = {}  # by the update at which each was taken
 
-    def note(self, module: nn.Module, update: int) -> None:
+    def take_snapshot_if_due(self, module: nn.Module, update: int) -> None:
         if self._config.snapshots and (update % self._config.snapshot_updates == 0 or not self._snapshots):
-            self._snapshots[update] = copy.deepcopy(module).eval().requires_grad_(False)
+            self._snapshots[update] = frozen_copy(module)
             if len(self._snapshots) > self._config.snapshots:
                 del self._snapshots[most_crowded(sorted(self._snapshots))]
 
-    def opponents(self, env: TrainingEnv, rng: np.random.Generator) -> list[Player]:
+    def opponents(self, env: TrainingEnv, rng: np.random.Generator) -> Opponents:
         """For one rollout. It meets one snapshot, since many would each get too few games to be quick."""
         players = [player.fork(draw_seed(rng)) for player in self.players]
+        weights = list(self._config.weights or [1.0] * len(players))
         if self._snapshots:
-            snapshot = self._snapshots[rng.choice(sorted(self._snapshots))]
-            players.append(_Snapshot(env, env.policy.forward(snapshot), draw_seed(rng)))
-        return players
+            players.append(_Snapshot(env, self._snapshots[rng.choice(sorted(self._snapshots))]))
+            weights.append(float(np.mean(weights or 1)))
+        if not players:
+            return []
+        # Each opponent gets a run of games. The ends of the runs wander, so that small shares are right on average.
+        rows, sides = env.games.rows, env.rules.sides
+        ends = np.cumsum(weights) / sum(weights) * self._config.share * len(rows)
+        met = ends.searchsorted(rows - rows % sides + rng.random() * sides, "right")
+        if self._config.share == 1:
+            met = met.clip(max=len(players) - 1)
+        return [(player, met == index) for index, player in enumerate(players)]
 
     def state(self) -> dict[str, Tensor]:
         saved = ((update, snapshot.state_dict()) for update, snapshot in self._snapshots.items())
@@ -58,5 +69,5 @@ class League:
 
     def restore(self, module: nn.Module, state: Mapping[str, Tensor]) -> None:
         for update in {name.partition(".")[0] for name in state}:
-            snapshot = self._snapshots[int(update)] = copy.deepcopy(module).eval().requires_grad_(False)
+            snapshot = self._snapshots[int(update)] = frozen_copy(module)
             snapshot.load_state_dict({name: state[f"{update}.{name}"] for name in snapshot.state_dict()})

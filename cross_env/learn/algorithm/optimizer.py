@@ -7,8 +7,13 @@ Muon uses bfloat16, which most CPUs emulate slowly.
 from collections.abc import Mapping
 from itertools import accumulate
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+
+from cross_env.learn.distributed.accelerator import Replayer, upload
+from cross_env.learn.models.rows import Rows
+from cross_env.learn.settings.config import PpoConfig
 
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -29,57 +34,68 @@ def _wide(matrix: Tensor) -> Tensor:
     return matrix.T if matrix.shape[0] > matrix.shape[1] else matrix
 
 
+class _Stack:
+    """Matrices of about one size, which are orthogonalised together, in place."""
+
+    def __init__(self, matrices: list[Tensor]) -> None:
+        self._matrices, (rows, columns) = matrices, zip(*(matrix.shape for matrix in matrices), strict=True)
+        self._padded = matrices[0].new_zeros(len(matrices), max(rows), max(columns))
+        self._places = [place[:high, :wide] for place, high, wide in zip(self._padded, rows, columns, strict=True)]
+        # This makes a step about as large as Adam's, so that one learning rate serves both.
+        self._scales = 0.2 * self._padded.new_tensor(columns).sqrt().view(-1, 1, 1)
+
+    def orthogonalise(self) -> None:
+        torch._foreach_copy_(self._places, self._matrices)
+        torch.mul(_orthogonalise(self._padded), self._scales, out=self._padded)
+        torch._foreach_copy_(self._matrices, self._places)
+
+
 class Optimizer:
     """`step` takes the gradients of `parameters`, flattened in that order."""
 
-    def __init__(self, network: nn.Module, kind: str) -> None:
-        trained = {name: weights for name, weights in network.named_parameters() if weights.requires_grad}
-        if not trained:
-            raise ValueError("the network has no weights to train")
-        self._matrices = [name for name, w in trained.items() if kind == "muon" and w.ndim == 2 and min(w.shape) > 1]
-        self._others = [name for name in trained if name not in self._matrices]
-        self.parameters = [trained[name] for name in self._matrices + self._others]
+    def __init__(self, trained: Mapping[str, Tensor], config: PpoConfig) -> None:
+        matrices = [name for name, weights in trained.items() if weights.ndim == 2 and min(weights.shape) > 1]
+        self._config, self._matrices = config, matrices if config.optimizer == "muon" else []
+        self.parameters = [trained[name] for name in dict.fromkeys([*self._matrices, *trained])]
         self._starts = [0, *accumulate(weights.numel() for weights in self.parameters)]
-        self._split, self._steps = self._starts[len(self._matrices)], 0
-        self._first, self._second, self._update = torch.zeros(3, self._starts[-1], device=self.parameters[0].device)
-
-        # Matrices of about one size are stacked, to be orthogonalised together.
-        groups: dict[int, list[tuple[Tensor, Tensor]]] = {}
-        for weights, update in zip(self.parameters, self._shaped(self._update)[: len(self._matrices)], strict=False):
-            groups.setdefault(max(min(weights.shape) - 1, 31).bit_length(), []).append(
-                (_wide(weights.data), _wide(update))
-            )
-        self._groups = list(groups.values())
-        self._other_updates = self._shaped(self._update)[len(self._matrices) :]
+        self._split, self._steps, self._device = self._starts[len(self._matrices)], 0, self.parameters[0].device
+        self._first, self._second, self._update = torch.zeros(3, self._starts[-1], device=self._device)
+        self._updates, self._replay = self._shaped(self._update), Replayer(self._device.type == "cuda")
+        groups: dict[int, list[Tensor]] = {}
+        for update in self._updates[: len(self._matrices)]:
+            groups.setdefault(max(min(update.shape) - 1, 31).bit_length(), []).append(_wide(update))
+        self._stacks = [_Stack(group) for group in groups.values()]
 
     def _shaped(self, flat: Tensor) -> list[Tensor]:
         pairs = zip(self._starts, self.parameters, strict=False)
         return [flat[start : start + weights.numel()].view(weights.shape) for start, weights in pairs]
 
-    def step(self, gradient: Tensor, learning_rate: float, weight_decay: float) -> None:
+    def step(self, gradient: Tensor, learning_rate: float) -> Tensor:
+        """Returns the gradient's norm."""
         self._steps += 1
-        self._step_adam(gradient, learning_rate)
-        muon = slice(self._split)
-        momentum = self._first[muon].lerp_(gradient[muon], 1 - _MOMENTUM)
-        torch.lerp(gradient[muon], momentum, _MOMENTUM, out=self._update[muon])
-        for group in self._groups:
-            stack = gradient.new_zeros(len(group), *(max(w.shape[axis] for w, _ in group) for axis in (0, 1)))
-            for place, (_, update) in enumerate(group):
-                stack[place, : update.shape[0], : update.shape[1]] = update
-            stack = _orthogonalise(stack).mul_(learning_rate)
-            for place, (weights, _) in enumerate(group):
-                # The factor makes a step about as large as Adam's, so that one learning rate serves both.
-                rows, columns = weights.shape
-                weights.mul_(1 - learning_rate * weight_decay)
-                weights.sub_(stack[place, :rows, :columns], alpha=0.2 * columns**0.5)
+        numbers = np.array([learning_rate, *(1 - beta**self._steps for beta in _BETAS)], np.float32)
+        return self._replay("step", self._step, {"gradient": gradient, "numbers": upload(numbers, self._device)})
 
-    def _step_adam(self, gradient: Tensor, learning_rate: float) -> None:
-        adam, (first, second) = slice(self._split, None), (1 - beta**self._steps for beta in _BETAS)
+    @torch.no_grad()
+    def _step(self, rows: Rows) -> Tensor:
+        norm, (learning_rate, first_bias, second_bias) = rows["gradient"].norm(), rows["numbers"]
+        gradient = rows["gradient"] * (self._config.max_grad_norm / (norm + 1e-6)).clamp(max=1)
+        muon, adam = slice(self._split), slice(self._split, None)
+
         mean = self._first[adam].lerp_(gradient[adam], 1 - _BETAS[0])
         square = self._second[adam].lerp_(gradient[adam].square(), 1 - _BETAS[1])
-        torch.div(mean * (learning_rate / first), (square / second).sqrt_().add_(1e-8), out=self._update[adam])
-        for weights, update in zip(self.parameters[len(self._matrices) :], self._other_updates, strict=True):
-            weights.data.sub_(update)
+        torch.div(mean / first_bias, (square / second_bias).sqrt_().add_(1e-8), out=self._update[adam])
+
+        momentum = self._first[muon].lerp_(gradient[muon], 1 - _MOMENTUM)
+        torch.lerp(gradient[muon], momentum, _MOMENTUM, out=self._update[muon])
+        for stack in self._stacks:
+            stack.orthogonalise()
+        if count := len(self._matrices):
+            torch._foreach_add_(self._updates[:count], self.parameters[:count], alpha=self._config.weight_decay)
+
+        self._update *= learning_rate
+        torch._foreach_sub_(self.parameters, self._updates)
+        return norm
 
     def state(self) -> dict[str, Tensor]:
         """Views of its own memory, but for the counts of steps."""

@@ -1,125 +1,126 @@
-"""Playing games with the current policy, and giving each seat the credit for its own moves."""
+"""Playing games with the current policy."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
+from torch import nn
 
 from cross_env.agents.player import Player
+from cross_env.learn.algorithm.actor_critic import ActorCritic
+from cross_env.learn.algorithm.advantages import lambda_returns, normalised
+from cross_env.learn.algorithm.minibatches import Samples
 from cross_env.learn.algorithm.training_env import TrainingEnv
-from cross_env.learn.models.policies import Forward, Inputs
+from cross_env.learn.distributed.accelerator import start_download, upload
+from cross_env.learn.models.policies import Policy
+from cross_env.learn.models.rows import Rows, join_rows
 from cross_env.learn.settings.rewards import Shaping, Transitions, shaped
 from cross_env.util.arrays import Array
 
-_SELF_PLAY = -1
+Opponents = Sequence[tuple[Player, Array]]  # each with the games in which it plays every side but the learner's
 
 
-class Decisions(NamedTuple):
-    """N decisions of a network."""
-
-    inputs: Inputs
-    choices: Array  # (N,): the place of the chosen move among its decision's
-    log_probs: Array  # (N,)
-    values: Array  # (N,)
-
-    @property
-    def actions(self) -> Array:
-        return self.inputs.actions[self.inputs.starts + self.choices]
+def decide(policy: Policy, module: nn.Module, inputs: object) -> Rows:
+    """Sample a column of logits for each decision, or -1 where the network's output is not finite."""
+    logits, value, _ = policy.forward(module, inputs)
+    gumbel_noise = -(-torch.rand_like(logits).clamp(min=1e-20).log()).log()
+    column = (logits + gumbel_noise).argmax(1)
+    log_prob = logits.log_softmax(1).gather(1, column[:, None])[:, 0]
+    column = torch.where((log_prob + value).isfinite(), column, -1)
+    return {"column": column, "log_prob": log_prob, "logits": logits, "value": value}
 
 
-class Samples(NamedTuple):
-    """The decisions of a rollout, with what they led to."""
-
-    decisions: Decisions
-    returns: Array  # (N,): the λ-return, or NaN where the rollout ended too soon to say
-
-
-def decide(forward: Forward, inputs: Inputs, rng: np.random.Generator) -> Decisions:
-    """Sample a move for each decision."""
-    with torch.no_grad():
-        scores, values = (output.float().cpu().numpy() for output in forward(inputs))
-    if not (np.isfinite(scores).all() and np.isfinite(values).all()):
+def chosen_actions(policy: Policy, inputs: object, columns: Array) -> Array:
+    if (columns < 0).any():
         raise FloatingPointError("the network's output is NaN or infinite")
-    starts, counts = inputs.starts, inputs.counts
-    scores = scores - np.maximum.reduceat(scores, starts).repeat(counts)
-    odds = np.exp(scores, dtype=np.float64)
-    totals, running = np.add.reduceat(odds, starts), odds.cumsum()
-    drawn = running[starts] - odds[starts] + totals * rng.random(len(starts))
-    choices = (running.searchsorted(drawn, "right") - starts).clip(0, counts - 1)
-    return Decisions(inputs, choices, (scores[starts + choices] - np.log(totals)).astype(np.float32), values)
-
-
-def lambda_returns(seats: Array, values: Array, rewards: Array, done: Array, gae_lambda: float) -> Array:
-    """What each decision led to, for the seat that made it: (T, B), NaN where the rollout ends too soon to say.
-
-    `seats` and `values` are (T + 1, B), `rewards` is (T, B, players) and `done` is (T, B). A seat learns from its
-    own later values only: another seat's value knows nothing of the hand that this one's move left.
-    """
-    games = np.arange(rewards.shape[1])
-    ahead = np.full(rewards.shape[1:], np.nan, np.float32)
-    returns = np.empty_like(values)
-    for time in reversed(range(len(values))):
-        if time < len(done):
-            ahead[done[time]] = 0
-            ahead += rewards[time]
-        value, outcome = values[time], ahead[games, seats[time]]
-        returns[time] = outcome
-        ahead[games, seats[time]] = np.where(np.isnan(outcome), value, value + gae_lambda * (outcome - value))
-    return returns[:-1]
+    return policy.actions(inputs, columns)
 
 
 class Rollout:
-    """`steps` decisions in each game of an env.
+    """`steps` decisions in each game of an env. With `by_action`, it keeps all that a user's loss may read."""
 
-    In `share` of the games the learner plays one side, and one of the opponents all the others.
-    """
+    def __init__(
+        self, env: TrainingEnv, networks: ActorCritic, steps: int, opponents: Opponents, by_action: bool
+    ) -> None:
+        self._env, self._networks, self._opponents, self._by_action = env, networks, opponents, by_action
+        games = len(env.games)
+        self._seats = np.empty((steps + 1, games), np.int64)
+        self._own, self._asked = np.ones((2, steps + 1, games), np.bool_)  # the learner's turns; where it was run
+        self._actions, self._done = np.empty((steps, games), np.int64), np.empty((steps, games), np.bool_)
+        self._rewards = np.empty((steps, games, env.rules.players), np.float32)
+        self._decisions: list[Rows] = []
+        self._values: list[torch.Tensor] = []
 
-    def __init__(self, env: TrainingEnv, steps: int, opponents: Sequence[Player], share: float) -> None:
-        self._env, self._opponents, rows, sides = env, opponents, env.games.rows, env.rules.sides
-        shared_out = rows < round(len(rows) * share) * bool(opponents)
-        self._opponent = np.where(shared_out, rows // sides % max(len(opponents), 1), _SELF_PLAY)
-        self._seats = np.empty((steps + 1, len(rows)), np.int64)
-        self._values = np.full(self._seats.shape, np.nan, np.float32)
-        self._actions, self._done = np.empty((steps, len(rows)), np.int64), np.empty((steps, len(rows)), np.bool_)
-        self._rewards = np.empty((steps, len(rows), env.rules.players), np.float32)
-        self._decisions: list[Decisions] = []
-        self._observations: list[Array] = []
-
-    def play(self, forward: Forward, rng: np.random.Generator, shaping: Shaping | None) -> None:
-        env, rows, sides = self._env, self._env.games.rows, self._env.rules.sides
+    def play(self, shaping: Shaping | None) -> Iterator[None]:
+        """It yields whenever it would wait for a GPU, so that another env's games can be stepped meanwhile."""
+        env, rows, sides, observations = self._env, self._env.games.rows, self._env.rules.sides, []
         for time in range(len(self._seats)):
-            self._seats[time] = seats = env.games.turn[rows]
-            own = (self._opponent == _SELF_PLAY) | (seats % sides == rows % sides)
+            self._seats[time] = env.games.turn[rows]
+            others_turn = self._seats[time] % sides != rows % sides
+            for _, games in self._opponents:
+                self._own[time] &= ~(games & others_turn)
             if shaping:
-                self._observations.append(env.games.observe(env.encoding, rows)[0])
-            if own.any():
-                decisions = decide(forward, env.policy.inputs(*env.games.observe(env.encoding, rows[own])), rng)
-                self._values[time, own] = decisions.values
-            if time == len(self._actions):  # the last pass only values the position
-                break
-            if own.any():
-                self._actions[time, own] = decisions.actions
-                self._decisions.append(decisions)
-            for index, opponent in enumerate(self._opponents):
-                if (theirs := ~own & (self._opponent == index)).any():
-                    self._actions[time, theirs] = opponent.choose(env.games, rows[theirs])
-            self._rewards[time], self._done[time] = env.step(self._actions[time])
+                observations.append(env.games.observe(env.encoding, rows)[0])
+            # A replayed network is run on the opponents' turns too, to keep its shapes.
+            self._asked[time] = self._own[time] | env.replay.enabled
+            if self._asked[time].any():
+                yield from self._ask_network(time, rows[self._asked[time]])
+            if time < len(self._actions):  # the last pass only values the position
+                for opponent, games in self._opponents:
+                    if (theirs := games & others_turn).any():
+                        self._actions[time, theirs] = opponent.choose(env.games, rows[theirs])
+                self._rewards[time], self._done[time] = env.step(self._actions[time])
         if shaping:
-            self._shape(shaping)
+            self._shape(shaping, np.array(observations))
 
-    def _shape(self, shaping: Shaping) -> None:
-        seen, seats = np.array(self._observations), self._seats
+    def _ask_network(self, time: int, rows: Array) -> Iterator[None]:
+        env, policy = self._env, self._env.policy
+        observations, masks = env.games.observe(env.encoding, rows)
+        kept = {"inputs": policy.inputs(observations, masks)}
+        if self._networks.critic is not None:
+            kept["critic_inputs"] = env.critic_policy.inputs(*env.games.observe(env.full_encoding, rows))
+        decided = env.replay("decide", self._decide, kept)
+        columns = start_download(decided["column"])
+        yield
+        actions = chosen_actions(policy, kept["inputs"], columns())
+        self._values.append(decided["value"])
+        if time == len(self._actions):
+            return
+        self._actions[time, rows] = actions
+        kept["batch"] = {"action": decided["column"], "old_log_prob": decided["log_prob"]}
+        if self._by_action:
+            state = env.games.observe(env.full_encoding, rows)[0]
+            arrays = {"observation": observations, "action_mask": masks != 0, "action": actions, "state": state}
+            kept["by_action"] = {name: upload(array, policy.device) for name, array in arrays.items()}
+            kept["by_action"]["old_logits"] = policy.by_action(kept["inputs"], decided["logits"])
+        self._decisions.append(kept)
+
+    def _decide(self, rows: Rows) -> Rows:
+        env, networks = self._env, self._networks
+        with torch.no_grad(), env.precision():
+            decided = decide(env.policy, networks.actor, rows["inputs"])
+            if networks.critic is not None:
+                decided["value"] = env.critic_policy.forward(networks.critic, rows["critic_inputs"]).value
+        return decided
+
+    def _shape(self, shaping: Shaping, seen: Array) -> None:
+        seats = self._seats
         arrays = seen[:-1], seats[:-1], self._actions, seen[1:], seats[1:], self._rewards, self._done
         flat = [array.reshape(-1, *array.shape[2:]).copy() for array in arrays]
         transitions = Transitions._make([*flat, dict(self._env.encoding.slices), self._env.rules])
         self._rewards = shaped(shaping, transitions).reshape(self._rewards.shape)
 
     def samples(self, gae_lambda: float) -> Samples | None:
-        """None if the learner never had the turn."""
+        """None if the rollout is too short to say what any of the learner's decisions led to."""
         if not self._decisions:
             return None
-        returns = lambda_returns(self._seats, self._values, self._rewards, self._done, gae_lambda)
-        inputs, *arrays = zip(*self._decisions, strict=True)
-        decisions = Decisions(Inputs.join(inputs), *map(np.concatenate, arrays))
-        return Samples(decisions, returns[~np.isnan(self._values[:-1])])
+        values, asked = np.full(self._seats.shape, np.nan, np.float32), self._asked[:-1]
+        values[self._asked] = torch.cat(self._values).cpu().numpy()
+        returns = lambda_returns(self._seats, values, self._rewards, self._done, gae_lambda)[asked]
+        usable = np.flatnonzero(self._own[:-1][asked] & ~np.isnan(returns))
+        if not len(usable):
+            return None
+        rows, self._decisions = join_rows(self._decisions), []
+        targets = {"returns": returns, "advantage": normalised(returns - values[:-1][asked], usable)}
+        rows["batch"] |= {name: upload(array, self._env.policy.device) for name, array in targets.items()}
+        return Samples(rows, usable)

@@ -1,12 +1,16 @@
 """The games that a run plays under one set of rules, and what each move in them earns."""
 
+from functools import cached_property
+
 import numpy as np
+import torch
 
 from cross_env.agents.baselines import Baseline
 from cross_env.agents.match_odds import match_odds
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, SKIP_FORCED, GameArray
 from cross_env.envs.options import step_options
-from cross_env.learn.models.policies import ModulePolicy, UniversalPolicy
+from cross_env.learn.distributed.accelerator import Replayer
+from cross_env.learn.models.policies import Policy, universal_policy
 from cross_env.learn.settings.config import Config
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import Rules
@@ -17,14 +21,25 @@ _MOST_WARM_UP = 1000  # decisions
 
 
 class TrainingEnv:
-    def __init__(self, config: Config, rules: Rules, reward: str, size: int) -> None:
+    def __init__(self, config: Config, rules: Rules, reward: str, size: int, device: torch.device) -> None:
         self.rules, self.encoding, self.games = rules, encoding_for(rules, config.observation), GameArray(rules, size)
         universal = config.network.built_in == "universal"
-        self.policy = UniversalPolicy(self.encoding, reward) if universal else ModulePolicy()
+        self.policy = universal_policy(self.encoding, reward, device) if universal else Policy(self.encoding, device)
+        self.full_encoding, self._reward = encoding_for(rules, "full"), reward
+        self._bfloat16 = config.run.precision == "bfloat16"
+        # A user's network or loss may branch on its input, which a replay would miss.
+        self.replay = Replayer(device.type == "cuda" and universal and not config.loss)
         self._odds = match_odds(rules) if reward == "match" else None
         self._options = SKIP_FORCED if self._odds else step_options(reward, True) | NEXT_EPISODE
         # Brings points to about the size of a win, so that one set of settings suits both rewards.
-        self._scale = 1 / rules.tiles if reward == "points" else 1.0
+        self.reward_scale = 1 / rules.tiles if reward == "points" else 1.0
+
+    @cached_property
+    def critic_policy(self) -> Policy:
+        return universal_policy(self.full_encoding, self._reward, self.policy.device)
+
+    def precision(self) -> torch.autocast:
+        return torch.autocast(self.policy.device.type, torch.bfloat16, self._bfloat16, cache_enabled=False)
 
     def deal(self, rng: np.random.Generator) -> None:
         """Start the games at all stages of an episode, so that the first updates do not see openings alone."""
@@ -45,4 +60,4 @@ class TrainingEnv:
             rewards[done] = self._odds.rewards(self.games, rows[done])
             self.games.deal_next_hand(rows[done])
             self.games.reach_first_choice(rows[done], NEXT_HAND | SKIP_FORCED)
-        return rewards * self._scale, done
+        return rewards * self.reward_scale, done

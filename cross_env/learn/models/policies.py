@@ -1,120 +1,131 @@
-"""Any trainable network as PPO needs it: inputs that are built once, and a score for each legal move."""
+"""Any trainable network as PPO needs it: inputs that are built once, and a row of logits for each decision."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cross_env.learn.models.torch_network import MaskedPolicy, device_of
+from cross_env.learn.distributed.accelerator import upload
+from cross_env.learn.models.torch_network import MaskedPolicy
+from cross_env.learn.models.universal_module import GridScorer
 from cross_env.networks import universal
 from cross_env.networks.onnx_network import open_session
+from cross_env.networks.universal import ILLEGAL
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
 
 
-class Inputs(NamedTuple):
-    """N decisions with M legal moves in all, those of one decision together."""
+class Outputs(NamedTuple):
+    logits: Tensor  # (N, columns), `ILLEGAL` where a column holds no legal move
+    value: Tensor  # (N,)
+    further: tuple[Any, ...] = ()  # whatever else a user's network returns
+
+
+class Policy:
+    """How a `MaskedPolicy` reads one encoding. Each action has a column."""
+
+    def __init__(self, encoding: Encoding, device: torch.device) -> None:
+        self.encoding, self.device = encoding, device
+
+    def inputs(self, observations: Array, masks: Array) -> Any:
+        return {"observation": upload(observations, self.device), "action_mask": upload(masks, self.device)}
+
+    def forward(self, module: nn.Module, inputs: Any) -> Outputs:
+        assert isinstance(module, MaskedPolicy)
+        # A copy, since a user's network may write to what it is given.
+        logits, value, *further = module.all_outputs(inputs["observation"].clone(), inputs["action_mask"])
+        return Outputs(logits.float(), value.float(), tuple(further))
+
+    def actions(self, inputs: Any, columns: Array) -> Array:
+        return columns
+
+    def by_action(self, inputs: Any, logits: Tensor) -> Tensor:
+        """The logits with a column for each action."""
+        return logits
+
+
+class GridPolicy(Policy):
+    """The universal network on a GPU, which builds the features too and scores every move, so shapes are fixed."""
+
+    def __init__(self, encoding: Encoding, reward: str, device: torch.device) -> None:
+        super().__init__(encoding, device)
+        self._scorer = GridScorer(encoding, reward).to(device)
+
+    def forward(self, module: nn.Module, inputs: Any) -> Outputs:
+        logits, value = self._scorer(dict(module.named_parameters()), **inputs)
+        return Outputs(logits.float(), value.float())
+
+
+class LegalMoves(NamedTuple):
+    """The features of N decisions with M legal moves in all, those of one decision together."""
 
     counts: Array  # (N,), of legal moves
     actions: Array  # (M,)
-    by_decision: tuple[Array, ...]  # each (N, ...)
-    by_move: tuple[Array, ...]  # each (M, ...)
+    moves: Array  # (M, features)
+    board: universal.Board
 
     @property
     def starts(self) -> Array:
         return self.counts.cumsum() - self.counts
 
     @property
-    def rows(self) -> Array:
+    def decisions(self) -> Array:
         """(M,): the decision of each move."""
         return np.arange(len(self.counts)).repeat(self.counts)
 
-    def take(self, index: Array) -> "Inputs":
-        counts = self.counts[index]
-        moves = (self.starts[index] - (counts.cumsum() - counts)).repeat(counts) + np.arange(counts.sum())
-        by_decision = tuple(array.take(index, axis=0) for array in self.by_decision)
-        return Inputs(
-            counts, self.actions[moves], by_decision, tuple(part.take(moves, axis=0) for part in self.by_move)
-        )
+    def index_select(self, _dim: int, index: Tensor) -> "LegalMoves":
+        rows = index.numpy()
+        counts = self.counts[rows]
+        moves = (self.starts[rows] - (counts.cumsum() - counts)).repeat(counts) + np.arange(counts.sum())
+        board = universal.Board(*(part.take(rows, axis=0) for part in self.board))
+        return LegalMoves(counts, self.actions[moves], self.moves.take(moves, axis=0), board)
 
-    @classmethod
-    def join(cls, some: Sequence["Inputs"]) -> "Inputs":
-        counts, actions, *groups = zip(*some, strict=True)
-        by_decision, by_move = (tuple(map(np.concatenate, zip(*group, strict=True))) for group in groups)
-        return cls(np.concatenate(counts), np.concatenate(actions), by_decision, by_move)
+    def join(self, others: Sequence["LegalMoves"]) -> "LegalMoves":
+        counts, actions, moves, boards = zip(self, *others, strict=True)
+        board = universal.Board(*map(np.concatenate, zip(*boards, strict=True)))
+        return LegalMoves(np.concatenate(counts), np.concatenate(actions), np.concatenate(moves), board)
 
 
-Forward = Callable[[Inputs], tuple[Tensor, Tensor]]  # to scores (M,) and values (N,)
+class LegalMovePolicy(Policy):
+    """The universal network on a CPU, which scores only the legal moves. They fill the first columns."""
 
+    def __init__(self, encoding: Encoding, reward: str, device: torch.device) -> None:
+        super().__init__(encoding, device)
+        self._graph = universal.FeatureGraph(encoding, reward)
+        self._session = open_session(self._graph.features_model())
+        self._selectors = {name: torch.from_numpy(selector) for name, selector in self._graph.selectors.items()}
 
-class Policy(ABC):
-    """How a kind of network reads one encoding."""
-
-    def inputs(self, observations: Array, masks: Array) -> Inputs:
-        rows, actions = np.divmod(np.flatnonzero(masks.view(np.bool_)), masks.shape[1])
-        return Inputs(
-            np.bincount(rows, minlength=len(masks)), actions, *self._features(observations, masks, rows, actions)
-        )
-
-    @abstractmethod
-    def _features(
-        self, observations: Array, masks: Array, rows: Array, actions: Array
-    ) -> tuple[tuple[Array, ...], ...]:
-        """The last two fields of `Inputs`."""
-
-    @abstractmethod
-    def forward(self, module: nn.Module) -> Forward:
-        """Good until the module's weights change."""
-
-
-class ModulePolicy(Policy):
-    """For a `MaskedPolicy`, which reads observations and masks for itself."""
-
-    def _features(
-        self, observations: Array, masks: Array, rows: Array, actions: Array
-    ) -> tuple[tuple[Array, ...], ...]:
-        return (observations, masks), ()
-
-    def forward(self, module: nn.Module) -> Forward:
-        assert isinstance(module, MaskedPolicy)
-        device = device_of(module)
-
-        def run(inputs: Inputs) -> tuple[Tensor, Tensor]:
-            # Copies, since a user's network may write to what it is given.
-            logits, values = module(*(torch.tensor(array, device=device) for array in inputs.by_decision))
-            legal = torch.as_tensor(inputs.rows * logits.shape[1] + inputs.actions, device=device)
-            return logits.flatten().index_select(0, legal), values
-
-        return run
-
-
-class UniversalPolicy(Policy):
-    """Features come from the graph that the exported agent holds, and only the legal moves are scored."""
-
-    def __init__(self, encoding: Encoding, reward: str) -> None:
-        self.feature_graph, self._size = universal.FeatureGraph(encoding, reward), encoding.rules.suits
-        self._session = open_session(self.feature_graph.features_model())
-
-    def _features(
-        self, observations: Array, masks: Array, rows: Array, actions: Array
-    ) -> tuple[tuple[Array, ...], ...]:
-        cells = self.feature_graph.cells(rows, actions, len(masks))
+    def inputs(self, observations: Array, masks: Array) -> LegalMoves:
+        decisions, actions = np.divmod(np.flatnonzero(masks.view(np.bool_)), masks.shape[1])
+        cells = self._graph.cells(decisions, actions, len(masks))
         *board, moves = self._session.run(None, {"observation": observations, "cells": cells})
-        return tuple(board), (moves,)
+        return LegalMoves(np.bincount(decisions, minlength=len(masks)), actions, moves, universal.Board(*board))
 
-    def forward(self, module: nn.Module) -> Forward:
-        device, size, feature_graph = device_of(module), self._size, self.feature_graph
-        selectors = {name: torch.as_tensor(array, device=device) for name, array in feature_graph.selectors.items()}
-        weights = universal.select(dict(module.named_parameters()), selectors)
+    def forward(self, module: nn.Module, inputs: LegalMoves) -> Outputs:
+        weights, decisions = universal.select(dict(module.named_parameters()), self._selectors), inputs.decisions
+        board = universal.Board(*map(torch.from_numpy, inputs.board))
+        legal = universal.Legal(*map(torch.from_numpy, self._graph.legal(decisions, inputs.actions)))
+        moves, size = torch.from_numpy(inputs.moves), self.encoding.rules.suits
+        scores, value = universal.score_legal(torch, weights, board, size, legal, moves)
+        columns = np.arange(len(decisions)) - inputs.starts[decisions]
+        return Outputs(
+            _spread(scores.float().clamp(min=ILLEGAL / 2), inputs, columns, columns.max() + 1), value.float()
+        )
 
-        def run(inputs: Inputs) -> tuple[Tensor, Tensor]:
-            board, moves, legal = (
-                [torch.as_tensor(array, device=device) for array in arrays]
-                for arrays in (inputs.by_decision, inputs.by_move, feature_graph.legal(inputs.rows, inputs.actions))
-            )
-            return universal.score_legal(torch, weights, universal.Board(*board), size, universal.Legal(*legal), *moves)
+    def actions(self, inputs: LegalMoves, columns: Array) -> Array:
+        return inputs.actions[inputs.starts + columns]
 
-        return run
+    def by_action(self, inputs: LegalMoves, logits: Tensor) -> Tensor:
+        scores = logits[torch.from_numpy(np.arange(logits.shape[1]) < inputs.counts[:, None])]
+        return _spread(scores, inputs, inputs.actions, self.encoding.rules.num_actions)
+
+
+def _spread(scores: Tensor, inputs: LegalMoves, columns: Array, width: int) -> Tensor:
+    cells = torch.from_numpy(inputs.decisions * width + columns)
+    return scores.new_full((len(inputs.counts) * width,), ILLEGAL).index_copy(0, cells, scores).view(-1, width)
+
+
+def universal_policy(encoding: Encoding, reward: str, device: torch.device) -> Policy:
+    return (LegalMovePolicy if device.type == "cpu" else GridPolicy)(encoding, reward, device)

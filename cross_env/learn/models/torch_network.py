@@ -23,11 +23,15 @@ class MaskedPolicy(nn.Module):
         self.network, self.mask_type = network, mask_type
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, ...]:
+        return self.all_outputs(observation, action_mask)[:2]
+
+    def all_outputs(self, observation: Tensor, action_mask: Tensor) -> tuple[Any, ...]:
+        """With whatever the module returns after its values, which only a loss reads."""
         legal = action_mask != 0
         outputs = self.network(observation, legal.to(self.mask_type))
         logits, *rest = (outputs,) if isinstance(outputs, Tensor) else outputs
         logits = torch.where(legal, logits.clamp(min=ILLEGAL / 2), ILLEGAL)
-        return (logits, rest[0].reshape(-1)) if rest and rest[0] is not None else (logits,)
+        return (logits, rest[0].reshape(-1), *rest[1:]) if rest and rest[0] is not None else (logits,)
 
 
 def blank_inputs(encoding: Encoding, module: nn.Module) -> tuple[Tensor, Tensor]:

@@ -48,7 +48,8 @@ class GridScorer(nn.Module):
         selected = universal.select(weights, dict(self.selectors.named_buffers()))
         grid = universal.Grid(against, moves)
         scores, values = universal.score_grid(_BROADCASTING, selected, universal.Board(*board), self._rules, grid)
-        return torch.where(action_mask != 0, scores @ self.to_actions, universal.ILLEGAL), values
+        logits = (scores @ self.to_actions).clamp(min=universal.ILLEGAL / 2)
+        return torch.where(action_mask != 0, logits, universal.ILLEGAL), values
 
 
 class UniversalModule(nn.Module):

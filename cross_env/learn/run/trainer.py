@@ -69,7 +69,7 @@ def try_out(config: Config, code: OwnCode) -> None:
         torch.set_num_threads(1)
         learner = Learner(config, code, Ranks())
         _start_from_init(learner, Ranks())
-        learner.try_shaping()
+        learner.try_own_code()
 
 
 def _check_size(config: Config) -> None:
@@ -103,7 +103,7 @@ def _begin(
         ranks.on_writer(RunFolder(out).check_free)
     learner = new_learner(config)
     _start_from_init(learner, ranks)
-    learner.try_shaping()
+    learner.try_own_code()
     ranks.on_writer(lambda: len(to_onnx(learner.network())))  # better to learn now that it cannot be exported
     folder = RunFolder(out or ranks.on_writer(lambda: fresh_folder(config.rules.variant)))
 
@@ -137,5 +137,5 @@ def _reopen(
     else:
         ranks.on_writer(folder.check_no_checkpoints)
         _start_from_init(learner, ranks)
-    learner.try_shaping()
+    learner.try_own_code()
     return folder, learner

@@ -95,13 +95,23 @@ class PpoConfig(_Table):
     entropy_end: Amount = 0.03
     value_weight: Amount = 2.0
     max_grad_norm: Positive = 1.0
+    magnet: Amount = 0.0  # weight of the KL divergence from a slow average of the policy
+    magnet_rate: Annotated[Positive, Field(le=1)] = 0.05  # how far that average moves to the weights at each update
+    critic: Annotated[str, _word("shared", "full")] = "shared"  # the network's own value, or one that sees every hand
 
 
 class OpponentsConfig(_Table):
     names: Names = []  # agents as `load_agent` names them
+    weights: list[Positive] = []  # one for each name; by default they are even
     snapshots: Annotated[int, _whole(0, 1000)] = 0  # of the run's own past, which together count as one more name
     snapshot_updates: Annotated[int, _whole(1, 10**9)] = 4  # between two snapshots
-    share: Fraction = 0.25  # of the games, split evenly between the names; the rest are self-play
+    share: Fraction = 0.25  # of the games, split between the names; the rest are self-play
+
+    @model_validator(mode="after")
+    def _check(self) -> "OpponentsConfig":
+        if self.weights and len(self.weights) != len(self.names):
+            raise ValueError(f"{len(self.names)} names need as many weights, not {len(self.weights)}")
+        return self
 
 
 class MixConfig(_Table):
@@ -131,6 +141,8 @@ class Config(_Table):
     observation: Annotated[str, _word(*ENCODINGS)] = "belief"
     reward: Annotated[str, _word(*REWARDS)] = "win"
     shaping: Annotated[str, BeforeValidator(_code_name)] | None = None
+    loss: Annotated[str, BeforeValidator(_code_name)] | None = None
+    imitate: Name | None = None  # a file from `collect`, which is learnt from in the place of games
     game: Annotated[dict[str, Any], BeforeValidator(lambda table: rules_from_dict(table).to_dict())]
     network: NetworkConfig = NetworkConfig()
     ppo: PpoConfig = PpoConfig()
@@ -146,6 +158,14 @@ class Config(_Table):
             raise ValueError(f"{self.ppo.games} games cannot be shared between {self.mix.rule_sets} rule sets")
         if self.run.exploitability and self.observation == "full":
             raise ValueError("a network that sees every hand has no exploitability")
+        for_games = {
+            "opponents": self.opponents.names or self.opponents.snapshots,
+            "a mix of rules": self.mix.draws,
+            "shaping": self.shaping,
+            "a full critic": self.ppo.critic == "full",
+        }
+        if self.imitate and any(for_games.values()):
+            raise ValueError(f"imitate plays no games, so it has no use for {next(filter(for_games.get, for_games))}")
         rules_for(self.game, self.reward)
         return self
 

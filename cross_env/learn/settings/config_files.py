@@ -19,7 +19,7 @@ from cross_env.learn.settings.config import (
     RunConfig,
 )
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.util.checks import one_of, quote, whole_number
+from cross_env.util.checks import one_of, plain_name, quote, whole_number
 from cross_env.util.files import PathLike, check_nesting, check_version, name_invisible, read_text
 
 ConfigLike = PathLike | Mapping[str, Any] | None
@@ -86,6 +86,8 @@ def merge_settings(table: Mapping[str, Any], settings: Mapping[str, Any] | None)
         base = _DEFAULTS_OF_VERSION_1 | ({} if "seconds" in base else _STEPS_OF_VERSION_1) | base
     if "steps" in changes or "seconds" in changes:
         base = {key: value for key, value in base.items() if key not in ("steps", "seconds")}
+    if "opponents.names" in changes and changes["opponents.names"] != base.get("opponents.names"):
+        base.pop("opponents.weights", None)
     return base | changes
 
 
@@ -119,7 +121,9 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         key = _full_key(f"{prefix}{name}")
         if value is None:
             continue
-        if key in _SHORTHANDS and isinstance(value, str | os.PathLike | list | tuple):
+        if key in ("opponents", "opponents.names") and _is_by_weight(key, value):
+            entries: dict[str, Any] = {"opponents.names": [*value], "opponents.weights": [*value.values()]}
+        elif key in _SHORTHANDS and isinstance(value, str | os.PathLike | list | tuple):
             entries = {_SHORTHANDS[key]: value}
         elif key in ("game", *_SECTIONS, "network.options"):
             if not isinstance(value, Mapping):
@@ -131,6 +135,13 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
             raise ValueError(f"the config sets {min(repeated)} twice")
         flat |= entries
     return flat
+
+
+def _is_by_weight(key: str, value: object) -> bool:
+    """Whether it is `{agent: weight}`, and not the table `[opponents]` itself."""
+    if not (isinstance(value, Mapping) and value):
+        return False
+    return key != "opponents" or not any(plain_name(str(name)) in OpponentsConfig.model_fields for name in value)
 
 
 def _full_key(key: str) -> str:
