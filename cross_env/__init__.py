@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from cross_env.agents.agent import Agent
     from cross_env.api.advice import advise
     from cross_env.api.batch_env import BatchEnv
+    from cross_env.api.collecting import collect
     from cross_env.api.evaluating import analyse, compare, evaluate, evaluate_checkpoints, tournament
     from cross_env.api.exploiting import exploit
-    from cross_env.api.loading import load_agent
+    from cross_env.api.loading import load_agent, mixture
     from cross_env.api.pictures import save_picture
     from cross_env.api.solving import solve
     from cross_env.api.training import export, train
@@ -32,9 +33,10 @@ _HOMES = {
     "agents.agent": "Agent",
     "api.advice": "advise",
     "api.batch_env": "BatchEnv",
+    "api.collecting": "collect",
     "api.evaluating": "analyse compare evaluate evaluate_checkpoints tournament",
     "api.exploiting": "exploit",
-    "api.loading": "load_agent",
+    "api.loading": "load_agent mixture",
     "api.pictures": "save_picture",
     "api.solving": "solve",
     "api.training": "export train",

@@ -50,6 +50,10 @@ class Player(ABC):
         """(n, actions) float64: the probability that `choose` gives each action. By default, 1 for one such choice."""
         return one_hot(self.choose(games, rows), games.rules.num_actions)
 
+    def draw_from(self, policy: Array) -> Array:
+        """(n,): an action for each row of probabilities."""
+        return (policy / self._rng.exponential(size=policy.shape)).argmax(axis=1)
+
     def remembers(self, rules: Rules) -> bool:
         """Whether its policy may depend on more than the public moves and its hand: its seat, or when it drew what."""
         return True

@@ -106,8 +106,7 @@ class SolvedPlayer(Player):
         return table / table.sum(axis=1, keepdims=True)
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        policy = self.policy(games, rows)
-        return (policy / self._rng.exponential(size=policy.shape)).argmax(axis=1)
+        return self.draw_from(self.policy(games, rows))
 
     def remembers(self, rules: Rules) -> bool:
         return False

@@ -2,11 +2,13 @@
 
 import inspect
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from cross_env.agents.agent import Agent, as_agent, as_player, is_agent
 from cross_env.agents.baselines import Baseline
+from cross_env.agents.mixture import Mixture
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
@@ -18,7 +20,15 @@ from cross_env.util.checks import quote, real_number
 from cross_env.util.files import PathLike
 from cross_env.util.importing import import_object
 
-AgentLike = Agent | Player | PathLike | AgentSpec
+
+@runtime_checkable
+class TorchModule(Protocol):
+    """It maps `(observation, action_mask)` to logits, or to logits and values."""
+
+    def forward(self, *inputs: Any, **named: Any) -> Any: ...
+
+
+AgentLike = Agent | Player | PathLike | AgentSpec | TorchModule
 
 
 def load_agent(name: PathLike, seed: int | None = None, *, temperature: float = 0.0, **rules: Any) -> Agent:
@@ -35,6 +45,27 @@ def load_agent(name: PathLike, seed: int | None = None, *, temperature: float = 
     return as_agent(resolve_player(name, make_rules(**rules) if rules else None, seed, temperature))
 
 
+def mixture(members: Mapping[Any, float], seed: int | None = None) -> Agent:
+    """An agent that is one of `members` for a whole hand, drawn by weight. It has a policy, so `exploit` is exact.
+
+    Args:
+        members: a weight for each name, path, agent or torch module. None of them may search.
+    """
+    if not isinstance(members, Mapping):
+        raise ValueError(f"a mixture is a dict from agents to weights, not {quote(members)}")
+    weights = {one: real_number(f"the weight of {quote(one)}", weight, 0, 1e15) for one, weight in members.items()}
+    return as_agent(Mixture({resolve_player(one, None, seed): weight for one, weight in weights.items()}, seed))
+
+
+def module_player(module: object, observation: str | None, seed: int | None = None) -> NetworkPlayer:
+    """By default it reads the encoding that its attribute `observation` names, or else "belief"."""
+    if isinstance(module, type) or not isinstance(module, TorchModule):
+        raise ValueError(f"observation is for a torch module, which {quote(module)} is not")
+    from cross_env.learn.models.modules import ModulePlayer
+
+    return ModulePlayer(module, observation, seed)
+
+
 def resolve_player(agent: AgentLike, rules: Rules | None, seed: int | None = None, temperature: float = 0.0) -> Player:
     """An agent, given by name or as itself, checked against `rules` or else against its own."""
     player = open_player(agent, rules, seed, temperature)
@@ -47,6 +78,8 @@ def open_player(
     agent: AgentLike, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0
 ) -> Player:
     """As `resolve_player`, without asking whether it may play."""
+    if isinstance(agent, TorchModule) and not (is_agent(agent) or isinstance(agent, type)):
+        return module_player(agent, None, seed)
     if not isinstance(agent, str | os.PathLike | AgentSpec):
         return as_player(agent)
     spec = agent if isinstance(agent, AgentSpec) else parse_agent(agent)

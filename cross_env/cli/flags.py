@@ -36,6 +36,12 @@ def rule_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
+def given_options(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """The rule flags and the named flags that were given, as keywords for a function that holds the defaults."""
+    given = {name: getattr(arguments, name) for name in names}
+    return {name: value for name, value in given.items() if value is not None} | rule_options(arguments)
+
+
 def count(text: str) -> int:
     """An argparse type that also reads 1e6 and 1_000_000."""
     try:

@@ -1,4 +1,4 @@
-"""`train` and `export`."""
+"""`train`, `export` and `collect`."""
 
 import argparse
 import os
@@ -6,7 +6,7 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from cross_env.cli.flags import Commands, add_command, add_rule_flags, rule_options
+from cross_env.cli.flags import AGENT_HELP, Commands, add_command, add_rule_flags, count, given_options, rule_options
 from cross_env.cli.run_flags import add_run_flags, run_settings
 
 _LEARNER = "cross_env.learn.algorithm.learner"  # which the workers load while this process does
@@ -24,6 +24,17 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "export", _export, "write an agent as one ONNX file")
     parser.add_argument("source", metavar="RUN_OR_CHECKPOINT", help="also a Stable-Baselines3 .zip, or a shipped agent")
     parser.add_argument("--out", required=True, metavar="FILE.onnx")
+    add_rule_flags(parser)
+
+    parser = add_command(commands, "collect", _collect, "write down an agent's choices in self-play, to imitate")
+    parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
+    parser.add_argument("--out", required=True, metavar="FILE.npz")
+    parser.add_argument("--hands", type=count, metavar="N", help="or whole matches (default: 10000)")
+    parser.add_argument("--seed", type=count, metavar="N", help="picks the deals (default: 0)")
+    parser.add_argument("--observation", metavar="NAME", help="the encoding to write (default: belief)")
+    parser.add_argument("--reward", metavar="NAME", help="win (the default) or points")
+    parser.add_argument("--temperature", type=float, metavar="T", help="above 0, a network AGENT samples its moves")
+    parser.add_argument("--threads", type=count, metavar="N", help="never changes the file (default: one a core)")
     add_rule_flags(parser)
 
 
@@ -67,3 +78,10 @@ def _export(arguments: argparse.Namespace) -> None:
     from cross_env.api.training import export
 
     print(f"wrote {export(arguments.source, arguments.out, **rule_options(arguments))}")
+
+
+def _collect(arguments: argparse.Namespace) -> None:
+    from cross_env.api.collecting import collect
+
+    options = given_options(arguments, "hands", "seed", "observation", "reward", "temperature", "threads")
+    print(f"wrote {collect(arguments.agent, arguments.out, progress=True, **options)}")

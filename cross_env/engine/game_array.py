@@ -307,16 +307,17 @@ class GameArray:
         narrowed._states["legal_count"] = counts
         return narrowed
 
-    def seen_by(self, row: int, seat: int) -> "GameArray":
-        """A copy of one game with everything erased that `seat` cannot see."""
-        seen = self.take([row])
-        sampling.hide(self._rules, seen._states, seen._logs, seat)
+    def seen_by(self, rows: Array | int, seats: Array | int) -> "GameArray":
+        """Copies of one game or of several, each with everything erased that its seat cannot see."""
+        seen = self.take(np.array(rows, ndmin=1))
+        sampling.hide(self._rules, seen._states, seen._logs, np.array(seats, np.int64, ndmin=1))
         return seen
 
-    def sample(self, seat: int, seed: int, count: int) -> "GameArray":
-        """Whole games that fit this one, which came from `seen_by` for the same seat."""
-        samples, rng = GameArray(self.rules, count), derive_seeds("sample", seed, 1)
-        sampling.sample(self._rules, self._states, self._logs, seat, rng, samples._states, samples._logs)
+    def sample(self, seats: Array | int, seed: int, count: int) -> "GameArray":
+        """For each game, `count` whole ones that fit it. It came from `seen_by` for the same seats."""
+        samples, rng = GameArray(self.rules, len(self) * count), derive_seeds("sample", seed, 1)
+        seats = np.array(seats, np.int64, ndmin=1)
+        sampling.sample(self._rules, self._states, self._logs, seats, rng, samples._states, samples._logs)
         return samples
 
     def baseline_actions(self, rows: Array, seeds: Array, style: str) -> Array:

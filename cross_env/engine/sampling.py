@@ -226,27 +226,30 @@ def rewind(rules: Array, states: Array, logs: Array, restart: bool) -> None:
 
 
 @kernel
-def hide(rules: Array, states: Array, logs: Array, seat: int) -> None:
-    """Turn the first game into what `seat` knows of it."""
-    state = states[0]
-    hide_from(rules[0], state, seat)
-    for index in range(logs.shape[1]):
-        move = logs[0, index]
-        if index >= state.moves:
-            move.seat = move.end = move.action = move.tile = move.slot = 0
-        elif move.action == draw_action(rules[0]) and move.seat != seat and not state.over:
-            move.tile = NONE
+def hide(rules: Array, states: Array, logs: Array, seats: Array) -> None:
+    """Turn each game into what its entry of `seats` knows of it."""
+    for row in range(len(states)):
+        state, seat = states[row], seats[row]
+        hide_from(rules[0], state, seat)
+        for index in range(logs.shape[1]):
+            move = logs[row, index]
+            if index >= state.moves:
+                move.seat = move.end = move.action = move.tile = move.slot = 0
+            elif move.action == draw_action(rules[0]) and move.seat != seat and not state.over:
+                move.tile = NONE
 
 
 @kernel
-def sample(rules: Array, views: Array, view_logs: Array, seat: int, rng: Array, states: Array, logs: Array) -> None:
-    """Fill `states` and `logs` with whole games that fit the first view."""
-    view, matchings = views[0], on_stack(MATCHING, 1)
-    set_up_matching(rules[0], view, seat, matchings[0])
-    for row in range(len(states)):
-        sample_into(rules[0], view, matchings[0], rng, states[row])
-        for index in range(view.moves):
-            logs[row, index] = view_logs[0, index]
-        for other in range(rules[0].players):
-            if other != seat and not view.over:
-                _name_draws(rules[0], view, logs[row], other, matchings[0])
+def sample(rules: Array, views: Array, view_logs: Array, seats: Array, rng: Array, states: Array, logs: Array) -> None:
+    """Fill `states` and `logs` with whole games that fit the views, equally many for each."""
+    matchings = on_stack(MATCHING, 1)
+    for seen in range(len(views)):
+        view, seat, each = views[seen], seats[seen], len(states) // len(views)
+        set_up_matching(rules[0], view, seat, matchings[0])
+        for row in range(seen * each, (seen + 1) * each):
+            sample_into(rules[0], view, matchings[0], rng, states[row])
+            for index in range(view.moves):
+                logs[row, index] = view_logs[seen, index]
+            for other in range(rules[0].players):
+                if other != seat and not view.over:
+                    _name_draws(rules[0], view, logs[row], other, matchings[0])

@@ -1,15 +1,57 @@
-"""The suit network, for any framework that trains torch modules."""
+"""The built-in networks, for any framework that trains torch modules."""
 
+import os
 from typing import Any
 
 from torch import nn
 
+from cross_env.learn.models.checkpoints import load_weights
+from cross_env.learn.models.initial_weights import initial_weights
 from cross_env.learn.models.suit_network import SuitNetwork
+from cross_env.learn.models.universal_module import UniversalModule, UniversalWeights
+from cross_env.learn.settings.config import NetworkConfig
+from cross_env.learn.settings.rewards import REWARDS, rules_for
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
-from cross_env.util.checks import whole_number
+from cross_env.util.checks import one_of, quote, whole_number
+from cross_env.util.files import PathLike
 
-__all__ = ["suit_network"]
+__all__ = ["suit_network", "universal_network"]
+
+
+def universal_network(
+    variant: str = "cross",
+    *,
+    init: PathLike | None = None,
+    observation: str | None = None,
+    reward: str = "win",
+    width: int | None = None,
+    rounds: int | None = None,
+    **rules: Any,
+) -> nn.Module:
+    """The network that `train` trains, as a module from `(observation, action_mask)` to masked logits and values.
+
+    `export`, `evaluate` and `exploit` take it, and know its rules. Its attribute `observation` names its encoding.
+
+    Args:
+        init: a level such as "expert", a run folder or a checkpoint to take the weights from, whatever its rules.
+        observation, width, rounds: by default those of `init`, or else "belief", 32 and 2.
+        reward: what it is told that it plays for: "win", "points" or "match".
+    """
+    reward = one_of("reward", reward, REWARDS)
+    game = rules_for(make_rules(variant, **rules).to_dict(), reward)
+    if not isinstance(init, str | os.PathLike | None):
+        raise ValueError(f"init is a level, a run folder or a checkpoint, not {quote(init)}")
+    start = None if init is None else initial_weights(os.fspath(init), game)
+    usual = start.network if start else NetworkConfig()
+    weights = UniversalWeights(
+        whole_number("width", usual.width if width is None else width, 1, 4096),
+        whole_number("rounds", usual.rounds if rounds is None else rounds, 1, 64),
+    )
+    if start:
+        load_weights(weights, start.weights, init)
+    encoding = encoding_for(game, observation or (start.observation if start else "belief"))
+    return UniversalModule(weights, encoding, reward)
 
 
 def suit_network(

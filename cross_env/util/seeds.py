@@ -21,6 +21,7 @@ _PURPOSES = {
     "trial": 10,
     "rollout": 11,
     "torch": 12,
+    "demonstrations": 13,
 }
 
 

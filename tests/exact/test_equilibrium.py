@@ -26,7 +26,7 @@ def test_a_solution_at_double_three_cannot_be_beaten(options, tmp_path):
 @over([{"variant": "all_fives", "max_pip": 2}, {"variant": "block", "max_pip": 2, "hand_size": 1}])
 def test_a_search_of_every_game_agrees(options, tmp_path):
     agent = cross_env.load_agent(cross_env.solve(tmp_path / "nash.onnx", tolerance=1e-6, **options))
-    assert brute_force.best_win_rate(agent, options) == pytest.approx(0.5, abs=1.1e-6)
+    assert brute_force.best_win_rate({agent: 1}, options) == pytest.approx(0.5, abs=1.1e-6)
 
 
 def test_the_command_solves_to_the_tolerance_and_says_how_far(tmp_path, capsys):

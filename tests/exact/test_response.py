@@ -1,11 +1,11 @@
 """Exact best responses, against a plain search of every game and against play."""
 
 import random
-import zlib
 
 import brute_force
 import numpy as np
 import pytest
+from brute_force import Moody
 from support import VARIANTS, accepts, label, over, random_options
 
 import cross_env
@@ -16,18 +16,6 @@ TINY = {"max_pip": 2}
 
 def exact(agent, **options):
     return cross_env.exploit(agent, method="exact", progress=False, **options)
-
-
-class Moody:
-    """Its policy depends on all that it has seen: its seat, its hand as dealt, and its draws in order."""
-
-    def policy(self, view):
-        chance = random.Random(zlib.crc32(f"{view.to_dict()}{view.observation().round(4)}".encode()))
-        weights = {move: chance.choice([0, 1, 3]) + (move == view.legal_moves()[0]) for move in view.legal_moves()}
-        return {move: weight / sum(weights.values()) for move, weight in weights.items()}
-
-    def act(self, view):
-        return random.choices(*zip(*self.policy(view).items(), strict=True))[0]
 
 
 def house_games(count):
@@ -52,7 +40,9 @@ def house_games(count):
     ]
 )
 def test_it_equals_a_search_of_every_game(options):
-    assert exact(Moody(), **options).win_rate == pytest.approx(brute_force.best_win_rate(Moody(), options), abs=1e-12)
+    assert exact(Moody(), **options).win_rate == pytest.approx(
+        brute_force.best_win_rate({Moody(): 1}, options), abs=1e-12
+    )
 
 
 class Projection:

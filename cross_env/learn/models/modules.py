@@ -9,16 +9,18 @@ import torch
 from torch import nn
 
 from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.player import Player
 from cross_env.agents.universal_player import MixedWeights, UniversalNetwork, UniversalPlayer
 from cross_env.learn.models.checkpoints import load_weights, read_checkpoint
 from cross_env.learn.models.suit_network import SuitNetwork
-from cross_env.learn.models.torch_network import MaskedPolicy, TorchNetwork, masked
-from cross_env.learn.models.universal_module import UniversalWeights
+from cross_env.learn.models.torch_network import MaskedPolicy, TorchNetwork, adopt, masked
+from cross_env.learn.models.universal_module import UniversalModule, UniversalWeights
 from cross_env.learn.settings.config import Config, is_from_python
 from cross_env.networks.network import Network
-from cross_env.rules.variants import Rules
+from cross_env.rules.encodings import encoding_for
+from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.arrays import Array
-from cross_env.util.checks import quote
+from cross_env.util.checks import plain_name, quote
 from cross_env.util.importing import describe, import_object
 
 
@@ -56,6 +58,30 @@ def as_network(module: nn.Module, config: Config, name: str, training: Mapping[s
     if isinstance(module, MaskedPolicy):
         return TorchNetwork(copy.deepcopy(module), config.encoding, name, training)
     return UniversalNetwork(_arrays(module), config.encoding, config.reward, name, training)
+
+
+class ModulePlayer(NetworkPlayer):
+    """Plays from a copy of a user's module. Unless that is a `universal_network`, it meets any rules."""
+
+    def __init__(self, module: Any, observation: str | None, seed: int | None) -> None:
+        Player.__init__(self, type(module).__name__, seed)
+        named = own if isinstance(own := getattr(module, "observation", None), str) else None
+        if observation and named and plain_name(observation) != plain_name(named):
+            raise ValueError(f"{self.name} reads {named!r} observations, not {observation!r}")
+        self._module, self._observation = copy.deepcopy(module), observation or named or "belief"
+        self.rules, self.temperature = module.rules if isinstance(module, UniversalModule) else None, 0.0
+        self._networks: dict[Rules, Network] = {}
+
+    def network(self, rules: Rules | None = None) -> Network:
+        module, rules = self._module, self.rules or rules or make_rules()
+        if rules not in self._networks:
+            encoding = encoding_for(rules, self._observation)
+            if type(module) is UniversalModule:  # so it plays and exports as a run's network does
+                arrays, training = _arrays(module.weights), {"algorithm": "external", "module": self.name}
+                self._networks[rules] = UniversalNetwork(arrays, encoding, module.reward, self.name, training)
+            else:
+                self._networks[rules] = adopt(module, encoding)
+        return self._networks[rules]
 
 
 def checkpoint_player(path: Path, usual: Rules | None, seed: int | None, temperature: float) -> NetworkPlayer:

@@ -58,6 +58,7 @@ class UniversalModule(nn.Module):
     def __init__(self, weights: UniversalWeights, encoding: Encoding, reward: str) -> None:
         super().__init__()
         self.weights, self.scorer = weights, GridScorer(encoding, reward)
+        self.rules, self.observation, self.reward = encoding.rules, encoding.name, reward
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         return self.scorer(dict(self.weights.named_parameters()), observation, action_mask)

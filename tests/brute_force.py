@@ -1,10 +1,24 @@
 """A best response the plain way: every deal and boneyard is a `Game`, and nothing is merged."""
 
+import random
+import zlib
 from collections import defaultdict
 from itertools import combinations, permutations
 
 import cross_env
 from cross_env.rules.notation import tile_name
+
+
+class Moody:
+    """Its policy depends on all that it has seen: its seat, its hand as dealt, and its draws in order."""
+
+    def policy(self, view):
+        chance = random.Random(zlib.crc32(f"{view.to_dict()}{view.observation().round(4)}".encode()))
+        weights = {move: chance.choice([0, 1, 3]) + (move == view.legal_moves()[0]) for move in view.legal_moves()}
+        return {move: weight / sum(weights.values()) for move, weight in weights.items()}
+
+    def act(self, view):
+        return random.choices(*zip(*self.policy(view).items(), strict=True))[0]
 
 
 def every_game(options):
@@ -23,21 +37,21 @@ def every_game(options):
                         assert "holds a double" in str(error)
 
 
-def wins(games, seat, agent):
-    """The seat's weighted wins at best, over (game, weight) pairs that it cannot tell apart so far."""
+def wins(games, seat):
+    """The seat's weighted wins at best, over (game, other player, weight) that it cannot tell apart so far."""
     total, turns = 0.0, defaultdict(list)
     while games:
-        game, weight = games.pop()
+        game, agent, weight = games.pop()
         if game.over:
             total += weight * (seat in game.winners) / len(game.winners)
         elif game.turn == seat:
-            turns[str(game.view().to_dict())].append((game, weight))
+            turns[str(game.view().to_dict())].append((game, agent, weight))
         else:
             policy = agent.policy(game.view())
-            games += [(after(game, move), weight * chance) for move, chance in policy.items() if chance]
+            games += [(after(game, move), agent, weight * chance) for move, chance in policy.items() if chance]
     for alike in turns.values():
         moves = alike[0][0].legal_moves()
-        total += max(wins([(after(game, move), weight) for game, weight in alike], seat, agent) for move in moves)
+        total += max(wins([(after(game, move), *rest) for game, *rest in alike], seat) for move in moves)
     return total
 
 
@@ -47,6 +61,8 @@ def after(game, move):
     return game
 
 
-def best_win_rate(agent, options):
+def best_win_rate(chances, options):
+    """Against one of some agents, drawn by these chances before the deal."""
     games = list(every_game(options))
-    return sum(wins([(game, 1) for game in games], seat, agent) for seat in (0, 1)) / (2 * len(games))
+    starts = [(game, agent, chance) for game in games for agent, chance in chances.items()]
+    return sum(wins(list(starts), seat) for seat in (0, 1)) / (2 * len(games))
