@@ -29,6 +29,15 @@ Figures = dict[str, Any]
 
 PARTNERSHIP: Game = {"variant": "block", "teams": True}
 USUAL: list[Game] = [*({"variant": variant} for variant in VARIANTS), PARTNERSHIP]
+HOUSE_GAMES: list[Game] = [
+    PARTNERSHIP | {"match": True, "opening": "highest_double", "opening_hands": "first"},
+    PARTNERSHIP | {"match": True, "winner_scores": "all"},
+    {"variant": "all_fives", "match": True, "match_ends": "at_once"},
+    {"variant": "all_fives", "bonus": "down"},
+    {"variant": "muggins"},
+    {"variant": "chicken_foot", "match": True, "target": 100},
+    {"variant": "mexican_train", "match": True, "target": 100},
+]
 # A hand of these costs many times a hand of the others, so fewer are played.
 _SLOW = {"chicken_foot": 3, "mexican_train": 8}
 _AGENT_CODE = sorted((ROOT / "cross_env" / "agents").glob("*.py"))
@@ -151,6 +160,14 @@ def any_rules(card: Card) -> None:
     print_table(["kinds of rules", *verdicts], rows)
 
 
+def house_rules(card: Card) -> None:
+    rows = []
+    for game in HOUSE_GAMES:
+        hands, even = 4_000 if game.get("match") else 20_000, f"{100 / make_rules(**game).sides:.0f}"
+        rows.append([f"`{make_rules(**game)}`", even, card.cell("expert", "heuristic", hands, game)])
+    print_table(["rules", "even share", "`expert` against `heuristic`"], rows)
+
+
 def levels(card: Card) -> None:
     pairs = ("easy", "random"), ("medium", "easy"), ("expert", "medium"), ("easy", "heuristic"), ("medium", "heuristic")
     card.by_game({f"`{agent}` against `{opponent}`": (agent, opponent, 20_000, {}) for agent, opponent in pairs})
@@ -174,7 +191,8 @@ def exploitability(card: Card) -> None:
 
 
 def main() -> None:
-    in_order = usual, search, deep_search, planners, any_rules, levels, master_in_cross, master, exploitability
+    in_order = [usual, search, deep_search, planners, any_rules, house_rules]
+    in_order += [levels, master_in_cross, master, exploitability]
     parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")

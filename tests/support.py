@@ -41,6 +41,8 @@ EXTREME_GAMES = [
     {"variant": "chicken_foot", "players": 3, "hub_sides": 6},
     {"variant": "mexican_train", "players": 3, "max_pip": 6, "hand_size": 6, "first_turn": "chain"},
     {"variant": "block", "players": 4, "teams": True, "team_block": "lightest_hand"},
+    {"variant": "block", "players": 4, "teams": True, "winner_scores": "all"},
+    {"variant": "all_fives", "players": 3, "bonus": "down"},
 ]
 
 
@@ -85,6 +87,10 @@ MATCHES = [
     {"variant": "chicken_foot", "players": 2, "max_pip": 3, "hand_size": 3, "draw": "none", "match": True},
     {"variant": "block", "players": 3, "opening": "highest_tile", "match": True, "target": 40, "next_leader": "winner"},
     {"variant": "sebastopol", "opening": "highest_double", "match": True, "target": 60, "next_leader": "winner"},
+    {"variant": "block", "teams": True, "opening": "highest_double", "match": True, "opening_hands": "first"},
+    {"variant": "all_fives", "match": True, "target": 60, "match_ends": "at_once"},
+    {"variant": "all_fives", "teams": True, "match": True, "target": 90, "match_ends": "at_once", "bonus": "down"},
+    {"variant": "mexican_train", "players": 3, "max_pip": 6, "hand_size": 4, "match": True, "target": 25},
 ]
 
 
@@ -156,6 +162,11 @@ def laid_tiles(position):
 
 def outcome(game):
     return game.over, game.blocked, game.winners, game.points
+
+
+def is_cut_short(game):
+    """Whether the target of a match ended this hand, which it cannot do to the hand on its own."""
+    return game.over and game.rules.match_ends == "at_once" and not game._scene().lightest
 
 
 def stepped(batch, step, count):

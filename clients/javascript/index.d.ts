@@ -21,11 +21,14 @@ export interface Rules {
   spinner?: boolean;
   hub_sides?: number;
   first_turn?: "one" | "chain";
-  winner_scores?: "difference" | "total";
+  winner_scores?: "difference" | "total" | "all";
   team_block?: "sum" | "lightest_hand";
   match?: boolean;
   target?: number;
   next_leader?: "rotate" | "winner";
+  opening_hands?: "all" | "first";
+  match_ends?: "after_hand" | "at_once";
+  bonus?: "nearest" | "down";
 }
 
 /** All that one seat knows of a hand in play. */

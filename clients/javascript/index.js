@@ -49,13 +49,25 @@ const CROSS = {
   match: false,
   target: 100, // 0 where a match is one hand for each hub
   next_leader: "rotate",
+  opening_hands: "all",
+  match_ends: "after_hand",
+  bonus: "nearest",
+  penalties: false,
   owing_doubles: 0, // how many later doubles owe sides
   double_sides: 0,
   trains: false,
   fives: false,
 };
 const LINE = { ...CROSS, hand_sizes: [7, 5, 5], opening: "any_tile", hub_sides: 0 };
-const PENALTIES = { ...CROSS, players: 4, draw: "one", opening: "hub", target: 0, owing_doubles: Infinity };
+const PENALTIES = {
+  ...CROSS,
+  players: 4,
+  draw: "one",
+  opening: "hub",
+  target: 0,
+  owing_doubles: Infinity,
+  penalties: true,
+};
 
 /** @type {Record<string, typeof CROSS>} */
 const VARIANTS = {
@@ -69,6 +81,7 @@ const VARIANTS = {
   draw: LINE,
   all_fives: { ...LINE, hand_sizes: [9, 7, 5], fives: true, spinner: true, target: 200 },
 };
+VARIANTS.muggins = { ...VARIANTS.all_fives, spinner: false };
 
 /** @type {Record<keyof Rules, unknown[] | number>} Each keyword's values, or the highest whole number that it takes. */
 const KEYWORDS = {
@@ -87,11 +100,14 @@ const KEYWORDS = {
   spinner: [true, false],
   hub_sides: [4, 6],
   first_turn: ["one", "chain"],
-  winner_scores: ["difference", "total"],
+  winner_scores: ["difference", "total", "all"],
   team_block: ["sum", "lightest_hand"],
   match: [false, true],
   target: 100_000,
   next_leader: ["rotate", "winner"],
+  opening_hands: ["all", "first"],
+  match_ends: ["after_hand", "at_once"],
+  bonus: ["nearest", "down"],
 };
 const RULE_NAMES = /** @type {(keyof Rules)[]} */ (Object.keys(KEYWORDS));
 const POSITION_NAMES = ["hand", "moves", "seat", "leader", "totals", "hand_number", "turn"];
@@ -124,6 +140,7 @@ function readRules(keywords) {
   const namedEnds = usual.trains ? players + 1 : usual.fives ? 4 : 0;
   const actions = (namedEnds + Number(!usual.trains)) * suits ** 2 + 2;
   const derived = { players, hand_size: handSize, suits, tiles, boneyard, namedEnds, actions };
+  if (given.variant === "muggins") given.variant = "all_fives";
   return { variant: "cross", hub: suits - 1, ...usual, ...given, ...derived };
 }
 
@@ -251,9 +268,10 @@ export class View {
     check(rules.match || (totals ?? handNumber ?? null) === null, "totals and hand_number need match: true");
     check(!totals || (Array.isArray(totals) && totals.length === rules.players), "totals needs a number for each seat");
     this.#totals = (totals || zeros(rules.players)).map((total) => wholeNumber("a total", total, 1e8));
-    this.#handNumber = wholeNumber("hand_number", handNumber ?? 0, rules.target ? 1e8 : rules.max_pip);
-    this.#opening = (this.#handNumber && rules.next_leader === "winner" ? VARIANTS[rules.variant] : rules).opening;
-    if (this.#opening === "hub") this.#hub = rules.hub - (rules.target ? 0 : this.#handNumber);
+    this.#handNumber = wholeNumber("hand_number", handNumber ?? 0, rules.penalties ? rules.max_pip : 1e8);
+    const firstOnly = rules.opening_hands === "first" || rules.next_leader === "winner";
+    this.#opening = (this.#handNumber && firstOnly ? VARIANTS[rules.variant] : rules).opening;
+    if (this.#opening === "hub") this.#hub = rules.hub - (rules.penalties ? this.#handNumber : 0);
     if (rules.trains) {
       this.#table.add(tileId(this.#hub, this.#hub));
       this.#addEnds(this.#hub, rules.namedEnds);
@@ -320,8 +338,8 @@ export class View {
       order.map((seat) => seat === this.turn),
       [this.#drawable() / tiles, ends.length > 0, this.#drew],
       rules.fives ? seats.map((seat) => seat.points / 50) : [],
-      withScore ? order.map((seat) => this.#totals[seat] / (rules.target || 100)) : [],
-      only(withScore && !rules.target, [this.#handNumber / rules.max_pip]),
+      withScore ? order.map((seat) => this.#totals[seat] / (rules.penalties ? 100 : rules.target)) : [],
+      only(withScore && rules.penalties, [this.#handNumber / rules.max_pip]),
       only(rules.first_turn === "chain", [...seats.map((seat) => seat.inFirstTurn), this.#chaining]),
     ];
     if (encoding !== "basic") {
@@ -628,7 +646,7 @@ export class Opponent {
   async move(position) {
     const [own, asked] = [readRules(this.rules), readRules(position)];
     // An agent for single hands also plays the hands of a match, without seeing the score.
-    const ignored = own.match ? [] : ["match", "target", "next_leader"];
+    const ignored = own.match ? [] : ["match", "target", "next_leader", "opening_hands", "match_ends"];
     for (const name of RULE_NAMES.filter((rule) => !ignored.includes(rule))) {
       const problem = `the position has ${name}=${asked[name]}, and this agent plays ${JSON.stringify(this.rules)}`;
       check(own[name] === asked[name], problem);

@@ -25,16 +25,19 @@ class MatchOdds:
         points = games.points[:, : rules.sides]
         self._mean = max(float(points.mean()), 0.1)
         self._spread = max(float(np.sqrt(points.var(axis=1, ddof=1).mean())), 0.1)
-        self.hands = rules.suits if rules.target is None else float(np.clip(0.7 * rules.target / self._mean, 1, 30))
+        self._target = rules.target or np.inf
+        self.hands = float(np.clip(0.7 * self._target / self._mean, 1, rules.suits if rules.plays_every_hub else 30))
         self.scale = self.hands**0.5 * rules.sides / (rules.sides - 1)  # from a gain in chance to a reward
 
     def chances(self, totals: Array, hands_played: Array) -> Array:
         """(n, sides): each side's chance as a hand begins, from totals (n, players) and the hands so far (n,)."""
         rules, totals = self._rules, totals[:, : self._rules.sides]
-        if rules.target is None:
-            leads = -totals / np.sqrt(np.maximum(rules.suits - hands_played, 1))[:, None]
+        if rules.plays_every_hub:  # the heaviest total may end it before the last hub
+            hands_left = np.minimum(rules.suits - hands_played, 1 + (self._target - totals.max(axis=1)) / self._mean)
+            leads = -totals / np.sqrt(np.maximum(hands_left, 1))[:, None]
         else:  # the square root of the hands that a side still needs has about the same spread at any distance
-            leads = -2 * np.sqrt(self._mean * (np.maximum(rules.target - totals, 0) + self._mean))
+            reply = self._mean if rules.match_ends == "after_hand" else 0  # the others have the rest of that hand
+            leads = -2 * np.sqrt(self._mean * (np.maximum(self._target - totals, 0) + reply))
         odds = np.exp(_LOGISTIC_SLOPE / self._spread * (leads - leads.max(axis=1, keepdims=True)))
         return odds / odds.sum(axis=1, keepdims=True)
 

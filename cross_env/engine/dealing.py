@@ -9,6 +9,7 @@ from cross_env.engine.rng import random_below, shuffle
 from cross_env.engine.state import (
     CHAIN,
     DRAW_NONE,
+    FIRST_HAND,
     HIGHEST_DOUBLE,
     HIGHEST_TILE,
     HUB,
@@ -101,6 +102,8 @@ def deal_stock(rules: Record, state: Record) -> bool:
     state.turn, state.lead_tile = _find_opener(rules, state)
     if _is_misdeal(rules, state):
         return False
+    if rules.opening_hands == FIRST_HAND and state.hand_number == 0:
+        state.leader = state.turn  # the lead moves on from here
     list_moves(rules, state)
     return True
 

@@ -14,7 +14,7 @@ from cross_env.engine.knowledge import note_move, note_opening, note_turn_end, o
 from cross_env.engine.legal import list_moves
 from cross_env.engine.moves import ends_hand, holds_link, make_move, may_chain, move_on
 from cross_env.engine.sampling import MATCHING, fill_slots, set_up_matching, still_in_play
-from cross_env.engine.scoring import finish_hand
+from cross_env.engine.scoring import finish_hand, reaches_target
 from cross_env.engine.state import HIGH, LOW, NONE, STATE, Record, erase_hands, take_tile
 from cross_env.util.arrays import Array
 
@@ -56,7 +56,7 @@ def follow(rules: Array, states: Array, logs: Array, hidden: int, action: int, d
     erase_hands(rules[0], state, hidden)
     if not hidden and ends_hand(rules[0], state):
         finish_hand(rules[0], state)
-    elif state.hand_sizes[seat] > 0:
+    elif state.hand_sizes[seat] > 0 and not reaches_target(rules[0], state):
         linked = chain_goes_on if has(hidden, seat) else holds_link(state)
         move_on(rules[0], state, end, may_chain(state, end) and linked)
         note_turn_end(state, move, first_turns)
@@ -93,7 +93,7 @@ def judge(rules: Array, views: Array, seat: int) -> int:
     view = views[0]
     if not _can_be_dealt(rules[0], view, seat):
         return NO_DEAL
-    if view.hand_sizes[view.turn] == 0:
+    if view.hand_sizes[view.turn] == 0 or reaches_target(rules[0], view):
         return ENDED
     if _can_go_on(rules[0], view, seat, seat, NONE):
         return POSSIBLE

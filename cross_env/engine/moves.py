@@ -3,7 +3,7 @@
 from cross_env.engine.compiler.bits import has, low_bits, lowest
 from cross_env.engine.compiler.jit import compiled
 from cross_env.engine.legal import end_of_plane, is_blocked, list_moves, open_ends
-from cross_env.engine.scoring import finish_hand, points_for_laying
+from cross_env.engine.scoring import finish_hand, points_for_laying, reaches_target
 from cross_env.engine.state import CHAIN, FIVES, NONE, RELEASE, Record, draw_action, seat_after, split_action, take_tile
 
 
@@ -139,7 +139,7 @@ def move_on(rules: Record, state: Record, end: int, chaining: bool) -> None:
 @compiled
 def ends_hand(rules: Record, state: Record) -> bool:
     """Whether the move just made was the last."""
-    return state.hand_sizes[state.turn] == 0 or is_blocked(rules, state)
+    return state.hand_sizes[state.turn] == 0 or reaches_target(rules, state) or is_blocked(rules, state)
 
 
 @compiled

@@ -19,7 +19,7 @@ from cross_env.engine.compiler.lanes import (
 from cross_env.engine.compiler.memory import on_stack
 from cross_env.engine.knowledge import oldest_slots
 from cross_env.engine.legal import drawable
-from cross_env.engine.state import NONE, TILES, Record, draw_action, integers, seat_after
+from cross_env.engine.state import NONE, PENALTY, TILES, Record, draw_action, integers, seat_after
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
 
@@ -103,7 +103,7 @@ def _write_seat(rules: Record, layout: Record, state: Record, seat: int, place: 
     if layout.points != NONE:
         out[layout.points + place] = state.points[seat] / 50
     if layout.totals != NONE:
-        out[layout.totals + place] = state.totals[seat] / (100 if rules.target == NONE else rules.target)
+        out[layout.totals + place] = state.totals[seat] / (100 if rules.scoring == PENALTY else rules.target)
 
 
 @compiled

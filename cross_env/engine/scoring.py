@@ -2,7 +2,18 @@
 
 from cross_env.engine.compiler.bits import count, has, lowest
 from cross_env.engine.compiler.jit import compiled, subroutine
-from cross_env.engine.state import DIFFERENCE, FIVES, LIGHTEST_HAND, NONE, PENALTY, TOTAL, Record
+from cross_env.engine.state import (
+    ALL_HANDS,
+    AT_ONCE,
+    DIFFERENCE,
+    DOWN,
+    FIVES,
+    LIGHTEST_HAND,
+    NONE,
+    PENALTY,
+    TOTAL,
+    Record,
+)
 from cross_env.util.arrays import Array
 
 
@@ -16,6 +27,15 @@ def points_for_laying(rules: Record, state: Record, end: int, against: int, leav
         if other != end and not has(state.bare, other):
             total += state.end_suits[other] * (1 + has(state.crosswise, other))
     return total if total % 5 == 0 else 0
+
+
+@compiled
+def reaches_target(rules: Record, state: Record) -> bool:
+    """Whether the mover's points from play have just won the match, in a hand that is not yet scored."""
+    if rules.match_ends != AT_ONCE:
+        return False
+    partners = state.points[state.turn ^ 2] if rules.teams else 0
+    return state.totals[state.turn] + state.points[state.turn] + partners >= rules.target
 
 
 @compiled
@@ -73,15 +93,19 @@ def _bonus(rules: Record, state: Record, side: int) -> int:
     own, others = _side_pips(rules, state, side), 0
     for other in range(rules.sides):
         others += _side_pips(rules, state, other) if other != side else 0
+    if rules.winner_scores == ALL_HANDS:
+        return others + own
     if rules.scoring == DIFFERENCE:
         return others if rules.teams or rules.winner_scores == TOTAL else others - own
-    return (others + 2) // 5 * 5
+    return (others + (0 if rules.bonus == DOWN else 2)) // 5 * 5
 
 
 @compiled
 def _score_hand(rules: Record, state: Record) -> None:
+    cut_short = reaches_target(rules, state)
+    state.blocked = state.hand_sizes[state.turn] > 0 and not cut_short
     _count_pips(rules, state)
-    state.winners = state.lightest = lightest = _lightest_seats(rules, state)
+    state.winners = state.lightest = lightest = 0 if cut_short else _lightest_seats(rules, state)
     if rules.scoring == PENALTY:
         for seat in range(rules.players):
             state.points[seat] = state.pips[seat]
@@ -106,7 +130,6 @@ def _sign_of_points(rules: Record) -> int:
 def finish_hand(rules: Record, state: Record) -> None:
     state.over = 1
     state.legal_count = state.chaining = 0
-    state.blocked = state.hand_sizes[state.turn] > 0
     _score_hand(rules, state)
     for seat in range(rules.players):
         state.totals[seat] += state.points[seat]
@@ -114,8 +137,9 @@ def finish_hand(rules: Record, state: Record) -> None:
     ahead = _best_seats(rules, state.totals, _sign_of_points(rules)) if rules.match else state.winners
     if not rules.match:
         state.episode_over = 1
-    elif rules.target == NONE:
-        state.episode_over = state.hand_number == rules.suits - 1
+    elif rules.scoring == PENALTY:
+        heaviest = state.totals[lowest(_best_seats(rules, state.totals, 1))]
+        state.episode_over = state.hand_number == rules.suits - 1 or (rules.target != NONE and heaviest >= rules.target)
     else:
         state.episode_over = state.totals[lowest(ahead)] >= rules.target and _is_one_side(rules, ahead)
     state.episode_winners = ahead if state.episode_over else 0

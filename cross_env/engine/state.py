@@ -36,16 +36,20 @@ WORDS = {
     "dead_double": ("release", "block"),
     "scoring": ("difference", "penalty", "fives"),
     "first_turn": ("one", "chain"),
-    "winner_scores": ("difference", "total"),
+    "winner_scores": ("difference", "total", "all"),
     "team_block": ("sum", "lightest_hand"),
     "next_leader": ("rotate", "winner"),
+    "opening_hands": ("all", "first"),
+    "match_ends": ("after_hand", "at_once"),
+    "bonus": ("nearest", "down"),
 }
 DRAW_UNTIL, DRAW_ONE, DRAW_NONE = range(3)
 ANY_TILE, ANY_DOUBLE, HUB, HUB_SET_ASIDE, HIGHEST_DOUBLE, HIGHEST_TILE = range(6)
 NO_LOCKS, UNLOCK_EACH, UNLOCK_ALL = range(3)
 RELEASE, BLOCK = range(2)
 DIFFERENCE, PENALTY, FIVES = range(3)
-CHAIN = TOTAL = LIGHTEST_HAND = WINNER_LEADS = 1
+TOTAL, ALL_HANDS = 1, 2
+CHAIN = LIGHTEST_HAND = WINNER_LEADS = FIRST_HAND = AT_ONCE = DOWN = 1
 
 
 def integers(names: str) -> list[tuple[str, type]]:
@@ -56,7 +60,7 @@ def integers(names: str) -> list[tuple[str, type]]:
 _RULE_FIELDS = integers(
     "players sides suits tiles hand_size draw reserve teams unlock dead_double blank_penalty "
     "match target scoring hub_sides double_sides owing_doubles trains spinner named_ends num_actions "
-    "first_turn winner_scores team_block next_leader"
+    "first_turn winner_scores team_block next_leader opening_hands match_ends bonus"
 )
 RULES = np.dtype([*_RULE_FIELDS, ("openings", np.int64, (2,)), ("hubs", np.int64, (SUITS,))])
 
@@ -114,7 +118,7 @@ _FIELDS: list[Any] = [
     ("blocked", np.int64),
     ("winners", np.int64),  # set of seats
     ("pips", np.int32, (SEATS,)),  # left in each hand, once it is over
-    ("lightest", np.int64),  # the seats of the side that went out, or of those level on the fewest pips
+    ("lightest", np.int64),  # the seats of the side that went out, or of those level on the fewest pips, if any
     ("bonus", np.int64),  # what a side that is alone lightest takes from the other hands
     ("episode_winners", np.int64),
     ("hand_number", np.int64),

@@ -94,7 +94,7 @@ def _check(snapshot: object, rules: Rules, size: int) -> dict[str, Array]:
     if saved_rules != rules:
         raise ValueError(f"the state is of {saved_rules}, not of {rules}")
 
-    last_hand = 0 if not rules.match else rules.max_pip if rules.target is None else _MAX_TOTAL
+    last_hand = 0 if not rules.match else rules.max_pip if rules.plays_every_hub else _MAX_TOTAL
     expected = {
         "seed": ((size,), None),
         "hand_number": ((size,), last_hand),

@@ -68,7 +68,7 @@ def read_history(
 def _read_standing(rules: Rules, hand_number: object, totals: object) -> tuple[int, list[int]]:
     if not rules.match and (totals is not None or hand_number is not None):
         raise ValueError("totals and hand_number apply only with match=True")
-    last_hand = rules.max_pip if rules.target is None else MAX_TOTAL
+    last_hand = rules.max_pip if rules.plays_every_hub else MAX_TOTAL
     number = whole_number("hand_number", 0 if hand_number is None else hand_number, 0, last_hand)
     listed = [0] * rules.players if totals is None else check_list("totals", totals)
     if len(listed) != rules.players:
@@ -76,7 +76,9 @@ def _read_standing(rules: Rules, hand_number: object, totals: object) -> tuple[i
     points = [whole_number("a total", total, 0, MAX_TOTAL) for total in listed]
     if rules.teams and points[:2] != points[2:]:
         raise ValueError(f"partners have the same total, so totals cannot be {points}")
-    if rules.target is not None and max(points) >= rules.target and points[: rules.sides].count(max(points)) == 1:
+    level = points[: rules.sides].count(max(points)) > 1
+    plays_on = level and not rules.plays_every_hub and rules.match_ends == "after_hand"
+    if rules.target is not None and max(points) >= rules.target and not plays_on:
         raise ValueError(f"with totals of {points}, a match to {rules.target} is already over")
     return number, points
 

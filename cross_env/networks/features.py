@@ -77,8 +77,11 @@ def overall_features(position: TracedObservation) -> Features:
         features["lead in points"] = (3 * _lead(position, _by_side(position, position["points"]))).clamp(-3, 3)
     if rules.trains:
         by_seat["marked"] = end_flag(position, "marked")[: rules.players]
-    if rules.match and rules.target is None:
+    if rules.plays_every_hub:
         hands_left = rules.suits - position["hand_number"] * rules.max_pip
+        if rules.target:  # the heaviest total may end it sooner, at about two tiles a hand
+            room = (rules.target - 100 * position["totals"].amax(0, keepdim=True)).relu()
+            hands_left = hands_left - (hands_left - 1 - room / (2 * rules.max_pip)).relu()
         standing = position["totals"] * (-100 / usual_pips) / hands_left.sqrt()
         by_seat["total"] = (standing - standing.sum(0, keepdim=True) / rules.players).clamp(-3, 3)
         features |= {"lead in totals": _lead(position, standing).clamp(-3, 3), "last hands": 1 / hands_left}

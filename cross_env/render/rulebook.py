@@ -71,7 +71,7 @@ def _aim(rules: Rules) -> list[str]:
 
 
 def _opening(rules: Rules) -> list[str]:
-    every_hub = rules.match and rules.target is None and rules.hub is not None
+    every_hub = rules.plays_every_hub and rules.hub is not None
     later = "Each later hand takes the next double down." if every_hub else ""
     if rules.trains:
         return [f"{words.opener(rules)} is the hub, and lies on the table from the start.", later]
@@ -154,13 +154,16 @@ def _points(rules: Rules) -> list[str]:
         blank = f"The 0-0 counts {rules.blank_penalty}." if rules.blank_penalty else ""
         return ["The pips left in your hand count against you, so low is good.", blank]
     if rules.scoring == "fives":
+        rounded = "down to a multiple of five" if rules.bonus == "down" else "to the nearest five"
         return [
             "After each tile, the ends are added up. If this count is a multiple of five, whoever laid it scores it.",
             "A double at an end counts both its halves.",
             "A tip of the spinner counts nothing until a tile is on it." if rules.spinner else "",
-            f"Going out also scores the pips left in {others}, rounded to the nearest five.",
+            f"Going out also scores the pips left in {others}, rounded {rounded}.",
             f"At a block, those go to {_lightest(rules)}.",
         ]
+    if rules.winner_scores == "all":
+        return ["The winners score the pips left in all four hands. A tie scores nothing."]
     less = "" if rules.teams or rules.winner_scores == "total" else ", less any in their own"
     return [f"The winner scores the pips left in {others}{less}. A tie scores nothing."]
 
@@ -168,16 +171,23 @@ def _points(rules: Rules) -> list[str]:
 def _match(rules: Rules) -> list[str]:
     if not rules.match:
         return []
-    if rules.target is None:
-        length = f"There are {rules.suits} hands, and the lowest total wins."
-    else:
-        length = f"Hands are played until the highest total is {rules.target} or more and stands alone. It wins."
-    if rules.next_leader == "rotate":
-        return [length, "Where the tiles do not settle who opens, the lead moves one seat on each hand."]
     later = rules.of_hand(1)
-    opener = words.opener(later) + ("" if rules.target else ", and then each double below it in turn")
+    opener = words.opener(later) + (", and then each double below it in turn" if rules.plays_every_hub else "")
+    if rules.next_leader == "rotate":
+        lead = "the lead moves one seat on each hand"
+    else:
+        lead = "whoever went out leads. After a block the lead moves one seat on"
     return [
-        length,
-        "Where the tiles do not settle who opens, whoever went out leads. After a block the lead moves one seat on.",
+        _match_length(rules),
+        f"Where the tiles do not settle who opens, {lead}.",
         f"Later hands open with {opener}." if later.opening != rules.opening else "",
     ]
+
+
+def _match_length(rules: Rules) -> str:
+    if rules.plays_every_hub:
+        sooner = f" It ends sooner if a hand leaves anyone with {rules.target} or more." if rules.target else ""
+        return f"There are {rules.suits} hands, and the lowest total wins.{sooner}"
+    if rules.match_ends == "at_once":
+        return f"The first to reach {rules.target} wins there and then, even in mid-hand."
+    return f"Hands are played until the highest total is {rules.target} or more and stands alone. It wins."

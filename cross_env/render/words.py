@@ -50,7 +50,9 @@ def heading(scene: Scene) -> str:
 def goal(rules: Rules) -> str:
     if not rules.match:
         return "One hand"
-    return f"First to {rules.target}" if rules.target else f"Lowest total after {rules.suits} hands"
+    if not rules.plays_every_hub:
+        return f"First to {rules.target}"
+    return f"Lowest total after {rules.suits} hands" + (f", or when one is {rules.target}" if rules.target else "")
 
 
 def keeps_score(scene: Scene) -> bool:
@@ -72,7 +74,7 @@ def _do(names: Names, seats: Sequence[int], verb: str) -> str:
     """`You win`, `Expert wins` or `You and Expert win`."""
     who = sorted((names[seat] for seat in seats), key=lambda name: name != YOU)
     singular = len(who) == 1 and who != [YOU]
-    return f"{listed(who)} {verb}" + (("es" if verb in ("go", "pass") else "s") if singular else "")
+    return f"{listed(who)} {verb}" + (("es" if verb in ("go", "pass", "reach") else "s") if singular else "")
 
 
 def describe_move(scene: Scene, names: Names, seat: int, move: str, drawn: str | None = None) -> str:
@@ -143,6 +145,9 @@ def outcome(scene: Scene, names: Names) -> str:
 def explain_score(scene: Scene, names: Names) -> list[str]:
     """How the points of a finished hand come about, one step to a sentence."""
     rules, best = scene.rules, scene.lightest
+    if not best:
+        side = range(scene.turn % rules.sides, rules.players, rules.sides)
+        return [f"{_do(names, side, 'reach')} {rules.target} in mid-hand, so the pips left score nothing."]
     lines = [_ending(scene, names)]
     if rules.scoring == "penalty":
         lines.append("The pips left in each hand count against it, so low is good.")
@@ -180,5 +185,5 @@ def _bonus(scene: Scene, names: Names) -> list[str]:
         left += "" if bonus == others else f", rounded to {bonus}"
         working = f"{points - bonus} in play + {bonus} = "
     else:
-        working = "" if bonus == others else f"{others} - {own} = "
+        working = "" if bonus == others else f"{others} {'+' if bonus > others else '-'} {own} = "
     return [f"{left}.", f"{_do(names, best, 'score')} {working}{counted(points, 'point')}."]

@@ -43,7 +43,7 @@ def _fields(rules: Rules, encoding: str) -> list[tuple[str, int, float]]:
         ("drew", 1, 1),
         ("points", players if rules.scoring == "fives" else 0, _ANY_SCORE),
         ("totals", players if rules.match else 0, _ANY_SCORE),
-        ("hand_number", int(rules.match and rules.target is None), 1),
+        ("hand_number", int(rules.plays_every_hub), 1),
         ("first_turns", players * chains, 1),
         ("chaining", chains, 1),
     ]

@@ -112,7 +112,6 @@ HOUSE_RULES = dict([
     ),
     _rule(
         "target", "Target", (range(1, 100_001), "{}"), "the points that end a match",
-        (lambda game, given: _penalties(game), "target does not apply to {game}, whose match plays every hub"),
         (lambda game, given: not given.get("match"), "target applies only to a match"),
     ),
     _rule(
@@ -132,12 +131,15 @@ HOUSE_RULES = dict([
         (lambda game, given: not game.trains, "first_turn does not apply to {game}, which has no trains"),
     ),
     _rule(
-        "winner_scores", "Block scores", {"difference": "The difference", "total": "All the others' pips"},
-        "the winner of a block scores the others' pips less their own, or all of them",
+        "winner_scores", "Winner scores",
+        {"difference": "The usual points", "total": "All the others' pips", "all": "The pips of all four hands"},
+        "the winner of a block subtracts their own pips, or does not; with teams, the winners may add theirs",
         (lambda game, given: game.scoring != "difference",
          "winner_scores does not apply to {game}, whose winner scores no difference of pips"),
-        (lambda game, given: given.get("teams"),
-         "winner_scores does not apply with teams, whose winners subtract nothing anyway"),
+        (lambda game, given: given["winner_scores"] == "total" and given.get("teams"),
+         "winner_scores=total does not apply with teams, whose winners subtract nothing anyway"),
+        (lambda game, given: given["winner_scores"] == "all" and not given.get("teams"),
+         "winner_scores=all applies only with teams"),
     ),
     _rule(
         "team_block", "Block goes to", {"sum": "The lighter team", "lightest_hand": "The lightest hand"},
@@ -148,5 +150,25 @@ HOUSE_RULES = dict([
         "next_leader", "Next leader", {"rotate": "The next seat", "winner": "Whoever went out"},
         "the lead moves one seat on each hand, or goes to whoever went out",
         (lambda game, given: not given.get("match"), "next_leader applies only to a match"),
+    ),
+    _rule(
+        "opening_hands", "Opening binds", {"all": "Every hand", "first": "The first hand"},
+        "the rule for the opening binds every hand of a match, or only the first",
+        (lambda game, given: not given.get("match"), "opening_hands applies only to a match"),
+        (lambda game, given: "opening" not in given, "opening_hands applies only with the house rule opening"),
+        (lambda game, given: given["opening_hands"] == "all" and given.get("next_leader") == "winner",
+         "opening_hands=all does not go with next_leader=winner, where whoever went out leads"),
+    ),
+    _rule(
+        "match_ends", "Match ends", {"after_hand": "After a hand", "at_once": "At once"},
+        "a match ends after the hand in which the target is reached, or there and then",
+        (lambda game, given: game.scoring != "fives",
+         "match_ends does not apply to {game}; only all_fives scores in mid-hand"),
+        (lambda game, given: not given.get("match"), "match_ends applies only to a match"),
+    ),
+    _rule(
+        "bonus", "Pips left round", {"nearest": "To the nearest five", "down": "Down"},
+        "the pips left in the other hands are rounded to the nearest five, or down",
+        (lambda game, given: game.scoring != "fives", "bonus does not apply to {game}; only all_fives rounds its pips"),
     ),
 ])  # fmt: skip

@@ -11,6 +11,7 @@ from cross_env.util.checks import flag, known_keys, one_of, plain_name, quote, u
 MAX_PLAYERS = 8
 EVERY_DOUBLE = max(SETS) + 1
 _LARGEST_SMALL_SET = 5
+_MATCH_RULES = ("match", "target", "next_leader", "opening_hands", "match_ends")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Rules:
     dead_double: str = "release"
     blank_penalty: int = 0
     match: bool = False
-    target: int | None = 100  # None where a match is one hand for each hub
+    target: int | None = 100  # None where only the last hub ends a match
     scoring: str = "difference"  # or penalty, fives
     hub_sides: int = 4  # sides that the first tile owes; 0 makes a line
     double_sides: int = 0  # sides that a later double owes
@@ -41,6 +42,9 @@ class Rules:
     winner_scores: str = "difference"
     team_block: str = "sum"
     next_leader: str = "rotate"
+    opening_hands: str = "all"
+    match_ends: str = "after_hand"
+    bonus: str = "nearest"
 
     @cached_property
     def suits(self) -> int:
@@ -75,6 +79,11 @@ class Rules:
         return (self.hub * (self.hub + 3) // 2,) if self.opening == "hub_set_aside" and self.hub is not None else ()
 
     @cached_property
+    def plays_every_hub(self) -> bool:
+        """Whether this is a match of one hand for each hub, unless a `target` cuts it short."""
+        return self.match and self.scoring == "penalty"
+
+    @cached_property
     def hands_an_episode(self) -> int:
         """Roughly, for sharing out work."""
         return 8 if self.match else 1
@@ -95,11 +104,11 @@ class Rules:
         """The rules under which hand `number` of a match, counted from 0, could be played on its own."""
         usual = _usual_rules(self.variant, self.players, self.max_pip, self.teams)
         opening, hub = self.opening, self.hub
-        if number and self.next_leader == "winner" and opening != usual.opening:
+        if number and opening != usual.opening and (self.opening_hands == "first" or self.next_leader == "winner"):
             opening, hub = usual.opening, usual.hub
-        if hub is not None and self.match and self.target is None:
+        if hub is not None and self.plays_every_hub:
             hub = self.max_pip - number
-        return replace(self, match=False, target=usual.target, next_leader=usual.next_leader, opening=opening, hub=hub)
+        return replace(self, opening=opening, hub=hub, **{name: getattr(usual, name) for name in _MATCH_RULES})
 
     def to_dict(self) -> dict[str, Any]:
         """The keyword arguments that give these rules, without those left at their defaults."""
@@ -150,12 +159,14 @@ VARIANTS = dict([
     _row("Draw", (7, 5, 5), **_LINE_GAME),
     _row("All Fives", (9, 7, 5), **_LINE_GAME, scoring="fives", spinner=True, target=200),
 ])  # fmt: skip
+# Other names, each for a variant with some house rules.
+ALIASES: dict[str, dict[str, Any]] = {"muggins": {"variant": "all_fives", "spinner": False}}
+GAME_NAMES = (*VARIANTS, *ALIASES)
 
 
 def make_rules(variant: str = "cross", players: int | None = None, **options: Any) -> Rules:
     """The rules of a variant with house rules (and `match`) applied, or a ValueError with the reason."""
-    variant = one_of("variant", variant, VARIANTS)
-    standard = VARIANTS[variant].rules
+    variant = one_of("variant", variant, GAME_NAMES)
     for name in options:
         if name not in (*HOUSE_RULES, "match"):
             raise unknown("house rule", name, HOUSE_RULES)
@@ -164,7 +175,13 @@ def make_rules(variant: str = "cross", players: int | None = None, **options: An
         for name, value in options.items()
         if value is not None
     }
-    teams = house.get("teams", False)
+    if meaning := ALIASES.get(variant):
+        for name in house.keys() & meaning:
+            if house[name] != meaning[name]:
+                raise ValueError(f"{variant} is {meaning['variant']} with {name}={meaning[name]}, not {house[name]}")
+        house |= meaning
+        variant = house.pop("variant")
+    standard, teams = VARIANTS[variant].rules, house.get("teams", False)
     if players is None:
         players = 4 if teams else standard.players
     players = whole_number("players", players, 2, MAX_PLAYERS)
@@ -242,8 +259,10 @@ def house_choices(rules: Rules) -> dict[str, Choice]:
         elif rule.refusal(standard, given | {name: values[0]}):
             continue
         default = getattr(usual, name)
-        if values and list(values[:2]) != [default]:
-            choices[name] = Choice(values, default if default is not None and default in rule.values else None)
+        default = default if default is not None and default in rule.values else None
+        settled = name not in given and default is not None and rule.refusal(standard, given | {name: default})
+        if values and list(values[:2]) != [default] and not settled:
+            choices[name] = Choice(values, default)
     return choices
 
 

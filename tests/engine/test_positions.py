@@ -1,7 +1,7 @@
 """Positions worked out from the rules, for the cases that players argue over."""
 
 import pytest
-from support import dealt, outcome, whole_set
+from support import dealt, outcome, play_out, whole_set
 
 import cross_env
 
@@ -341,3 +341,72 @@ def test_with_next_leader_winner_the_opening_rule_binds_the_first_hand_only():
     match = match_after(game, "6-6 6-5 pass pass 5-4", next_leader="winner")
     assert (match.turn, sorted(match.legal_moves())) == (0, sorted(match.game.hands[0]))
     assert "opens with any tile" in str(match.game)
+
+
+def test_with_opening_hands_first_the_lead_moves_on_from_whoever_opened_and_any_tile_may_open():
+    game = dealt("block", "3-2 1-1", "2-0 3-3", "6-6 6-5", "4-0 2-2", teams=True, opening="highest_double")
+    match = match_after(game, "6-6 pass pass pass 6-5", opening_hands="first")
+    assert (game.deal["leader"], game.turn, len(match.games)) == (0, 2, 2)
+    assert (match.turn, sorted(match.legal_moves())) == (3, sorted(match.game.hands[3]))
+    assert "opens with any tile" in str(match.game)
+
+
+def test_with_match_ends_at_once_the_first_to_the_target_wins_though_the_other_would_pass_it():
+    game = dealt("all_fives", "5-5 6-6 6-4", "5-0 5-3 3-1")
+    whole_hand = play_out(match_after(game, "5-5", target=10))
+    assert (len(whole_hand.games), whole_hand.winners) == (1, [1])
+    match = match_after(game, "5-5", target=10, match_ends="at_once")
+    assert (match.over, match.winners, match.totals) == (True, [0], [10, 0])
+    assert outcome(match.game) == (True, False, [0], [10, 0])
+    assert "reaches 10 in mid-hand" in str(match)
+
+
+def test_with_match_ends_at_once_partners_count_together_and_the_last_tile_brings_no_bonus():
+    game = dealt("all_fives", "5-5 5-0", "6-6 4-4", "6-5 3-3", "2-2 1-1", teams=True, draw="none")
+    assert not match_after(game, "5-5 pass", target=20, match_ends="at_once").over
+    game = dealt("all_fives", "5-5 6-4", "6-6 4-4", "5-0 3-3", "2-2 1-1", teams=True, draw="none")
+    assert match_after(game, "5-5 pass 5-0@0", target=20, match_ends="at_once").totals == [20, 0, 20, 0]
+    game = dealt("all_fives", "5-5", "6-6")
+    assert match_after(game, "5-5", target=10, match_ends="at_once").totals == [10, 0]
+    assert match_after(game, "5-5", target=15, match_ends="at_once").totals == [20, 0]
+
+
+def test_a_view_from_moves_knows_that_reaching_the_target_at_once_ends_the_hand():
+    position = {"variant": "all_fives", "hand_size": 2, "hand": ["5-0", "3-1"], "leader": 1, "match": True}
+    position |= {"match_ends": "at_once", "target": 50}
+    assert cross_env.View.from_moves(**position, totals=[0, 35], moves=["5-5"]).turn == 0
+    with pytest.raises(ValueError, match=r"move 1 .* ends the hand"):
+        cross_env.View.from_moves(**position, totals=[0, 40], moves=["5-5"])
+    with pytest.raises(ValueError, match=r"move 2 .* already over"):
+        cross_env.View.from_moves(**position, totals=[0, 40], moves=["5-5", "5-0@0"])
+    with pytest.raises(ValueError, match="already over"):
+        cross_env.View.from_moves(**position, totals=[50, 50])
+
+
+@pytest.mark.parametrize(("bonus", "points"), [("nearest", 15), ("down", 10)])
+def test_with_bonus_down_thirteen_pips_give_ten_points(bonus, points):
+    game = dealt("all_fives", "2-1", "7-6", max_pip=9, bonus=bonus)
+    game.play("2-1")
+    assert game.points == [points, 0]
+
+
+def test_with_winner_scores_all_the_winners_score_their_own_pips_too():
+    game = dealt("block", "6-6 2-1", "5-5 4-0", "3-0 2-2", "5-1 3-2", teams=True, winner_scores="all")
+    game.play("6-6")
+    assert outcome(game) == (True, True, [0, 2], [35, 0, 35, 0])
+    assert "25 + 10 = 35 points" in str(game)
+
+
+@pytest.mark.parametrize(("target", "hands", "winners"), [(11, 1, [0]), (12, 2, [])])
+@pytest.mark.parametrize(
+    ("variant", "tile", "move"), [("chicken_foot", "9-9", "9-9"), ("mexican_train", "12-1", "12-1@0")]
+)
+def test_a_target_ends_a_penalty_match_and_the_lowest_total_wins(variant, tile, move, target, hands, winners):
+    match = match_after(dealt(variant, tile, "6-5", "3-1"), move, target=target)
+    assert (match.totals, len(match.games), match.winners) == ([0, 11, 4], hands, winners)
+
+
+def test_muggins_is_all_fives_without_a_spinner():
+    assert cross_env.Game("Muggins").rules == cross_env.Game("all_fives", spinner=False).rules
+    with pytest.raises(ValueError, match="muggins is all_fives with spinner=False"):
+        cross_env.Game("muggins", spinner=True)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import (
     GAMES,
@@ -29,6 +29,8 @@ from support import (
 )
 
 import cross_env
+from cross_env.game.records import replay_positions
+from cross_env.render.fives import count_ends
 
 ANY_OPTIONS = st.fixed_dictionaries(
     {"variant": st.sampled_from(VARIANTS), "players": st.sampled_from([2, 3, 4, 4, 5, 8])},
@@ -57,6 +59,15 @@ def check_hand(game, seed):
     check_result(game)
 
 
+def points_in_play(game):
+    """What each seat's side scored for its tiles in All Fives, counted from the table."""
+    rules, laid, points = game.rules, game._scene().placements, [0] * game.players
+    for count, tile in enumerate(laid, start=1):
+        for seat in range(tile.seat % rules.sides, rules.players, rules.sides):
+            points[seat] += count_ends(laid[:count]).points
+    return points
+
+
 def check_result(game):
     rules, seats = game.rules, range(game.players)
     pips = [sum(sum(halves(tile)) or rules.blank_penalty for tile in hand) for hand in game.hands]
@@ -66,14 +77,18 @@ def check_result(game):
     lightest = [seat for seat in seats if weights[seat] == min(weights)]
     lightest = lightest if game.blocked else partners[game.hand_sizes.index(0)]
     if rules.variant == "all_fives":
-        assert all(points % 5 == 0 for points in game.points)
+        rest = sum(pips) - own[lightest[0]]
+        bonus = 5 * (rest // 5 if rules.bonus == "down" else round(rest / 5))
+        in_play = points_in_play(game)
+        assert game.points == [in_play[seat] + bonus * (partners[seat] == lightest) for seat in seats]
         assert game.winners == [seat for seat in seats if game.points[seat] == max(game.points)]
         return
     assert game.winners == lightest
     if rules.variant in PENALTY_GAMES:
         assert game.points == pips
     else:
-        scores = [sum(pips) - own[seat] * (1 if rules.teams or rules.winner_scores == "total" else 2) for seat in seats]
+        subtracted = {"difference": 1 if rules.teams else 2, "total": 1, "all": 0}[rules.winner_scores]
+        scores = [sum(pips) - own[seat] * subtracted for seat in seats]
         assert game.points == [scores[seat] if partners[seat] == lightest else 0 for seat in seats]
 
 
@@ -176,22 +191,49 @@ def test_with_several_opponents_samples_use_just_the_tiles_that_belief_allows(op
     assert ((sampled_chances(view, 400) > 0) == (held > 0)).all()
 
 
+def next_leader(rules, last, number):
+    if rules.next_leader == "winner" and not last.blocked:
+        return last.turn
+    opened_by_rule = rules.opening_hands == "first" and number == 0
+    return ((last.history[0].seat if opened_by_rule else last.deal["leader"]) + 1) % rules.players
+
+
+def check_match(match):
+    rules, games = match.rules, match.games
+    running = np.cumsum([game.points for game in games], axis=0)
+    assert match.totals == running[-1].tolist()
+    for number, (last, game) in enumerate(pairwise(games)):
+        assert game.deal["leader"] == next_leader(rules, last, number)
+    if rules.variant in PENALTY_GAMES:
+        decided = [t.max() >= (rules.target or np.inf) or number == rules.max_pip for number, t in enumerate(running)]
+    else:
+        decided = [t.max() >= rules.target and (t == t.max()).sum() == 1 + rules.teams for t in running]
+    assert decided == [False] * (len(games) - 1) + [True]
+    best = min(match.totals) if rules.variant in PENALTY_GAMES else max(match.totals)
+    assert match.winners == [seat for seat, total in enumerate(match.totals) if total == best]
+    assert match.legal_moves() == []
+
+    for game, totals in zip(games, running, strict=True):
+        if rules.match_ends == "at_once" and max(totals - game.points + points_in_play(game)) >= rules.target:
+            before_last_tile = replay_positions(game)[0][-2]
+            assert max(totals - game.points + points_in_play(before_last_tile)) < rules.target
+            assert (game.points, game.blocked) == (points_in_play(game), False)
+        else:
+            check_result(game)
+
+
 @over(MATCHES)
 def test_a_match_adds_up_its_hands_and_stops_at_the_right_one(options):
     for seed in range(4):
-        match = play_out(start(options, seed), seed)
-        rules, games = match.rules, match.games
-        running = np.cumsum([game.points for game in games], axis=0)
-        assert match.totals == running[-1].tolist()
-        for last, game in pairwise(games):
-            went_out = rules.next_leader == "winner" and not last.blocked
-            assert game.deal["leader"] == (last.turn if went_out else (last.deal["leader"] + 1) % rules.players)
-        if rules.variant in PENALTY_GAMES:
-            assert len(games) == rules.max_pip + 1
-            best = min(match.totals)
-        else:
-            decided = [t.max() >= rules.target and (t == t.max()).sum() == 1 + rules.teams for t in running]
-            assert decided == [False] * (len(games) - 1) + [True]
-            best = max(match.totals)
-        assert match.winners == [seat for seat, total in enumerate(match.totals) if total == best]
-        assert match.legal_moves() == []
+        check_match(play_out(start(options, seed), seed))
+
+
+@settings(max_examples=200)
+@given(st.sampled_from([*VARIANTS, "all_fives", "all_fives"]), st.integers(0, 2**32))
+def test_so_does_a_match_under_any_house_rules(variant, seed):
+    match = start(random_options(random.Random(seed), variant, match=True), seed)
+    assume(play_some(match, 1000, seed).over)  # under a few rules, hardly anybody ever scores
+    check_match(match)
+    assert cross_env.load_record(match.record()).totals == match.totals
+    last = match.view(0)
+    assert outcome(cross_env.View.from_moves(**last.to_dict())) == outcome(last)

@@ -17,8 +17,11 @@ RULE_SETS = [
     {"variant": "mexican_train", "players": 2, "max_pip": 5, "hand_size": 7, "first_turn": "chain"},
     {"variant": "draw", "max_pip": 9, "hand_size": 2, "opening": "highest_tile", "winner_scores": "total"},
     {"variant": "block", "hand_size": 2, "opening": "highest_tile", "match": True, "next_leader": "winner"},
+    {"variant": "all_fives", "teams": True, "bonus": "down", "match": True, "target": 15, "match_ends": "at_once"},
+    {"variant": "chicken_foot", "max_pip": 4, "opening": "highest_double", "match": True, "opening_hands": "first",
+     "target": 9},
     *MATCHES[:3],
-]
+]  # fmt: skip
 
 
 def results(options):
@@ -29,7 +32,7 @@ def results(options):
         step = batch.step(random_actions(step.action_mask, rng))
     yield from batch.set_state(batch.get_state())
 
-    game = cross_env.Game(**{**options, "match": False, "target": None, "next_leader": None}, seed=2)
+    game = cross_env.Game(**batch.rules.of_hand(0).to_dict(), seed=2)
     agents = [cross_env.load_agent(name, seed=3) for name in ("heuristic", "greedy", "search:1", "random", "random")]
     while not game.over:
         yield repr(game.view().sample(seed=4).record()).encode()

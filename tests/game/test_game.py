@@ -90,6 +90,13 @@ def test_a_variant_may_be_spelt_as_people_write_it(name):
         ({"teams": True, "winner_scores": "total"}, "does not apply with teams"),
         ({"team_block": "lightest_hand"}, "only with teams"),
         ({"next_leader": "winner"}, "only to a match"),
+        ({"winner_scores": "all"}, "only with teams"),
+        ({"bonus": "down"}, "bonus does not apply to cross"),
+        ({"variant": "all_fives", "match_ends": "at_once"}, "only to a match"),
+        ({"match": True, "match_ends": "at_once"}, "match_ends does not apply to cross"),
+        ({"opening": "highest_double", "opening_hands": "first"}, "only to a match"),
+        ({"match": True, "opening_hands": "first"}, "only with the house rule opening"),
+        ({"match": True, "opening": "highest_double", "opening_hands": "all", "next_leader": "winner"}, "not go with"),
         ({"match": True}, "use cross_env.Match"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -100,10 +107,9 @@ def test_impossible_rules_are_refused_in_one_line(options, reason):
     assert "\n" not in str(refusal.value)
 
 
-@pytest.mark.parametrize(("options", "reason"), [({"hub": 3}, "plays every hub"), ({"target": 50}, "does not apply")])
-def test_a_penalty_match_takes_no_hub_or_target(options, reason):
-    with pytest.raises(ValueError, match=reason):
-        Match("chicken_foot", **options)
+def test_a_penalty_match_takes_no_hub():
+    with pytest.raises(ValueError, match="plays every hub"):
+        Match("chicken_foot", hub=3)
 
 
 def test_numpy_values_serve_as_options():

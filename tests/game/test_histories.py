@@ -15,6 +15,7 @@ from support import (
     MATCHES,
     VARIANTS,
     dealt,
+    is_cut_short,
     outcome,
     over,
     play_out,
@@ -42,7 +43,8 @@ def check_rebuilt(game, seat, seed):
     assert seen(rebuilt) == seen(view)
     sample = rebuilt.sample(seed)
     replayed = load_record(sample.record())
-    assert (replayed.hands, replayed.history, replayed.turn) == (sample.hands, sample.history, game.turn)
+    assert (replayed.hands, replayed.history) == (sample.hands, sample.history)
+    assert replayed.turn == game.turn or is_cut_short(game)
     assert sample.view(seat).to_dict() == view.sample(seed + 1).view(seat).to_dict() == data  # other hidden tiles
 
 

@@ -7,7 +7,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import GAMES, MATCHES, outcome, over, play_out, play_some, start
+from support import GAMES, MATCHES, is_cut_short, outcome, over, play_out, play_some, start
 
 from cross_env import Game, Match, load_record
 
@@ -30,7 +30,8 @@ def test_a_hand_of_a_match_saves_as_a_hand_on_its_own(options):
     for game in play_out(start(options, 0)).games:
         loaded = load_record(game.record())
         assert isinstance(loaded, Game)
-        assert (loaded.history, outcome(loaded)) == (game.history, outcome(game))
+        assert (loaded.history, loaded.hands) == (game.history, game.hands)
+        assert outcome(loaded) == outcome(game) or is_cut_short(game)
 
 
 def recased(text, case):

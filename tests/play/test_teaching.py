@@ -76,7 +76,13 @@ def everything_said(rules):
     return " ".join([rulebook.summary(rules), *(text for _, text in rulebook.how_to_play(rules))])
 
 
-@over([*STANDARD, *({**game, "match": True} for game in STANDARD), {"variant": "all_fives", "teams": True}])
+PARTNERSHIPS = [
+    {"variant": "all_fives", "teams": True},
+    {"variant": "block", "teams": True, "match": True, "opening": "highest_double"},
+]
+
+
+@over([*STANDARD, *({**game, "match": True} for game in STANDARD), *PARTNERSHIPS])
 def test_each_house_rule_changes_how_to_play(options):
     rules = make_rules(**options)
     usual = everything_said(rules)
@@ -101,11 +107,17 @@ def test_block_with_drawing_does_not_deny_it():
 
 def test_the_lobby_offers_every_house_rule_somewhere_with_its_default():
     games = [{"variant": variant, "match": match} for variant in VARIANTS for match in (False, True)]
-    setups = [settle(wishes) for wishes in [*games, {"variant": "block", "players": 4, "teams": True}]]
+    partners = {"variant": "block", "players": 4, "teams": True, "match": True, "opening": "highest_double"}
+    setups = [settle(wishes) for wishes in [*games, partners]]
     fields = {(setup.rules.variant, field["name"]): field for setup in setups for field in offered_rules(setup)}
     assert {name for _, name in fields} | {"teams"} == set(HOUSE_RULES)
     defaults = {("cross", "opening"): "Any double", ("sebastopol", "hub"): "6-6", ("all_fives", "target"): "200"}
+    defaults[("mexican_train", "target")] = "None"
     assert {key: fields[key]["default"] for key in defaults} == defaults
+
+
+def test_muggins_stays_muggins_in_the_lobby():
+    assert settle(settle({"variant": "Muggins"}).wishes).rules == make_rules("all_fives", spinner=False)
 
 
 def test_mexican_train_on_double_nine_is_dealt_smaller_hands():

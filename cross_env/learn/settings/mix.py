@@ -8,7 +8,7 @@ import numpy as np
 
 from cross_env.learn.settings.rewards import REWARDS, rules_for
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.rules.variants import MAX_PLAYERS, VARIANTS, Rules, house_choices
+from cross_env.rules.variants import ALIASES, GAME_NAMES, MAX_PLAYERS, Rules, house_choices
 from cross_env.util.checks import known_keys, one_of, quote, real_number, whole_number
 
 _CHOICES = ("variant", "players", "reward", *HOUSE_RULES)
@@ -21,7 +21,7 @@ def _read(key: str, value: object) -> Any:
     return (
         HOUSE_RULES[key].read(value)
         if key in HOUSE_RULES
-        else one_of(key, value, REWARDS if key == "reward" else VARIANTS)
+        else one_of(key, value, REWARDS if key == "reward" else GAME_NAMES)
     )
 
 
@@ -61,13 +61,15 @@ def draw_rules(
     for _ in range(_TRIES):
         game = {key: options[rng.integers(len(options))] for key, options in entry.items() if key in _CHOICES}
         drawn_reward = game.pop("reward", reward)
+        named = {**entry, **ALIASES.get(game.get("variant", ""), {})}
         try:
-            rules = _with_house_rules(rules_for(game, drawn_reward), entry, rng)
+            rules = _with_house_rules(rules_for(game, drawn_reward), named, rng)
         except ValueError as error:
             reason = str(error)
             continue
-        facts = {key: drawn_reward if key == "reward" else getattr(rules, key) for key in _CHOICES}
-        if not any(all(facts[key] in options for key, options in kind.items()) for kind in never):
+        facts = {(key, drawn_reward if key == "reward" else getattr(rules, key)) for key in _CHOICES}
+        facts |= {("variant", alias) for alias, meaning in ALIASES.items() if meaning.items() <= facts}
+        if not any(all(any((key, value) in facts for value in kind[key]) for key in kind) for kind in never):
             return rules, drawn_reward
         reason = "`never` rules them out"
     raise ValueError(f"no rules can be drawn from {quote(dict(entry))}: {reason}")
@@ -79,7 +81,8 @@ def _with_house_rules(rules: Rules, entry: Mapping[str, Any], rng: np.random.Gen
         wanted = name not in (*entry, "max_pip") and rng.random() < entry.get("house_rules", 0)
         if wanted and (choice := house_choices(rules).get(name)):
             now = getattr(rules, name)
-            near = range(-(-now // 2), now * 3 // 2 + 1) if name in ("hand_size", "target") else choice.values
+            usual = now or 100  # a penalty match has no target of its own
+            near = range(-(-usual // 2), usual * 3 // 2 + 1) if name in ("hand_size", "target") else choice.values
             options = [value for value in near if value != now and value in choice.values] or [now]
             with suppress(ValueError):
                 rules = rules_for(rules.to_dict() | {name: options[rng.integers(len(options))]}, "win")

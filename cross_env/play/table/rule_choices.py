@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from cross_env.play.limits import MAX_TARGET
 from cross_env.render import words
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.rules.variants import Choice, Rules, house_choices, make_rules, rules_from_dict
-from cross_env.util.checks import whole_number
+from cross_env.rules.variants import ALIASES, Choice, Rules, house_choices, make_rules, rules_from_dict
+from cross_env.util.checks import plain_name, whole_number
 
 _MOST_LISTED = 100  # a number with more values than this is typed
 
@@ -37,6 +37,7 @@ def settle(wishes: Mapping[str, Any]) -> Setup:
         notes.append(
             f"With {rules.players} players on the double-{rules.max_pip} set, each is dealt {rules.hand_size}."
         )
+    granted |= ALIASES.get(plain_name(game["variant"]), {})
     return Setup(rules, granted | {"variant": rules.variant, "players": rules.players}, notes)
 
 
@@ -73,11 +74,14 @@ def _field(setup: Setup, name: str, choice: Choice) -> dict[str, Any]:
         "name": name,
         "title": rule.title,
         "about": f"{words.capitalised(rule.description)}.",
-        "default": rule.label(default) if default is not None and default in rule.values else _own_opening(usual),
+        "default": rule.label(default) if default is not None and default in rule.values else _own_way(usual, name),
         "options": [(value, rule.label(value)) for value in values if value != default] if listed else None,
         "range": None if listed else (values[0], values[-1]),
     }
 
 
-def _own_opening(rules: Rules) -> str:
+def _own_way(rules: Rules, name: str) -> str:
+    """The default, where it is none of the house rule's values."""
+    if name == "target":
+        return "None"
     return "The hub" if rules.opening == "hub" else words.capitalised(words.opener(rules))
