@@ -3,13 +3,16 @@
 The batch is the last axis of every tensor, since runtimes are slow on short inner axes. S is the number of suits.
 """
 
+from collections.abc import Mapping
 from math import prod
+from typing import Any
 
 import numpy as np
 
 from cross_env.networks.tracing import Traced
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.notation import tile_number
+from cross_env.rules.variants import Rules
 
 # The other seats, as the network knows them whatever their number. `rivals` is a mean over the opponents, in which
 # those near to going out weigh most.
@@ -29,7 +32,8 @@ class TracedObservation:
 
         hand = self["hand"]
         unseen = 1 - hand - self["table"]
-        self.held = self.graph.cat([hand.reshape(1, rules.tiles, -1), self._other_hands(unseen)])  # (players, tiles, B)
+        others = other_hands(self._columns, rules, self.slices, self.sizes, unseen)
+        self.held = self.graph.cat([hand.reshape(1, rules.tiles, -1), others])  # (players, tiles, B)
         tiles = {**self.by_role(self.held, rules.tiles), "unseen": unseen * (7 / size)}
         self._pairs = np.array([[tile_number(one, other) for other in range(size)] for one in range(size)])
         # By role: the chance of holding each tile, (S, S, B); of each double, and the tiles of each suit, (S, B).
@@ -57,14 +61,18 @@ class TracedObservation:
             roles["rivals"] = (by_seat[self.opponents] * self._urgency.reshape(len(self.opponents), 1, -1)).sum(0)
         return roles
 
-    def _other_hands(self, unseen: Traced) -> Traced:
-        """(players - 1, tiles, B): the chance of each tile in each other hand, as well as the encoding tells."""
-        others = self.rules.players - 1
-        for field in ("other_hands", "held"):
-            if field in self:
-                return self[field].reshape(others, self.rules.tiles, -1)
-        share = self.sizes[1 : others + 1] / unseen.sum(0, keepdim=True).clamp(1, 1000)
-        return (share.reshape(others, 1, -1) * unseen).clamp(0, 1)
+
+def other_hands(columns: Any, rules: Rules, slices: Mapping[str, slice], sizes: Any, unseen: Any) -> Any:
+    """(players - 1, tiles, B): the chance of each tile in each other hand, as well as the encoding tells.
+
+    It takes traced or torch tensors: the observations (size, B), the hands' sizes (players, B) and unseen (tiles, B).
+    """
+    others = rules.players - 1
+    for field in ("other_hands", "held"):
+        if field in slices:
+            return columns[slices[field]].reshape(others, rules.tiles, -1)
+    share = sizes[1 : others + 1] / unseen.sum(0, keepdim=True).clamp(1, 1000)
+    return (share.reshape(others, 1, -1) * unseen).clamp(0, 1)
 
 
 def batch_first(tensor: Traced, *shape: int) -> Traced:

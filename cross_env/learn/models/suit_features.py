@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from cross_env.networks.traced_observation import other_hands
 from cross_env.networks.versions import BY_SUIT, OVERALL
 from cross_env.rules.encodings import END_FLAGS, Encoding
 from cross_env.rules.notation import tile_number
@@ -65,7 +66,9 @@ class Features(nn.Module):
         rules, size = self.rules, self.rules.suits
         hand, table = (self._field(observation, name, rules.tiles) for name in ("hand", "table"))
         unseen = 1 - hand - table
-        groups = torch.cat([hand, self._other_hands(observation, unseen), unseen], dim=1)
+        tiles_held = observation[:, self.slices["hand_sizes"]] * rules.hand_size
+        others = other_hands(observation.T, rules, self.slices, tiles_held.T, unseen[:, 0].T).permute(2, 0, 1)
+        groups = torch.cat([hand, others, unseen], dim=1)
         matrices = groups.index_select(2, self.tile_of_pair).reshape(-1, rules.players + 1, size, size)
         counts, doubles = matrices.sum(dim=3), groups.index_select(2, self.tile_of_pair[:: size + 1])
         none_held = (1 - matrices[:, :-1]).prod(dim=3)
@@ -76,7 +79,6 @@ class Features(nn.Module):
             *(self._field(observation, name, size) for name in BY_SUIT if name in self.slices),
         ]  # fmt: skip
 
-        tiles_held = observation[:, self.slices["hand_sizes"]] * rules.hand_size
         to_draw = observation[:, self.slices["boneyard"]] * rules.tiles
         overall = [
             (counts + doubles) @ self.pips / (rules.hand_size * rules.max_pip),
@@ -87,14 +89,6 @@ class Features(nn.Module):
         # The next seat's hand matters most; with more seats the other hands are taken together.
         links = matrices[:, :2] if rules.players == 2 else torch.cat([matrices[:, :2], matrices[:, -1:] / 2], dim=1)
         return Board(torch.cat(by_suit, dim=1).transpose(1, 2), torch.cat(overall, dim=1), links, ends)
-
-    def _other_hands(self, observation: Tensor, unseen: Tensor) -> Tensor:
-        """(B, players - 1, tiles): the chance of each tile in each other hand, as well as the encoding tells."""
-        for name in ("other_hands", "held"):
-            if name in self.slices:
-                return self._field(observation, name, self.rules.tiles)
-        sizes = observation[:, self.slices["hand_sizes"]][:, 1:, None] * self.rules.hand_size
-        return (unseen * sizes / unseen.sum(dim=2, keepdim=True).clamp(min=1)).clamp(max=1)
 
     def moves(self, observation: Tensor, action_mask: Tensor, board: Board) -> Moves:
         row, action = (action_mask != 0).nonzero().unbind(dim=1)
