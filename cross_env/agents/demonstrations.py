@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,8 +59,8 @@ class Demonstrations:
 def read_demonstrations(path: PathLike, wanted: Encoding | None = None) -> Demonstrations:
     """Given `wanted`, a file of other rules or of another encoding is refused."""
     try:
-        with np.lib.npyio.NpzFile(path) as file:
-            if (size := sum(member.file_size for member in file.zip.infolist())) > MAX_BYTES:
+        with Path(path).open("rb") as stream, np.lib.npyio.NpzFile(stream) as file:
+            if (size := sum(member.file_size for member in zipfile.ZipFile(stream).infolist())) > MAX_BYTES:
                 raise ValueError(f"it unpacks to {size:,} bytes, and the limit is {MAX_BYTES:,}")
             described = set(file) - set(Choices._fields)
             encoding, about = read_metadata(FORMAT, {key: str(file[key]) for key in described})
