@@ -13,15 +13,15 @@ from gymnasium.vector.utils import batch_space
 
 from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.engine import MAX_GAMES, NONE
-from cross_env.envs.options import ILLEGAL_MOVES, observation_box, set_deal, step_options
+from cross_env.envs.options import forfeits, observation_box, set_deal, step_options
 from cross_env.envs.seated import SeatedGames
 from cross_env.envs.spaces import labelled_actions
+from cross_env.envs.text_spaces import Replies, prompt_space, read_observation
 from cross_env.game.game import Game
 from cross_env.render.picture import draw_scene
-from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import HOUSE_RULES, make_rules
 from cross_env.util.arrays import Array
-from cross_env.util.checks import one_of, plain_name, seed_or_random, unknown, whole_number
+from cross_env.util.checks import one_of, plain_name, quote, seed_or_random, unknown, whole_number
 from cross_env.util.copies import Independent
 
 Pool = AgentLike | Sequence[AgentLike]
@@ -58,8 +58,8 @@ class _Seated(Independent):
         for name in house_rules.keys() - {"match", *HOUSE_RULES}:
             raise unknown("argument", name, [*_ARGUMENTS, *HOUSE_RULES])
         self.rules = make_rules(variant, players, **house_rules)
-        self._forfeits = one_of("illegal_move", illegal_move, ILLEGAL_MOVES) == "lose"
-        encoding = encoding_for(self.rules, observation)
+        self._forfeits = forfeits(illegal_move)
+        encoding, self._is_text = read_observation(self.rules, observation)
         self._seated = SeatedGames(encoding, size, step_options(reward, skip_forced), self._forfeits)
         self._masks: Array | None = None
         self.set_opponents(opponent)
@@ -67,7 +67,7 @@ class _Seated(Independent):
     @property
     def observation_slices(self) -> dict[str, slice]:
         """Where each named field lies in an observation."""
-        return dict(self._seated.encoding.slices)
+        return {} if self._is_text else dict(self._seated.encoding.slices)
 
     def set_opponents(self, pool: Pool) -> None:
         """Play later episodes against this agent or name, or against one drawn from a list for each episode."""
@@ -76,9 +76,30 @@ class _Seated(Independent):
             raise ValueError("the pool of opponents is empty")
         self._seated.set_pool([resolve_player(member, self.rules) for member in members])  # type: ignore[arg-type]
 
-    def _observe(self) -> tuple[Array, Array]:
-        observations, self._masks = self._seated.observe(self._seated.games.rows)
+    def _spaces(self) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
+        """Of one game's observations and actions."""
+        if self._is_text:
+            return prompt_space(self.rules), Replies(self.rules)
+        return observation_box(self._seated.encoding), labelled_actions(self._seated.encoding)
+
+    def _seen(self, rows: Array) -> tuple[Any, Array]:
+        observations, masks = self._seated.observe(rows)
+        return self._seated.prompts(rows) if self._is_text else observations, masks
+
+    def _observe(self, action_spaces: Any) -> tuple[Any, Array]:
+        observations, self._masks = self._seen(self._seated.games.rows)
+        if self._is_text:  # a train's name depends on the seat
+            for space, seat in zip(action_spaces, self._seated.seats.tolist(), strict=True):
+                space.seat = seat
         return observations, self._masks.copy()
+
+    def _read(self, row: int, action: object) -> int:
+        try:
+            return (self._seated.read_reply if self._is_text else self._seated.read_move)(row, action)
+        except ValueError as error:
+            if self._forfeits:
+                return NONE
+            raise ValueError(f"row {row}: " * (self._seated.size > 1) + str(error)) from None
 
     def _last_masks(self) -> Array:
         if self._masks is None:
@@ -95,8 +116,7 @@ class SingleSeatEnv(_Seated, gymnasium.Env):
         self._set_up(1, **options)
         modes = self.metadata["render_modes"]
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, modes)
-        self.observation_space = observation_box(self._seated.encoding)
-        self.action_space = labelled_actions(self._seated.encoding)
+        self.observation_space, self.action_space = self._spaces()
 
     @property
     def game(self) -> Game:
@@ -116,21 +136,15 @@ class SingleSeatEnv(_Seated, gymnasium.Env):
         return self._show()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        """The learner's move and the replies. The observation is (size,) float32."""
+        """The learner's move and the replies. The observation is (size,) float32, or a prompt."""
         if not self._last_masks().any():
             raise RuntimeError("the episode is over; call reset()")
-        try:
-            action = self._seated.read_move(0, action)
-        except ValueError:
-            if not self._forfeits:
-                raise
-            action = NONE
-        rewards, ended = self._seated.step([action])
+        rewards, ended = self._seated.step([self._read(0, action)])
         observation, info = self._show()
         return observation, float(rewards[0]), bool(ended[0]), False, info
 
     def _show(self) -> tuple[Array, dict[str, Any]]:
-        observations, masks = self._observe()
+        observations, masks = self._observe([self.action_space])
         return observations[0], {"action_mask": masks[0], "seat": int(self._seated.seats[0])}
 
     def render(self) -> Any:
@@ -164,8 +178,7 @@ class SingleSeatVectorEnv(_Seated, VectorEnv):
             raise ValueError("the vector environment does not render; use gymnasium.make for that")
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self._set_up(self.num_envs, **options)
-        self.single_observation_space = observation_box(self._seated.encoding)
-        self.single_action_space = labelled_actions(self._seated.encoding)
+        self.single_observation_space, self.single_action_space = self._spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -185,7 +198,7 @@ class SingleSeatVectorEnv(_Seated, VectorEnv):
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """The learner's move and the replies in each game. Actions, rewards and flags are (num_envs,)."""
         waiting = np.flatnonzero(self._seated.finished)
-        rewards, ended = self._seated.step(actions)
+        rewards, ended = self._seated.step(self._read_replies(actions) if self._is_text else actions)
         if len(waiting):
             self._seated.restart(waiting)
         endings = self._restart(ended) if self._same_step and ended.any() else {}
@@ -193,10 +206,15 @@ class SingleSeatVectorEnv(_Seated, VectorEnv):
         return observations, rewards, ended, np.zeros_like(ended), info | endings
 
     def _show(self) -> tuple[Array, dict[str, Any]]:
-        observations, masks = self._observe()
+        observations, masks = self._observe(self.action_space)
         if not self._same_step:
             masks[self._seated.finished, -1] = self._last_masks()[self._seated.finished, -1] = 1
         return observations, self._info(masks, np.ones(self.num_envs, np.bool_))
+
+    def _read_replies(self, replies: Any) -> list[int]:
+        if not isinstance(replies, list | tuple | np.ndarray) or len(replies) != self.num_envs:
+            raise ValueError(f"actions must be a list of {self.num_envs} replies, not {quote(replies)}")
+        return [self._read(row, reply) for row, reply in enumerate(replies)]
 
     def _info(self, masks: Array, rows: Array) -> dict[str, Any]:
         """In Gymnasium's form, where `_key` marks the rows that have `key`."""
@@ -207,7 +225,7 @@ class SingleSeatVectorEnv(_Seated, VectorEnv):
         """Begin new episodes, and return the info that describes the old ones."""
         rows = np.flatnonzero(ended)
         final_observations = np.full(self.num_envs, None)
-        final_observations[rows] = np.fromiter(self._seated.observe(rows)[0], object, len(rows))
+        final_observations[rows] = np.fromiter(self._seen(rows)[0], object, len(rows))
         final_info = self._info(np.zeros_like(self._last_masks()), ended)
         self._seated.restart(rows)
         return {

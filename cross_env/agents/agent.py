@@ -1,19 +1,20 @@
 """Agents as users meet them, and the way from an agent to a `Player` and back."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from cross_env.agents.network_player import NetworkPlayer, refuse_open_hands
 from cross_env.agents.player import Player
-from cross_env.engine import GameArray
+from cross_env.engine import NONE, GameArray
 from cross_env.game.game import View, check_turn
 from cross_env.rules.encodings import encoding_for
-from cross_env.rules.notation import move_names, read_move
+from cross_env.rules.notation import IllegalMove, move_names, read_move
+from cross_env.rules.replies import read_reply
 from cross_env.rules.variants import Rules
-from cross_env.util.arrays import Array
+from cross_env.util.arrays import Array, integer_array
 from cross_env.util.checks import quote, real_number
 
 _ROUNDING = 1e-4  # by which a user's probabilities may miss 1
@@ -21,14 +22,14 @@ _ROUNDING = 1e-4  # by which a user's probabilities may miss 1
 
 @runtime_checkable
 class Agent(Protocol):
-    """Anything with `act`. For speed it may also offer `act_batch(observations, masks)`, which returns action
-    ids; its attribute `observation` then names the encoding that it wants (default "belief"). Where
-    this package asks for the moves, `act_batch` alone is enough. One that moves at random should also offer
-    `policy(view)`, a dict from moves to their probabilities.
+    """Anything with `act`. For speed it may also offer `act_many(views)`, which returns a move for each, or
+    `act_batch(observations, masks)`, which returns action ids; its attribute `observation` then names the encoding
+    that it wants (default "belief"). Where this package asks for the moves, either alone is enough. One that moves at
+    random should also offer `policy(view)`, a dict from moves to their probabilities.
     """
 
     def act(self, view: View) -> int | str:
-        """A legal move, as an action id or a name."""
+        """A legal move, as an action id, a name, or a reply that ends on it."""
 
 
 class BuiltinAgent:
@@ -105,20 +106,21 @@ class OutsidePlayer(Player):
 
     def __init__(self, agent: Any) -> None:
         super().__init__(str(getattr(agent, "name", type(agent).__name__)), 0)
-        self.agent, self.batched = agent, hasattr(agent, "act_batch")
+        self.agent, self._takes_arrays = agent, hasattr(agent, "act_batch")
+        self.batched = self._takes_arrays or hasattr(agent, "act_many")
         self.rules = rules if isinstance(rules := getattr(agent, "rules", None), Rules) else None
         # Many agents keep a torch module under that name.
         self.states_policy = inspect.isroutine(getattr(agent, "policy", None))
 
     def check(self, rules: Rules) -> None:
-        if self.batched:
+        if self._takes_arrays:
             refuse_open_hands(self.name, encoding_for(rules, getattr(self.agent, "observation", "belief")))
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        if not (self.batched and len(rows)):
-            return np.array([self._ask(games, row) for row in rows.tolist()], np.int64)
-        encoding = encoding_for(games.rules, getattr(self.agent, "observation", "belief"))
-        return self._checked(games.check_actions, rows, self.agent.act_batch(*games.observe(encoding, rows)))
+        return self._moves(games, rows, strict=True)
+
+    def attempt(self, games: GameArray, rows: Array) -> Array:
+        return self._moves(games, rows, strict=False)
 
     def policy(self, games: GameArray, rows: Array) -> Array:
         if not self.states_policy:
@@ -134,13 +136,37 @@ class OutsidePlayer(Player):
         return table
 
     def remembers(self, rules: Rules) -> bool:
-        if self.states_policy or not self.batched:
+        if self.states_policy or not self._takes_arrays:
             return True
         return encoding_for(rules, getattr(self.agent, "observation", "belief")).name == "history"
 
-    def _ask(self, games: GameArray, row: int) -> int:
-        seat = int(games.turn[row])
-        return self._checked(read_move, games.rules, seat, games.legal(row), self.agent.act(View(games, row, seat)))
+    def _moves(self, games: GameArray, rows: Array, strict: bool) -> Array:
+        if self._takes_arrays and len(rows):
+            encoding = encoding_for(games.rules, getattr(self.agent, "observation", "belief"))
+            actions = self._checked(integer_array, self.agent.act_batch(*games.observe(encoding, rows)), len(rows))
+            return self._checked(games.check_actions, rows, actions) if strict else actions
+        views = [View(games, row, int(games.turn[row])) for row in rows.tolist()]
+        replies = self._ask_for_all(views) if self.batched and views else None
+        actions = np.full(len(rows), NONE)
+        for place, (row, view) in enumerate(zip(rows.tolist(), views, strict=True)):
+            try:
+                reply = self.agent.act(view) if replies is None else replies[place]
+                actions[place] = read_reply(games.rules, int(games.turn[row]), games.legal(row), reply)
+            except IllegalMove as error:  # `act` may have called `view.read_move` itself
+                if strict:
+                    raise ValueError(f"the agent {self.name} made a wrong move: {error}") from None
+        return actions
+
+    def _ask_for_all(self, views: list[View]) -> list[Any]:
+        try:
+            given = self.agent.act_many(list(views))
+            replies = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else []
+        except IllegalMove as error:
+            error.add_note("(act_many may return the replies themselves, so that a bad one affects only its own game)")
+            raise
+        if len(replies) != len(views):
+            raise ValueError(f"act_many of {self.name} must give a move for each of {len(views)}, not {quote(given)}")
+        return replies
 
     def _checked(self, read: Any, *arguments: Any) -> Any:
         try:
@@ -163,7 +189,7 @@ def _read_policy(view: View, stated: object) -> Array:
 
 
 def is_agent(thing: object) -> bool:
-    return not isinstance(thing, type) and (isinstance(thing, Agent) or hasattr(thing, "act_batch"))
+    return not isinstance(thing, type) and any(hasattr(thing, name) for name in ("act", "act_many", "act_batch"))
 
 
 def as_player(agent: object) -> Player:
@@ -171,7 +197,9 @@ def as_player(agent: object) -> Player:
         agent._player.name = agent.name
         return agent._player
     if not (isinstance(agent, Player) or is_agent(agent)):
-        raise ValueError(f"{quote(agent)} is not an agent: that is an object with a method act(view) or act_batch")
+        raise ValueError(
+            f"{quote(agent)} is not an agent: that is an object with a method act(view), act_many or act_batch"
+        )
     return agent if isinstance(agent, Player) else OutsidePlayer(agent)
 
 

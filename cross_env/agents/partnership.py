@@ -1,5 +1,6 @@
 """Two different players as one team."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -31,7 +32,14 @@ class Partnership(Player):
         self._partner.check(rules)
 
     def choose(self, games: GameArray, rows: Array) -> Array:
+        return self._ask(self._agent.choose, self._partner.choose, games, rows)
+
+    def attempt(self, games: GameArray, rows: Array) -> Array:
+        return self._ask(self._agent.attempt, self._partner.attempt, games, rows)
+
+    @staticmethod
+    def _ask(agent: Callable[..., Array], partner: Callable[..., Array], games: GameArray, rows: Array) -> Array:
         own, actions = games.turn[rows] < games.rules.sides, np.empty(len(rows), np.int64)
-        actions[own] = self._agent.choose(games, rows[own])
-        actions[~own] = self._partner.choose(games, rows[~own])
+        actions[own] = agent(games, rows[own])
+        actions[~own] = partner(games, rows[~own])
         return actions

@@ -14,9 +14,10 @@ from typing import IO, Any
 import numpy as np
 
 from cross_env.agents.player import Player
-from cross_env.engine import GameArray
+from cross_env.engine import NONE, GameArray
 from cross_env.game.game import View
-from cross_env.rules.notation import read_move
+from cross_env.rules.notation import IllegalMove
+from cross_env.rules.replies import read_reply
 from cross_env.util.arrays import Array
 from cross_env.util.checks import quote, whole_number
 from cross_env.util.files import decode, parse_json
@@ -47,10 +48,18 @@ class ProgramPlayer(Player):
         self._program = _Program(command, seconds)
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        views = (View(games, row, int(games.turn[row])) for row in rows.tolist())
+        return np.array([self._move(games, row, strict=True) for row in rows.tolist()], np.int64)
+
+    def attempt(self, games: GameArray, rows: Array) -> Array:
+        return np.array([self._move(games, row, strict=False) for row in rows.tolist()], np.int64)
+
+    def _move(self, games: GameArray, row: int, strict: bool) -> int:
+        view = View(games, row, int(games.turn[row]))
         try:
-            return np.array([self._program.move(view) for view in views], np.int64)
+            return read_reply(games.rules, view.seat, games.legal(row), self._program.move(view))
         except ValueError as error:
+            if isinstance(error, IllegalMove) and not strict:
+                return NONE
             raise ValueError(f"the agent {quote(self.name)} failed: {error}") from None
 
 
@@ -65,15 +74,14 @@ class _Program:
     def __reduce__(self) -> tuple[Any, ...]:
         return _Program, (self._command, self._seconds)
 
-    def move(self, view: View) -> int:
+    def move(self, view: View) -> object:
         with self._lock:
             if self._process is None or self._process.parent != os.getpid():
                 self._process = _Process(self._command)
             self._requests += 1
             request = {"id": self._requests, **view.to_dict(), "legal_moves": view.legal_moves()}
             try:
-                move = _move_in(self._process.exchange(json.dumps(request), self._seconds), self._requests)
-                return read_move(view.rules, view.seat, view._games.legal(0), move)
+                return _move_in(self._process.exchange(json.dumps(request), self._seconds), self._requests)
             except BaseException:  # after Ctrl-C too, its next line might answer the wrong request
                 self._process.stop()
                 self._process = None

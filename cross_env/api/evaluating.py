@@ -22,6 +22,7 @@ from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
 from cross_env.agents.spec import BASELINES, EXPERT, Settled
 from cross_env.api.loading import AgentLike, resolve_player
+from cross_env.envs.options import forfeits
 from cross_env.evaluation.analysis import Analysis, analyse_decisions
 from cross_env.evaluation.chances import MAX_DEALS
 from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
@@ -49,6 +50,7 @@ def evaluate(
     *,
     temperature: float | None = None,
     partner: AgentLike | None = None,
+    illegal_move: str = "raise",
     threads: int | None = None,
     progress: bool = False,
     **rules: Any,
@@ -61,14 +63,18 @@ def evaluate(
     Args:
         temperature: above 0, the agent, which must be a network, samples its moves instead of playing the best.
         partner: in a game of teams, plays the seat opposite the agent's. By default the agent plays both.
+        illegal_move: with "lose", an illegal or unreadable move loses its hand, and is counted, instead of raising.
     """
+    loses = forfeits(illegal_move)
     opponents = _listed(against, "against")
     lineup = line_up([agent, *opponents, *([] if partner is None else [partner])], rules, seed)
     team = at_temperature(lineup.agents[0], temperature)
     team, partner_name = (team, None) if partner is None else (Partnership(team, lineup.agents[-1]), lineup.names[-1])
     results = []
     for name, opponent in zip(lineup.names[1 : 1 + len(opponents)], lineup.agents[1:], strict=False):
-        result = play_against(team, opponent, lineup.rules, hands, lineup.seed, threads=threads, progress=progress)
+        result = play_against(
+            team, opponent, lineup.rules, hands, lineup.seed, threads=threads, progress=progress, forfeits=loses
+        )
         results.append(replace(result, opponent=name, partner=partner_name))
     return results
 
@@ -82,6 +88,7 @@ def evaluate_checkpoints(
     plot: PathLike | None = None,
     temperature: float | None = None,
     partner: AgentLike | None = None,
+    illegal_move: str = "raise",
     threads: int | None = None,
     progress: bool = False,
     **rules: Any,
@@ -90,7 +97,10 @@ def evaluate_checkpoints(
     checkpoints, opponents, seed = _checkpoints(run), _listed(against, "against"), seed_or_random(seed)
     if plot is not None:
         figure, file_format = Output(plot, PLOT), picture_format(plot)
-    curve, options = {}, {"temperature": temperature, "partner": partner, "threads": threads, **rules}
+    curve, options = (
+        {},
+        {"temperature": temperature, "partner": partner, "illegal_move": illegal_move, "threads": threads, **rules},
+    )
     with progress_bar(progress, "checkpoints", len(checkpoints), "checkpoints") as bar:
         for steps, path in checkpoints.items():
             curve[steps] = evaluate(path, opponents, hands, seed, progress=progress, **options)

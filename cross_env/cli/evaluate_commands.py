@@ -20,6 +20,7 @@ def add_commands(commands: Commands) -> None:
         "--temperature", type=float, metavar="T", help="above 0, a network AGENT samples its moves (default: its best)"
     )
     parser.add_argument("--partner", metavar="AGENT", help="with --teams, sits opposite AGENT (default: AGENT itself)")
+    parser.add_argument("--illegal-move", metavar="raise|lose", help="stop at a bad move (default), or lose that hand")
     parser.add_argument("--checkpoints", action="store_true", help="AGENT is a run folder: evaluate every checkpoint")
     parser.add_argument("--plot", metavar="FILE", help="where --checkpoints draws (default: strength.png in the run)")
     _add_shared_flags(parser)
@@ -69,7 +70,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     from cross_env.api.evaluating import evaluate, evaluate_checkpoints
     from cross_env.evaluation import output
 
-    options = _given(arguments, "against", "hands", "temperature", "partner") | rule_options(arguments)
+    options = _given(arguments, "against", "hands", "temperature", "partner", "illegal_move") | rule_options(arguments)
     if arguments.checkpoints:
         plot = arguments.plot or Path(arguments.agent) / "strength.png"
         curve = evaluate_checkpoints(arguments.agent, plot=plot, **options)

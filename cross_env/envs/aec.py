@@ -8,13 +8,15 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from cross_env.engine import GameArray
-from cross_env.envs.options import ILLEGAL_MOVES, forfeit_rewards, observation_box, set_deal, step_options
+from cross_env.envs.options import forfeit_rewards, forfeits, observation_box, set_deal, step_options
 from cross_env.envs.spaces import labelled_actions
+from cross_env.envs.text_spaces import Prompt, Replies, prompt_space, read_observation
 from cross_env.game.game import Game
 from cross_env.render.picture import draw_scene
 from cross_env.render.window import Window
-from cross_env.rules.encodings import encoding_for, state_encoding
+from cross_env.rules.encodings import state_encoding
 from cross_env.rules.notation import read_move
+from cross_env.rules.replies import read_reply
 from cross_env.rules.variants import make_rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import one_of, seed_or_random
@@ -56,12 +58,15 @@ class CrossDominoesEnv(Independent, AECEnv):
         self.rules = rules = make_rules(variant, players, match=match, **house_rules)
         modes = self.metadata["render_modes"]
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, modes)
-        self._encoding = encoding_for(rules, observation)
+        self._encoding, self._is_text = read_observation(rules, observation)
         self._options = step_options(reward, skip_forced)
-        self._forfeits = one_of("illegal_move", illegal_move, ILLEGAL_MOVES) == "lose"
+        self._forfeits = forfeits(illegal_move)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
-        self.action_spaces = {agent: labelled_actions(self._encoding) for agent in self.possible_agents}
+        self.action_spaces = {
+            agent: Replies(rules, seat) if self._is_text else labelled_actions(self._encoding)
+            for seat, agent in enumerate(self.possible_agents)
+        }
         self.state_space = observation_box(state_encoding(rules))
         self.agents: list[str] = []
 
@@ -79,20 +84,21 @@ class CrossDominoesEnv(Independent, AECEnv):
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self.rules.num_actions,), np.int8)
-        return spaces.Dict({"observation": observation_box(self._encoding), "action_mask": mask})
+        seen = prompt_space(self.rules) if self._is_text else observation_box(self._encoding)
+        return spaces.Dict({"observation": seen, "action_mask": mask})
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         """A Dict of `observation` and `action_mask`: see `observe`."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
-        """Discrete, the same for every agent."""
+        """Discrete, the same for every agent; or Text, where the observations are."""
         return self.action_spaces[agent]
 
     @property
     def observation_slices(self) -> dict[str, slice]:
         """Where each named field lies in an observation."""
-        return dict(self._encoding.slices)
+        return {} if self._is_text else dict(self._encoding.slices)
 
     @property
     def game(self) -> Game:
@@ -126,9 +132,9 @@ class CrossDominoesEnv(Independent, AECEnv):
         if self.render_mode == "human":
             self.render()
 
-    def observe(self, agent: str) -> dict[str, Array]:
-        """`observation`, (size,) float32, and `action_mask`, (actions,) int8 and all zero off turn."""
-        if ready := self._ready.pop(agent, None):
+    def observe(self, agent: str) -> dict[str, Any]:
+        """`observation`, (size,) float32 or a prompt, and `action_mask`, (actions,) int8 and all zero off turn."""
+        if (ready := self._ready.pop(agent, None)) and not self._is_text:
             return ready
         games = self._dealt()
         seat = self._seats.get(agent)
@@ -137,7 +143,8 @@ class CrossDominoesEnv(Independent, AECEnv):
         observation, mask = games.observe(self._encoding, games.rows, _seat_array(seat))
         if self._forfeited:
             mask[:] = 0
-        return {"observation": observation[0], "action_mask": mask[0]}
+        seen = Prompt(self.game.view(seat).prompt()) if self._is_text else observation[0]
+        return {"observation": seen, "action_mask": mask[0]}
 
     def state(self) -> Array:
         """(size,) float32: everything, hidden tiles too, from the side of the seat to move."""
@@ -145,7 +152,7 @@ class CrossDominoesEnv(Independent, AECEnv):
         return games.observe(state_encoding(self.rules), games.rows)[0][0]
 
     def step(self, action: Any) -> None:
-        """Move for the selected agent, by action id or name. An agent that is done steps with None."""
+        """Move for the selected agent, by id, name or (with text) reply. An agent that is done steps with None."""
         games = self._dealt()
         if not self.agents:
             raise RuntimeError("the episode is over; call reset()")
@@ -187,8 +194,9 @@ class CrossDominoesEnv(Independent, AECEnv):
         if type(action) in (int, np.int64, np.int32) and int(action) in games.legal(0):
             self._action[0] = action
             return True
+        read = read_reply if self._is_text else read_move
         try:
-            self._action[0] = read_move(self.rules, self.game.turn, games.legal(0), action)
+            self._action[0] = read(self.rules, self.game.turn, games.legal(0), action)
         except ValueError:
             if self._forfeits:
                 return False

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from cross_env.engine import NEXT_HAND, POINTS_REWARD, SKIP_FORCED
+from cross_env.engine import NEXT_HAND, NONE, POINTS_REWARD, SKIP_FORCED, GameArray
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
 from cross_env.util.checks import flag, one_of
 
 REWARDS = ("win", "points")
-ILLEGAL_MOVES = ("raise", "lose")
 
 
 def step_options(reward: str, skip_forced: bool) -> int:
@@ -22,6 +22,20 @@ def step_options(reward: str, skip_forced: bool) -> int:
 
 def observation_box(encoding: Encoding) -> spaces.Box:
     return spaces.Box(np.zeros_like(encoding.high), encoding.high.copy(), dtype=np.float32)
+
+
+def forfeits(illegal_move: str) -> bool:
+    """Whether an illegal move loses the episode."""
+    return one_of("illegal_move", illegal_move, ("raise", "lose")) == "lose"
+
+
+def illegal_places(games: GameArray, rows: Array, actions: Array) -> list[int]:
+    """Where `actions`, one for each listed game, has an illegal one."""
+    places, start = [], 0
+    while (place := games.first_illegal(rows[start:], actions[start:])) != NONE:
+        places.append(start + place)
+        start += place + 1
+    return places
 
 
 def forfeit_rewards(rules: Rules, seat: int, options: int) -> list[float]:

@@ -32,11 +32,11 @@ class CrossDominoesParallelEnv(Independent, ParallelEnv):
         self.agents: list[str] = []
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
-        """A Dict of `observation`, (size,) float32, and `action_mask`, (actions,) int8."""
+        """A Dict of `observation`, (size,) float32 or a prompt, and `action_mask`, (actions,) int8."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
-        """Discrete, the same for every agent."""
+        """Discrete, the same for every agent; or Text, where the observations are."""
         return self.action_spaces[agent]
 
     @property

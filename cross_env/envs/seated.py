@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from cross_env.agents.player import Player
-from cross_env.engine import NONE, GameArray
-from cross_env.envs.options import forfeit_rewards
+from cross_env.engine import GameArray
+from cross_env.envs.options import forfeit_rewards, illegal_places
+from cross_env.game.game import View
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.notation import read_move
+from cross_env.rules.replies import read_reply
 from cross_env.util.arrays import Array, integer_array
 from cross_env.util.checks import seed_or_random
 from cross_env.util.copies import Independent
@@ -117,12 +119,18 @@ class SeatedGames(Independent):
         legal = [self._pass] if self._held[row] else self.games.legal(row)
         return read_move(self.rules, int(self.seats[row]), legal, move)
 
+    def read_reply(self, row: int, reply: object) -> int:
+        """The same for a reply. The prompt of a held episode asks for nothing, so any reply to it will do."""
+        if self._ended[row]:
+            return self._pass
+        return read_reply(self.rules, int(self.seats[row]), self.games.legal(row), reply)
+
+    def prompts(self, rows: Array) -> tuple[str, ...]:
+        return tuple(View(self.games, row, int(self.seats[row])).prompt() for row in rows.tolist())
+
     def _illegal_rows(self, actions: Array) -> list[int]:
-        wrong, start = np.flatnonzero(self._held & (actions != self._pass)).tolist(), 0
-        while (place := self.games.first_illegal(self.games.rows[start:], actions[start:])) != NONE:
-            wrong.append(start + place)
-            start += place + 1
-        return sorted(wrong)
+        held = np.flatnonzero(self._held & (actions != self._pass)).tolist()
+        return sorted(held + illegal_places(self.games, self.games.rows, actions))
 
     def _punish(self, row: int, action: int) -> None:
         if self._forfeits:

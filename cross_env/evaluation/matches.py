@@ -39,6 +39,8 @@ class Result:
     opponent_temperature: float | None = None
     partner: str | None = None  # in a game of teams, if the agent did not hold both seats
     versions: dict[str, str] = field(default_factory=dict)  # of the shipped opponents that played: "expert-v2"
+    illegal_moves: int = 0  # by the agent's side. Under `illegal_move="lose"`, each lost a hand
+    opponent_illegal_moves: int = 0
     # (deals,): the share won on each deal, over its seatings. It is no field, so a result still prints and saves small.
     by_deal: InitVar[Array | None] = None
 
@@ -51,6 +53,8 @@ class Outcomes(NamedTuple):
 
     shares: Array
     points: Array
+    illegal_moves: int = 0
+    opponent_illegal_moves: int = 0
 
 
 class Score:
@@ -58,6 +62,7 @@ class Score:
 
     def __init__(self) -> None:
         self.shares = self.points = self.hand_points = Tally()
+        self.illegal_moves = self.opponent_illegal_moves = 0
         self._by_deal: list[Array] = []
 
     @property
@@ -69,6 +74,8 @@ class Score:
         self.shares += Tally.of(self._by_deal[-1])
         self.points += Tally.of(outcomes.points.mean(axis=1))
         self.hand_points += Tally.of(outcomes.points)
+        self.illegal_moves += outcomes.illegal_moves
+        self.opponent_illegal_moves += outcomes.opponent_illegal_moves
 
     def result(self, agent: Player, opponent: Player, opponent_name: str, rules: Rules) -> Result:
         return Result(
@@ -84,6 +91,8 @@ class Score:
             temperature=agent.temperature,
             opponent_temperature=opponent.temperature,
             versions={**agent.versions, **opponent.versions},
+            illegal_moves=self.illegal_moves,
+            opponent_illegal_moves=self.opponent_illegal_moves,
             by_deal=self.by_deal,
         )
 
@@ -103,7 +112,7 @@ def games_at_once(*players: Player) -> int:
 
 
 def play_deals(
-    agent: Player, opponent: Player, rules: Rules, deals: Array, threads: int | None
+    agent: Player, opponent: Player, rules: Rules, deals: Array, threads: int | None, forfeits: bool = False
 ) -> Generator[Outcomes, None, None]:
     """The outcomes of `deals` in order, some at a time."""
     agent.check(rules)
@@ -113,8 +122,9 @@ def play_deals(
         games = GameArray(rules, len(some) * rules.sides)
         games.start(games.rows, some.repeat(rules.sides))
         players = agent.fork(int(some[0])), opponent.fork(derive_seed("opponent", int(some[0])))
-        shares, points = finish_episodes(games, *players, np.tile(np.arange(rules.sides), len(some)))
-        return Outcomes(shares.reshape(len(some), -1), points.reshape(len(some), -1))
+        sides = np.tile(np.arange(rules.sides), len(some))
+        shares, points, *illegal_moves = finish_episodes(games, *players, sides, forfeits)
+        return Outcomes(shares.reshape(len(some), -1), points.reshape(len(some), -1), *illegal_moves)
 
     size = max(games_at_once(agent, opponent) // rules.sides // rules.hands_an_episode, 1)
     pieces = (deals[start : start + size] for start in range(0, len(deals), size))
@@ -130,11 +140,12 @@ def play_against(
     *,
     threads: int | None = None,
     progress: bool = False,
+    forfeits: bool = False,
 ) -> Result:
     """`agent` plays one side and `opponent` all the others. The result does not depend on `threads`."""
     deals, score, name = deal_seeds(rules, hands, seed), Score(), opponent.name
     with (
-        closing(play_deals(agent, opponent, rules, deals, threads)) as played,
+        closing(play_deals(agent, opponent, rules, deals, threads, forfeits)) as played,
         progress_bar(progress, f"against {name}", len(deals) * rules.sides, episodes(rules)) as bar,
     ):
         for outcomes in played:

@@ -80,8 +80,16 @@ def results_text(agent: str, results: Sequence[Result]) -> str:
     return (
         _title(agent, results[0])
         + _columns([_result_headings(rules), *map(_result_cells, results)])
+        + "".join(map(_illegal_moves, results))
         + _versions(results)
     )
+
+
+def _illegal_moves(result: Result) -> str:
+    if not (result.illegal_moves or result.opponent_illegal_moves):
+        return ""
+    opponent = printable(result.opponent)
+    return f"\nIllegal moves: {result.illegal_moves:,} by the agent, {result.opponent_illegal_moves:,} by {opponent}."
 
 
 def exploitability_text(result: Exploitability) -> str:

@@ -4,23 +4,39 @@ import numpy as np
 
 from cross_env.agents.player import Player
 from cross_env.engine import NEXT_HAND, POINTS_REWARD, SKIP_FORCED, GameArray
+from cross_env.envs.options import forfeit_rewards, illegal_places
 from cross_env.util.arrays import Array
 from cross_env.util.threads import stop_if_abandoned
 
 
-def finish_episodes(games: GameArray, agent: Player, opponent: Player, sides: Array) -> tuple[Array, Array]:
+def finish_episodes(
+    games: GameArray, agent: Player, opponent: Player, sides: Array, forfeits: bool = False
+) -> tuple[Array, Array, int, int]:
     """Play each hand or match out, `agent` for the game's entry in `sides` and `opponent` for the rest.
 
-    Returns that side's share of each win, and its `points` reward.
+    Returns that side's share of each win, its `points` reward, and how many illegal moves each of the two made. With
+    `forfeits` such a move loses its episode, and otherwise it is an error.
     """
-    options, points = SKIP_FORCED | NEXT_HAND | POINTS_REWARD, np.zeros(len(games))
+    options, points, rules = SKIP_FORCED | NEXT_HAND | POINTS_REWARD, np.zeros(len(games)), games.rules
+    ask_agent, ask_opponent = (player.attempt if forfeits else player.choose for player in (agent, opponent))
+    forfeited = np.zeros(len(games), np.bool_)
     games.reach_first_choice(games.rows, options)
-    while len(rows := games.unfinished()):
+    while len(rows := np.flatnonzero((games.over == 0) & ~forfeited)):
         stop_if_abandoned()
-        own = games.turn[rows] % games.rules.sides == sides[rows]
+        own = games.turn[rows] % rules.sides == sides[rows]
         actions = np.empty(len(rows), np.int64)
-        actions[own] = agent.choose(games, rows[own])
-        actions[~own] = opponent.choose(games, rows[~own])
+        actions[own] = ask_agent(games, rows[own])
+        actions[~own] = ask_opponent(games, rows[~own])
+        if forfeits:
+            forfeited[rows[illegal_places(games, rows, actions)]] = True
+            rows, actions = rows[~forfeited[rows]], actions[~forfeited[rows]]
         rewards, _ = games.step_unchecked(rows, actions, options)
         points[rows] = rewards[np.arange(len(rows)), sides[rows]]
-    return games.win_shares(sides, episode=True), points
+
+    with np.errstate(invalid="ignore"):  # a forfeited episode has no winners
+        shares = games.win_shares(sides, episode=True)
+    by_agent = games.turn[forfeited] % rules.sides == sides[forfeited]
+    shares[forfeited] = ~by_agent / (rules.sides - 1)
+    for row in np.flatnonzero(forfeited):
+        points[row] = forfeit_rewards(rules, int(games.turn[row]), options)[sides[row]]
+    return shares, points, int(by_agent.sum()), int((~by_agent).sum())

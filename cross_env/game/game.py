@@ -9,10 +9,12 @@ import numpy as np
 from cross_env.engine import GameArray
 from cross_env.game.histories import read_history, write_history
 from cross_env.game.position import Position
+from cross_env.game.prompt import write_prompt
 from cross_env.game.record_format import make_record, save_record
 from cross_env.rules import notation
 from cross_env.rules.deals import check_list
 from cross_env.rules.encodings import encoding_for
+from cross_env.rules.replies import read_reply
 from cross_env.rules.variants import make_rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import quote, seed_or_random, whole_number
@@ -181,6 +183,17 @@ class View(Position):
         mask = np.zeros(self.rules.num_actions, np.int8)
         mask[self._games.legal(0)] = 1
         return mask
+
+    def prompt(self) -> str:
+        """For a language model: the rules in force, all that the seat knows, its legal moves, and how to answer."""
+        return write_prompt(self._scene(), self.history, self.legal_moves())
+
+    def read_move(self, text: str) -> str:
+        """The name of the legal move that a reply ends on. A ValueError says why there is none."""
+        check_turn(self)
+        if not isinstance(text, str):
+            raise notation.IllegalMove(f"a reply is text, not {quote(text)}")
+        return self.move_name(read_reply(self.rules, self.seat, self._games.legal(0), text))
 
     def sample(self, seed: int | None = None) -> Game:
         """A game that fits everything this seat has seen, with the unseen tiles dealt at random."""

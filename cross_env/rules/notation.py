@@ -13,7 +13,8 @@ _BETWEEN = r" ?[-|:/,x_ \u2010-\u2015\u2212] ?"  # word processors turn a hyphen
 _MOVE = re.compile(rf"[\[(]? ?([0-9][0-9]?){_BETWEEN}([0-9][0-9]?) ?[\])]? ?(?:@ ?([0-9]|m))? ?[\])]?")
 _DRAW = re.compile(r"draw ?[:=]? ?(.+)")
 _LONGEST = 64
-_PICTURES = range(0x1F031, 0x1F062), range(0x1F063, 0x1F094)  # Unicode's double-6 sets, lying and standing
+# For `str.translate`: Unicode's double-6 sets, lying and standing.
+PICTURED_TILES = {first + tile: f" {tile // 7}-{tile % 7} " for first in (0x1F031, 0x1F063) for tile in range(49)}
 
 
 class IllegalMove(ValueError):
@@ -47,13 +48,8 @@ def tile_number(one: int, other: int) -> int:
 def _split(text: object) -> tuple[int, int, str | None] | None:
     if not isinstance(text, str) or len(text) > _LONGEST:
         return None
-    text = plain_text(text)
-    if match := _MOVE.fullmatch(text):
-        return int(match[1]), int(match[2]), match[3]
-    for pictures in _PICTURES:
-        if len(text) == 1 and ord(text) in pictures:
-            return *divmod(ord(text) - pictures.start, 7), None
-    return None
+    match = _MOVE.fullmatch(plain_text(text.translate(PICTURED_TILES)))
+    return (int(match[1]), int(match[2]), match[3]) if match else None
 
 
 def _spellings(value: Any) -> list[Any]:
