@@ -236,3 +236,8 @@ def test_a_match_adds_the_totals(options, scale):
     assert any(match.totals)
     assert seen["totals"] == pytest.approx(np.roll(match.totals, -1) / scale)
     assert seen.get("hand_number") == (1 / 4 if scale == 100 else None)
+
+
+def test_the_lengths_in_two_player_cross():
+    for name, length in {"basic": 112, "belief": 168, "history": 253, "full": 196, "state": 226}.items():
+        assert max(place.stop for place in cross_env.observation_slices(observation=name).values()) == length
