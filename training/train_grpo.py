@@ -30,7 +30,7 @@ class LanguageModel:
 
     def act_many(self, views: Sequence[cross_env.View]) -> list[str]:
         prompts = self.tokenizer.apply_chat_template(list(map(chat, views)), add_generation_prompt=True)["input_ids"]
-        replies = {}
+        replies: dict[int, str] = {}
         for length in set(map(len, prompts)):  # padding would hide that they start alike
             for rows in torch.tensor([row for row, one in enumerate(prompts) if len(one) == length]).split(BATCH):
                 asked = torch.tensor([prompts[row] for row in rows], device=self.model.device)
@@ -57,7 +57,7 @@ def read_shared_start_once(model: Any, _: Any, inputs: dict[str, Any]) -> tuple[
     return (), inputs | rest | {"cache": cache}
 
 
-def report(when: str, agent: LanguageModel, hands: int, rules: dict[str, Any]) -> None:
+def report(when: str, agent: Any, hands: int, rules: dict[str, Any]) -> None:
     (result,) = cross_env.evaluate(agent, "random", hands, illegal_move="lose", progress=True, **rules)
     padded = agent.replies + 4  # Agresti and Coull's interval
     legal = agent.replies - result.illegal_moves

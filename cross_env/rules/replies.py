@@ -141,7 +141,8 @@ def _choices(mentions: Iterable[_Mention]) -> list[str]:
     answer: list[str] = []
     favoured: list[str] = []
     options: list[str] = []  # the latest of those two lists, which "or" and commas add to
-    named, last = set(), None
+    named: set[str] = set()
+    last: _Mention | None = None
     for mention in mentions:
         if _SECOND_THOUGHTS.search(mention.gap):
             answer, favoured = [], []
