@@ -62,6 +62,21 @@ def test_a_prompt_holds_the_rules_and_the_position_and_fits_its_space(options):
         assert ("The hand is over" in prompt) == view.over
 
 
+@pytest.mark.parametrize(
+    ("game", "rule"),
+    [
+        ({"variant": "block", "teams": True, "opening": "highest_double"}, {"opening_hands": "first"}),
+        ({"variant": "block", "teams": True}, {"winner_scores": "all"}),
+        ({"variant": "all_fives"}, {"match_ends": "at_once"}),
+        ({"variant": "all_fives"}, {"bonus": "down"}),
+        ({"variant": "mexican_train"}, {"target": 50}),
+    ],
+)
+def test_a_rule_that_shows_only_later_is_stated_from_the_start(game, rule):
+    usual, changed = (cross_env.Match(**game, **more, seed=0).view().prompt().split("\n\n") for more in ({}, rule))
+    assert usual[0] != changed[0] and usual[1:] == changed[1:]
+
+
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_prompt_is_short(variant):
     assert max(len(game.view().prompt()) for game in positions(cross_env.Game(variant, seed=0))) < 4000
