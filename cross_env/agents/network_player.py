@@ -13,14 +13,13 @@ from cross_env.util.arrays import Array
 class NetworkPlayer(Player):
     """Plays its best move or, given a `temperature`, samples from its policy."""
 
-    states_policy = True
+    has_network = states_policy = True
 
     def __init__(self, network: Network, seed: int | None = None, temperature: float = 0.0) -> None:
         super().__init__(network.name, seed)
         self._network, self.rules, self.temperature = network, network.rules, temperature
 
     def network(self, rules: Rules | None = None) -> Network:
-        """The network that plays under `rules`, or under its usual ones."""
         return self._network
 
     def check(self, rules: Rules) -> None:
@@ -34,6 +33,13 @@ class NetworkPlayer(Player):
 
     def policy(self, games: GameArray, rows: Array) -> Array:
         return self.weigh(self.network(games.rules).evaluate_games(games, rows)[0])
+
+    def choose_alike(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
+        logits, values = self.network(games.rules).evaluate_alike(games, rows)
+        return self.pick(logits), values
+
+    def policy_alike(self, games: GameArray, rows: Array) -> Array:
+        return self.weigh(self.network(games.rules).evaluate_alike(games, rows)[0])
 
     def remembers(self, rules: Rules) -> bool:
         return self.network(rules).encoding.name == "history"

@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 
 from cross_env.engine import GameArray
+from cross_env.networks.network import Network
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
-from cross_env.util.checks import seed_or_random
+from cross_env.util.checks import quote, seed_or_random
 from cross_env.util.seeds import generator
 
 
@@ -22,6 +23,7 @@ class Player(ABC):
     versions: Mapping[str, str] = {}  # of the shipped opponents that it plays by
     batched = True  # it moves in thousands of games for little more than the cost of one
     thread_safe = True  # its forks can run side by side
+    has_network = False  # it plays straight from what `network` gives
     searches = False  # its moves depend on sampled deals, so they have no probabilities that it could state
     states_policy = False  # its `policy` is more than the assumption that `choose` is deterministic
 
@@ -49,6 +51,18 @@ class Player(ABC):
     def policy(self, games: GameArray, rows: Array) -> Array:
         """(n, actions) float64: the probability that `choose` gives each action. By default, 1 for one such choice."""
         return one_hot(self.choose(games, rows), games.rules.num_actions)
+
+    def network(self, rules: Rules | None = None) -> Network:
+        """The network that plays under `rules`, or under its default ones."""
+        raise ValueError(f"{quote(self.name)} is not a network")
+
+    def choose_alike(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
+        """`choose`, where many movers see the same, as in a search. Also its value of each position, or NaN."""
+        return self.choose(games, rows), np.full(len(rows), np.nan)
+
+    def policy_alike(self, games: GameArray, rows: Array) -> Array:
+        """`policy`, where many movers see the same."""
+        return self.policy(games, rows)
 
     def draw_from(self, policy: Array) -> Array:
         """(n,): an action for each row of probabilities."""

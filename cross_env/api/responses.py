@@ -49,7 +49,7 @@ def train_response(
 
 def _own_weights(victim: Player, rules: Rules) -> dict[str, Any]:
     """The settings that make a response begin as a copy of its victim, if training can go on from its weights."""
-    if not isinstance(victim, NetworkPlayer):
+    if not victim.has_network:
         return {}
     path = Path(victim.name)
     own = name_of_path(path.parent if path.name == "agent.onnx" else path)  # a run folder has its checkpoints

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.universal_player import UniversalNetwork
 from cross_env.api.evaluating import line_up
@@ -33,7 +32,7 @@ def write_vectors(agent: str, out: PathLike, hands: int, seed: int, options: Map
     """Every turn of some hands or matches with `agent` in all seats, one turn a line."""
     hands, output = whole_number("hands", hands, 1, _MAX_HANDS), Output(out, VECTORS)
     (name,), (player,), rules, seed = line_up([agent], options, seed)
-    network = player.network(rules) if isinstance(player, NetworkPlayer) else None
+    network = player.network(rules) if player.has_network else None
     if isinstance(network, UniversalNetwork):  # a port runs its export, which gives a forced move another logit
         network = OnnxNetwork(network.model, name)
     encoding = network.encoding if network else encoding_for(rules, "belief")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cross_env.agents.baselines import Baseline
-from cross_env.agents.network_player import NetworkPlayer, softmax
+from cross_env.agents.network_player import softmax
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.networks.network import Network
@@ -24,12 +24,6 @@ def _chances_by_style(
         by_network = [softmax(logits, temperature)[:, action] for temperature in params.temperatures]
     chances = np.column_stack([*by_network, _HEURISTIC.policy(games, rows)[:, action], at_random])
     return chances + params.random_share * (at_random[:, None] - chances)
-
-
-def _chances_by_policy(player: Player, games: GameArray, rows: Array, action: int) -> Array:
-    if isinstance(player, NetworkPlayer):
-        return player.weigh(player.network(games.rules).evaluate_alike(games, rows)[0])[:, action]
-    return player.policy(games, rows)[:, action]
 
 
 def likely_deals(
@@ -60,7 +54,7 @@ def likely_deals(
         if time in read:
             chose = rows[deals.legal_count[rows] > 1]
             if opponents and (mover - seat) % view.rules.sides:
-                chances = _chances_by_policy(opponents, deals, chose, action)
+                chances = opponents.policy_alike(deals, chose)[:, action]
                 odds[chose, mover] *= chances[:, None] + params.least_chance
                 if len(possible := np.setdiff1d(rows, chose[chances == 0])):
                     rows = possible

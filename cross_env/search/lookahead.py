@@ -6,7 +6,6 @@ from itertools import count
 import numpy as np
 
 from cross_env.agents.match_odds import match_odds
-from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.search.belief import likely_deals
@@ -28,13 +27,6 @@ def after_moves(deals: GameArray, moves: Array) -> GameArray:
     return trials
 
 
-def _actions_and_values(player: Player, trials: GameArray, rows: Array) -> tuple[Array, Array]:
-    if not isinstance(player, NetworkPlayer):
-        return player.choose(trials, rows), np.full(len(rows), np.nan)
-    logits, values = player.network(trials.rules).evaluate_alike(trials, rows)
-    return player.pick(logits), values
-
-
 class Lookahead:
     """The worth of moves to the mover in a `view` from `seen_by`: its chance of winning the hand, or else the match.
 
@@ -53,7 +45,7 @@ class Lookahead:
         self._params = params
         self._player = player.fork(draw_seed(rng))
         self._opponents = opponents and opponents.fork(draw_seed(rng))
-        self._network = player.network(view.rules) if isinstance(player, NetworkPlayer) else None
+        self._network = player.network(view.rules) if player.has_network else None
         self._odds = match_odds(view.rules) if view.rules.match else None
         reward = "match" if self._odds else "win"
         self._has_values = (
@@ -113,6 +105,6 @@ class Lookahead:
         ours = np.full(len(rows), True)
         if self._opponents:
             ours = (trials.turn[rows] - self._seat) % self._rules.sides == 0
-            actions[~ours], _ = _actions_and_values(self._opponents, trials, rows[~ours])
-        actions[ours], values[ours] = _actions_and_values(self._player, trials, rows[ours])
+            actions[~ours], _ = self._opponents.choose_alike(trials, rows[~ours])
+        actions[ours], values[ours] = self._player.choose_alike(trials, rows[ours])
         return actions, values

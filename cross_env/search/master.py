@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.rules.variants import Rules
@@ -22,7 +21,7 @@ class Master(Player):
     def __init__(
         self,
         name: str,
-        base: NetworkPlayer,
+        base: Player,
         seed: int | None,
         deals: int | None = None,
         opponents: Player | None = None,
