@@ -1,6 +1,7 @@
 """Objects given to `train` in place of names, and the code that a config's names stand for."""
 
 import inspect
+import os
 from collections.abc import Mapping
 from itertools import count
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from cross_env.agents.agent import is_agent
 from cross_env.agents.demonstrations import Choices, read_demonstrations
 from cross_env.agents.player import Player
+from cross_env.agents.spec import Settled, name_of_path
 from cross_env.api.loading import resolve_player
 from cross_env.learn.algorithm.learner import OwnCode
 from cross_env.learn.settings.config import Config, is_from_python
@@ -29,6 +31,8 @@ class GivenObjects:
             return {self.named(name): self.named(item, plain_name(str(name))) for name, item in value.items()}
         if isinstance(value, list | tuple):
             return [self.named(item, key) for item in value]
+        if isinstance(value, os.PathLike):
+            return name_of_path(value)
         if not (callable(value) or is_agent(value) or isinstance(value, Player)):
             return value
         if key == "reward":
@@ -50,7 +54,8 @@ class GivenObjects:
         network = self._find(config.network.name, "network") if is_from_python(config.network.name) else None
         shaping = self._function(config.shaping, "shaping", "the moves")
         loss = self._function(config.loss, "loss", "the batch")
-        agents = (self._find(name, "opponents") if is_from_python(name) else name for name in config.opponents.names)
+        names = map(Settled, config.opponents.names)  # the run's own folder may have taken one of them since
+        agents = (self._find(name, "opponents") if is_from_python(name) else name for name in names)
         opponents = [resolve_player(agent, config.rules, config.seed) for agent in agents]
         return OwnCode(network, shaping, opponents, loss, _demonstrations(config))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cross_env._version import __version__
+from cross_env.agents.spec import HEURISTIC
 from cross_env.api.evaluating import evaluate, picture_format
 from cross_env.api.loading import resolve_player
 from cross_env.api.own_code import GivenObjects
@@ -112,7 +113,7 @@ def sweep(
     seeds: int,
     out: Path,
     *,
-    against: str = "heuristic",
+    against: str = HEURISTIC,
     hands: int | None = None,
     jobs: int | None = None,
     metric: str | None = None,
