@@ -45,7 +45,7 @@ class Mixture(Player):
         table = np.zeros((len(rows), games.rules.num_actions))
         for member, weights in zip(self._members, self._posterior(games, rows).T, strict=True):
             if len(some := np.flatnonzero(weights)):
-                table[some] += weights[some, None] * _policy_of(member, games, rows[some])
+                table[some] += weights[some, None] * member.checked_policy(games, rows[some])
         return table
 
     def _posterior(self, games: GameArray, rows: Array) -> Array:
@@ -66,10 +66,3 @@ class Mixture(Player):
             posterior[chose[explained]] = joint[explained] / joint[explained].sum(axis=1, keepdims=True)
             replayed.step_unchecked(going, actions[going])
         return posterior
-
-
-def _policy_of(member: Player, games: GameArray, rows: Array) -> Array:
-    policy = member.policy(games, rows)
-    if not (member.states_policy or np.array_equal(policy, member.policy(games, rows))):
-        raise ValueError(f"{member.name} moves at random, so it needs a method policy(view) to be in a mixture")
-    return policy

@@ -15,6 +15,10 @@ from cross_env.util.checks import quote, seed_or_random
 from cross_env.util.seeds import generator
 
 
+class NoPolicy(ValueError):
+    """The probabilities of a player's moves are needed, and cannot be had."""
+
+
 class Player(ABC):
     """Moves in many games at once, and reads only what each mover can see."""
 
@@ -40,9 +44,9 @@ class Player(ABC):
         """Raise ValueError if it cannot play under `rules`. Most can play under any."""
 
     def check_policy(self) -> None:
-        """Raise ValueError if `policy` would be one sample of a search, and so no policy at all."""
+        """Raise NoPolicy if `policy` would be one sample of a search, and so no policy at all."""
         if self.searches:
-            raise ValueError(f"{self.name} searches sampled deals, so it cannot state its policy")
+            raise NoPolicy(f"{self.name} searches sampled deals, so it cannot state its policy")
 
     @abstractmethod
     def choose(self, games: GameArray, rows: Array) -> Array:
@@ -51,6 +55,16 @@ class Player(ABC):
     def policy(self, games: GameArray, rows: Array) -> Array:
         """(n, actions) float64: the probability that `choose` gives each action. By default, 1 for one such choice."""
         return one_hot(self.choose(games, rows), games.rules.num_actions)
+
+    def checked_policy(self, games: GameArray, rows: Array) -> Array:
+        """`policy`, for uses that one sample of random play would make wrong. It asks twice if none is stated."""
+        policy = self.policy(games, rows)
+        if not (self.states_policy or np.array_equal(policy, self.policy(games, rows))):
+            raise NoPolicy(
+                f"{quote(self.name)} moves at random, and does not say how: give it a method policy(view) that returns "
+                '{move: probability}, or in a bot add that to each reply as "policy"'
+            )
+        return policy
 
     def network(self, rules: Rules | None = None) -> Network:
         """The network that plays under `rules`, or under its default ones."""

@@ -32,7 +32,7 @@ class Victim:
         if player is None:
             return
         for some, games in nodes.positions(choosers, _ASKED_IF_BATCHED if player.batched else _ASKED_OTHERWISE):
-            self._table[self._rows[some]] = player.policy(games, games.rows)
+            self._table[self._rows[some]] = player.checked_policy(games, games.rows)
             asked((self._rows[some[-1]] + 1) / len(choosers))
 
     def probabilities(self, entries: Array, actions: Array) -> Array:

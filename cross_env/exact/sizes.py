@@ -22,6 +22,10 @@ _PATIENCE = 1.5  # seconds for which a sample that is already too large goes on,
 _RANDOM_HANDS = 1000
 
 
+class OutOfReach(ValueError):
+    """The game has no exact answer, or none within the budget."""
+
+
 def log_histories(rules: Rules) -> float:
     """Knuth's estimate, as a power of ten, of the number of histories with all deals and draws."""
     games, player = GameArray(rules, _RANDOM_HANDS), Baseline("random", 0)
@@ -56,10 +60,10 @@ class Budget:
     began: float = field(default_factory=perf_counter)
 
     def check_walk(self, player: Player | None) -> None:
-        """Raise ValueError unless the tree can be walked: all of it, or as far as `player` lets it be reached."""
+        """Raise OutOfReach unless the tree can be walked: all of it, or as far as `player` lets it be reached."""
         rules, self.limit = self.rules, real_number("seconds", self.limit, 0, 1e12)
         if rules.players != 2 or rules.match:
-            raise ValueError(f"exact answers are for single hands between two players, not {rules}")
+            raise OutOfReach(f"exact answers are for single hands between two players, not {rules}")
         if rules.tiles > MAX_TILES or comb(rules.tiles - len(rules.set_aside), rules.hand_size) > _MAX_HANDS:
             self._refuse("far more than can be walked")
         _warm_up(rules, player)
@@ -109,7 +113,7 @@ class Budget:
     def _refuse(self, reason: str) -> NoReturn:
         smaller = 3 if self.rules.max_pip > 3 else 2
         advice = f"; try max_pip={smaller} with hand_size={smaller}" if self.rules.max_pip > 2 else ""
-        raise ValueError(
+        raise OutOfReach(
             f"{self.rules} is too large: it has about 10^{log_histories(self.rules):.0f} histories, {reason}{advice}"
         )
 

@@ -58,7 +58,7 @@ class AgentBot(pyspiel.Bot):
 
 
 class AgentPolicy(policy.Policy):
-    """One of our agents as an OpenSpiel policy for every seat. One that only has `act` is taken to be deterministic."""
+    """One of our agents as an OpenSpiel policy for every seat. One that moves at random needs `policy`."""
 
     def __init__(self, game: DominoGame, agent: Agent) -> None:
         if not isinstance(game, DominoGame):
@@ -74,7 +74,8 @@ class AgentPolicy(policy.Policy):
             raise ValueError("no player is to move" if player_id is None else f"player {player_id} is not to move")
         if len(legal := state.legal_actions()) == 1:
             return {legal[0]: 1.0}
-        return dict(zip(legal, self._player.policy(state.games, state.games.rows)[0, legal].tolist(), strict=True))
+        probabilities = self._player.checked_policy(state.games, state.games.rows)[0]
+        return dict(zip(legal, probabilities[legal].tolist(), strict=True))
 
 
 class RandomRollout(mcts.RandomRolloutEvaluator):

@@ -43,7 +43,7 @@ def plain_name(name: str) -> str:
 def unknown(kind: str, name: object, known: Iterable[str]) -> ValueError:
     """The error for a name that is not among `known`, with the nearest one suggested."""
     names = list(known)
-    nearest = difflib.get_close_matches(plain_name(name[:80]), names, n=1) if isinstance(name, str) else []
+    nearest = difflib.get_close_matches(plain_name(name[:80]), names, n=1, cutoff=0.7) if isinstance(name, str) else []
     advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
     return ValueError(f"unknown {kind} {quote(name)}; {advice}")
 
