@@ -35,8 +35,7 @@ class Partnership(Player):
         return self._ask(self._agent.choose, self._partner.choose, games, rows)
 
     def attempt(self, games: GameArray, rows: Array) -> Array:
-        agent, partner = (getattr(one, "attempt", one.choose) for one in (self._agent, self._partner))
-        return self._ask(agent, partner, games, rows)
+        return self._ask(self._agent.attempt, self._partner.attempt, games, rows)
 
     @staticmethod
     def _ask(agent: Callable[..., Array], partner: Callable[..., Array], games: GameArray, rows: Array) -> Array:

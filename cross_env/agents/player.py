@@ -52,6 +52,10 @@ class Player(ABC):
     def choose(self, games: GameArray, rows: Array) -> Array:
         """(n,) int64: a legal action for the mover of each listed game, none of which is over. `check` first."""
 
+    def attempt(self, games: GameArray, rows: Array) -> Array:
+        """As `choose`, but where a user's agent makes a wrong move the action is an illegal one, not an error."""
+        return self.choose(games, rows)
+
     def policy(self, games: GameArray, rows: Array) -> Array:
         """(n, actions) float64: the probability that `choose` gives each action. By default, 1 for one such choice."""
         return one_hot(self.choose(games, rows), games.rules.num_actions)

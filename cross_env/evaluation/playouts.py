@@ -18,7 +18,7 @@ def finish_episodes(
     `forfeits` such a move loses its episode, and otherwise it is an error.
     """
     options, points, rules = SKIP_FORCED | NEXT_HAND | POINTS_REWARD, np.zeros(len(games)), games.rules
-    ask_agent, ask_opponent = (getattr(one, "attempt" * forfeits, one.choose) for one in (agent, opponent))
+    ask_agent, ask_opponent = (player.attempt if forfeits else player.choose for player in (agent, opponent))
     forfeited = np.zeros(len(games), np.bool_)
     games.reach_first_choice(games.rows, options)
     while len(rows := np.flatnonzero((games.over == 0) & ~forfeited)):
