@@ -152,6 +152,9 @@ def read_move(rules: Rules, seat: int, legal: Sequence[int], move: object) -> in
         action = check_action(rules, move)
         readings = [action] if action in legal else []
     if not readings:
+        if isinstance(move, str) and (tiles := _run_together(rules, move)):
+            meant = " or ".join(f"'{high}-{low}'" for high, low, _ in tiles)
+            raise IllegalMove(f"{quote(move)} is not a move; write a tile as {meant}, and an action id as a number")
         shown = quote(move) if isinstance(spellings[0], str) else f"action {action} ({names[action]})"
         raise IllegalMove(
             f"{shown} is not legal for seat {seat}; legal moves: {', '.join(names[action] for action in legal)}"
