@@ -24,19 +24,21 @@ class MoveChance(NamedTuple):
     error: float  # chance ± error covers the 95% interval
 
 
-def move_chances(view: View, agent: Player, deals: int, seed: int | None) -> list[MoveChance]:
+def move_chances(view: View, agent: Player, deals: int, seed: int | None, threads: int | None = 1) -> list[MoveChance]:
     """Every legal move, best first, played out on the same likely deals with `agent` in every seat."""
     check_turn(view)
     moves = view.legal_moves()
-    shares = play_moves_out(view, moves, agent, deals, seed)
+    shares = play_moves_out(view, moves, agent, deals, seed, threads)
     chances = [MoveChance(move, *mean_and_error(row)) for move, row in zip(moves, shares, strict=True)]
     return sorted(chances, key=lambda chance: -chance.chance)
 
 
-def play_moves_out(view: View, moves: Sequence[str], agent: Player, deals: int, seed: int | None) -> Array:
+def play_moves_out(
+    view: View, moves: Sequence[str], agent: Player, deals: int, seed: int | None, threads: int | None = 1
+) -> Array:
     """The side's share of the win after each of some legal moves, shaped (moves, deals)."""
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     agent.check(view.rules)
     actions = np.array([view.action_id(move) for move in moves])
     rng = generator("analysis", seed_or_random(seed))
-    return value_moves(view._games, actions, agent, SearchParams(deals), rng).outcomes
+    return value_moves(view._games, actions, agent, SearchParams(deals), rng, threads).outcomes

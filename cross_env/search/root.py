@@ -3,6 +3,9 @@
 Each takes a `view` from `seen_by`, of the seat to move, and a `player` for every seat whose policy is not known.
 """
 
+from functools import partial
+from operator import call
+
 import numpy as np
 
 from cross_env.agents.player import Player
@@ -11,14 +14,25 @@ from cross_env.search.lookahead import Lookahead, after_moves, hands_are_known
 from cross_env.search.params import SearchParams
 from cross_env.search.result import SearchResult
 from cross_env.util.arrays import Array
+from cross_env.util.threads import in_order, thread_count
 
 
 def value_moves(
-    view: GameArray, moves: Array, player: Player, params: SearchParams, rng: np.random.Generator
+    view: GameArray,
+    moves: Array,
+    player: Player,
+    params: SearchParams,
+    rng: np.random.Generator,
+    threads: int | None = 1,
 ) -> SearchResult:
     """Plays each of some legal moves out on the same likely deals."""
-    lookahead = Lookahead(view, player, params, rng)
-    outcomes = np.hstack([lookahead.chances(deals, moves) for deals in lookahead.rounds(len(moves))])
+    # Each round has a player with random numbers of its own, so the threads change nothing.
+    rounds = (
+        partial(Lookahead(view, player, params, *rng.spawn(1)).chances, deals, moves)
+        for deals in Lookahead(view, player, params, rng).rounds(len(moves))
+    )
+    played = in_order(call, rounds, thread_count(threads, player.thread_safe))
+    outcomes = np.hstack(list(played))
     return SearchResult(int(moves[outcomes.mean(axis=1).argmax()]), moves, outcomes)
 
 
