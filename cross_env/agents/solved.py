@@ -17,6 +17,7 @@ from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.arrays import Array
 from cross_env.util.files import check_version, parse_json
+from cross_env.util.tensor_files import open_tensors
 
 FORMAT, VERSION = "cross-dominoes-solution", 1
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -77,7 +78,7 @@ class SolvedPlayer(Player):
     def __init__(self, path: Path, seed: int | None) -> None:
         super().__init__(str(path), seed)
         try:
-            with safetensors.safe_open(path, "numpy") as file:
+            with open_tensors(path, "numpy") as file:
                 metadata = file.metadata() or {}
                 check_version("file", metadata.get("format_version"), VERSION)
                 self._keys, self._probabilities = file.get_tensor("keys"), file.get_tensor("probabilities")

@@ -61,6 +61,10 @@ class GameArray:
         self._hold(rules, new_states(len(states)), np.array(logs))
         self._states.view(_STATE_BYTES)[:] = states
 
+    @property
+    def nbytes(self) -> int:
+        return self._states.nbytes + self._logs.nbytes
+
     def __len__(self) -> int:
         return len(self.rows)
 

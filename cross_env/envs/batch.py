@@ -11,8 +11,9 @@ import numpy as np
 
 from cross_env.agents.agent import as_player
 from cross_env.agents.player import Player
-from cross_env.engine import MAX_GAMES, NEXT_EPISODE, NEXT_HAND, NONE, GameArray
+from cross_env.engine import NEXT_EPISODE, NEXT_HAND, NONE, GameArray
 from cross_env.envs.options import step_options
+from cross_env.envs.room import checked_num_envs
 from cross_env.envs.snapshots import restore_snapshot, take_snapshot
 from cross_env.game.game import Game, View
 from cross_env.game.match import Match
@@ -70,8 +71,8 @@ class BatchEnv(Independent):
         **house_rules: Any,
     ) -> None:
         self._rules = make_rules(variant, players, match=match, **house_rules)
-        self._size = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self._encoding = encoding_for(self._rules, observation)
+        self._size = checked_num_envs(num_envs, self._encoding)
         self._options = step_options(reward, skip_forced) | NEXT_EPISODE * flag("autoreset", autoreset)
         self._seed = seed_or_random(seed)
         self._threads = min(whole_number("threads", threads, 1, 256), self._size)

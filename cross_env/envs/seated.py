@@ -7,6 +7,7 @@ import numpy as np
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.envs.options import forfeit_rewards, illegal_places
+from cross_env.envs.room import checked_num_envs
 from cross_env.game.game import View
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.notation import read_move
@@ -25,7 +26,7 @@ class SeatedGames(Independent):
     """
 
     def __init__(self, encoding: Encoding, size: int, options: int, forfeits: bool) -> None:
-        self.encoding, self.rules, self.size = encoding, encoding.rules, size
+        self.encoding, self.rules, self.size = encoding, encoding.rules, checked_num_envs(size, encoding)
         self._options, self._forfeits = options, forfeits
         self._pass = self.rules.num_actions - 1
         self._random = np.random.default_rng()

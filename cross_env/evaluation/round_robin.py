@@ -13,7 +13,10 @@ from cross_env.evaluation.intervals import Interval
 from cross_env.evaluation.matches import Outcomes, Result, Score, deal_seeds, episodes, play_deals
 from cross_env.evaluation.ratings import rate
 from cross_env.rules.variants import Rules
+from cross_env.util.capacity import check_memory
 from cross_env.util.threads import progress_bar
+
+_BYTES_A_DEAL = 16  # of each pairing, which the ratings resample
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ def play_round_robin(
     names, players, deals = list(agents), list(agents.values()), deal_seeds(rules, hands, seed)
     pairs = list((combinations if rules.sides == 2 else permutations)(range(len(names)), 2))
     scores = {pair: Score() for pair in permutations(range(len(names)), 2)}
+    check_memory(_BYTES_A_DEAL * len(scores) * len(deals), "this tournament", "lower hands, or enter fewer agents")
     with progress_bar(progress, "tournament", len(pairs) * len(deals) * rules.sides, episodes(rules)) as bar:
         for one, other in pairs:
             with closing(play_deals(players[one], players[other], rules, deals, threads)) as played:

@@ -1,38 +1,39 @@
 """Reading game records: every deal and move is checked by playing it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice
 from typing import Any
 
 from cross_env.game.game import Game
+from cross_env.game.long_records import parse_record
 from cross_env.game.match import Match
-from cross_env.game.record_format import FORMAT, MAX_RECORD_BYTES, VERSION, size_limit
+from cross_env.game.record_format import FORMAT, MAX_RECORD_BYTES, VERSION
 from cross_env.rules.deals import check_list, check_mapping
 from cross_env.rules.variants import HOUSE_RULES, rules_from_dict
 from cross_env.util.checks import MAX_SEED, plain_name, quote, whole_number
-from cross_env.util.files import PathLike, check_version, parse_json, read_text
+from cross_env.util.files import PathLike, check_version, read_text
 
 
 def load_record(source: PathLike | Mapping[str, Any]) -> Game | Match:
     """The hand or match in a record file, or in the data that `record()` returns, at its last position."""
     if isinstance(source, Mapping):
         return replay(source)
-    text = read_text(source, "record", MAX_RECORD_BYTES)
-    return replay(parse_json(text, f"record {source}", size_limit(text)))
+    return replay(*parse_record(read_text(source, "record", MAX_RECORD_BYTES), f"record {source}"))
 
 
-def replay(data: object) -> Game | Match:
+def replay(data: object, later_hands: Iterable[Any] = ()) -> Game | Match:
     """As `load_record`, but never takes `data` for a path."""
     record = _check_header(data)
     options = check_mapping("'rules'", record["rules"], ["variant", "players"], ["match", *HOUSE_RULES])
     rules = rules_from_dict(options | {"players": whole_number("players", options["players"])})
-    hands = check_list("hands", record["hands"])
+    hands = [*check_list("hands", record["hands"]), *islice(later_hands, 2)]
     if not hands or (len(hands) > 1 and not rules.match):
         raise ValueError(f"the record holds {len(hands)} hands; it needs one, or with match=true one or more")
     if not rules.match:
         return _play_hand(Game(**rules.to_dict(), seed=0), hands[0], 1)
 
     match, game = Match(**rules.to_dict(), seed=0), None
-    for number, hand in enumerate(hands, start=1):
+    for number, hand in enumerate(chain(hands, later_hands), start=1):
         if match.game is game:
             reason = "the match was over" if match.over else f"hand {number - 1} is not finished"
             raise ValueError(f"hand {number} of the record cannot be played: {reason}")

@@ -1,6 +1,6 @@
 """Reading the files that users give us, and writing ours so that a crash never leaves half of one."""
 
-import codecs
+import io
 import json
 import os
 import re
@@ -63,13 +63,15 @@ def unless_held_open(path: Path) -> Iterator[None]:
 def read_bytes(path: PathLike, kind: str, limit: int) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            oversize = os.fstat(file.fileno()).st_size > limit
-            content = b"" if oversize else file.read(limit + 1)
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            content = b"" if size > limit else file.read((size or limit) + 1)
+    except MemoryError:
+        raise ValueError(f"the {kind} {path} does not fit in memory") from None
     except (OSError, TypeError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) else "that is not a path"
         shown = str(path) if str(path).isprintable() and len(str(path)) < 200 else quote(path)
         raise ValueError(f"cannot read the {kind} {shown}: {reason}") from None
-    if oversize or len(content) > limit:
+    if max(size, len(content)) > limit:
         raise ValueError(f"the {kind} {path} is larger than the limit of {limit:,} bytes")
     return content
 
@@ -79,13 +81,13 @@ def read_text(path: PathLike, kind: str, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def decode(content: bytes, kind: str) -> str:
-    """UTF-8, or UTF-16 with its byte-order mark as Windows saves it, with any line ends."""
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    """UTF-8, or UTF-16 as Windows saves it, with any line ends."""
     try:
-        text = content.decode("utf-16" if wide else "utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
     except UnicodeDecodeError as error:
         raise ValueError(f"the {kind} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    except MemoryError:
+        raise ValueError(f"the {kind} does not fit in memory") from None
 
 
 def check_nesting(text: str, kind: str) -> None:

@@ -16,7 +16,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, Literal
 
 from cross_env.util.checks import ORDINARY_ERRORS, one_line
-from cross_env.util.processes import Link, Process
+from cross_env.util.processes import Link, Process, check_processes
 
 Report = Callable[[float], None]
 News = tuple[Literal["progress", "done", "failed"], Any]  # with a fraction, the answer or the cause
@@ -32,6 +32,7 @@ def in_processes(
 
     `report(fraction)` tells of progress. Once the generator is closed, it raises KeyboardInterrupt instead.
     """
+    check_processes(min(processes, len(jobs)), "lower jobs")
     waiting, idle = deque(enumerate(jobs)), list[Process]()
     busy: dict[int, tuple[Process, threading.Thread]] = {}
     inbox: SimpleQueue[tuple[int, News]] = SimpleQueue()

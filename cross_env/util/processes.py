@@ -12,8 +12,16 @@ import sys
 from contextlib import suppress
 from typing import IO, Any
 
+from cross_env.util.capacity import check_memory
+
+_BYTES_A_PROCESS = 200_000_000  # with torch loaded
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _START = "import sys; _, name, *sys.path = sys.argv; from cross_env.util.processes import serve; serve(name)"
+
+
+def check_processes(count: int, advice: str) -> None:
+    if count > 1:
+        check_memory(count * _BYTES_A_PROCESS, f"{count:,} processes", advice, count)
 
 
 def out_of_reach() -> dict[str, Any]:

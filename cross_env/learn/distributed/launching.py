@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from cross_env.learn.settings.config import Config
-from cross_env.util.processes import Process
+from cross_env.util.processes import Process, check_processes
 from cross_env.util.threads import thread_count
 
 _LEAST_SAMPLES_A_PROCESS = 128  # of a minibatch; with fewer, they mostly wait for each other
@@ -23,6 +23,7 @@ def process_count(config: Config) -> int:
 @contextmanager
 def launched(count: int, *preloaded: str) -> Iterator[list[Process]]:
     """Those that were started early come first, and any more of them are dismissed."""
+    check_processes(count + 1, "lower threads")
     processes, spare = _started_early[:count], _started_early[count:]
     _started_early.clear()
     _dismiss(spare)

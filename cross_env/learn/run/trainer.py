@@ -12,6 +12,7 @@ import torch
 from cross_env.exact.sizes import Budget
 from cross_env.learn.algorithm.learner import Learner, OwnCode
 from cross_env.learn.distributed.devices import borrowing_torch, choose_device, keep_freed_memory
+from cross_env.learn.distributed.footprint import check_footprint
 from cross_env.learn.distributed.launching import process_count
 from cross_env.learn.distributed.ranks import Ranks, join_ranks
 from cross_env.learn.distributed.workers import start_workers
@@ -44,9 +45,11 @@ def run(
         def new_learner(config: Config) -> Learner:
             ranks.on_writer(lambda: _check_size(config))
             device = choose_device(config.run.device)
+            shares_cores = ranks.size == 1 and device.type == "cpu"
+            check_footprint(config, device.type == "cpu", process_count(config) if shares_cores else 1)
             stack.enter_context(borrowing_torch(device))
             keep_freed_memory()
-            if ranks.size > 1 or device.type != "cpu":
+            if not shares_cores:
                 torch.set_num_threads(config.run.threads or torch.get_num_threads())
                 return Learner(config, find_code(config), ranks)
             return Learner(config, find_code(config), _share_cores(config, find_code, stack))
@@ -65,7 +68,9 @@ def run(
 def try_out(config: Config, code: OwnCode) -> None:
     """Refuse what a new run would, short of the export, which can take seconds."""
     _check_size(config)
-    with borrowing_torch(choose_device(config.run.device)):
+    device = choose_device(config.run.device)
+    check_footprint(config, device.type == "cpu")
+    with borrowing_torch(device):
         torch.set_num_threads(1)
         learner = Learner(config, code, Ranks())
         _start_from_init(learner, Ranks())

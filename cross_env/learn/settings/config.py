@@ -15,6 +15,7 @@ from cross_env.util.importing import OBJECT_NAME
 
 VERSION = 2
 DEFAULT_STEPS = 1_100_000
+_LONGEST_LIST = 10_000
 BUILT_IN_NETWORKS = ("universal", "suit")
 
 
@@ -42,6 +43,8 @@ def _path_as_text(value: object) -> object:
 
 
 def _listed(value: object) -> object:
+    if isinstance(value, list | tuple) and len(value) > _LONGEST_LIST:
+        raise ValueError(f"it may list at most {_LONGEST_LIST:,} entries, not {len(value):,}")
     return [value] if isinstance(value, str | os.PathLike | dict) else value
 
 

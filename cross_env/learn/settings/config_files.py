@@ -51,14 +51,18 @@ _SECTION_OF = {
     **dict.fromkeys(("variant", "players", "match", *HOUSE_RULES), "game"),
 }
 _SHORTHANDS = {"network": "network.name", "opponents": "opponents.names"}
-_LONG_DOTTED_KEY = re.compile(r"(?m)^[^#=\n.]*+(?:\.[^#=\n.]*+){16}")
+_STRING_OR_COMMENT = re.compile(
+    r"""\"{3}(?:[^"\\]|\\.|"(?!""))*+"{0,5}|'{3}(?:[^']|'(?!''))*+'{0,5}|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#[^\n]*+""",
+    re.DOTALL,
+)
+_LONG_DOTTED_KEY = re.compile(r"(?:\.[^=,\n.]*+){16}")  # tomllib takes memory by the square of a key's length
 
 
 def parse_toml(text: str, kind: str) -> dict[str, Any]:
     if not text.strip():
         raise ValueError(f"the {kind} is empty")
-    check_nesting(text, kind)
-    if _LONG_DOTTED_KEY.search(text):
+    check_nesting(bare := _STRING_OR_COMMENT.sub("", text), kind)
+    if _LONG_DOTTED_KEY.search(bare):
         raise ValueError(f"the {kind} has a key nested more than 16 levels deep")
     try:
         return tomllib.loads(text)

@@ -1,0 +1,17 @@
+"""How many games there is room for."""
+
+from cross_env.engine import MAX_GAMES, GameArray
+from cross_env.rules.encodings import Encoding
+from cross_env.util.capacity import check_memory
+from cross_env.util.checks import whole_number
+
+
+def game_bytes(encoding: Encoding) -> int:
+    """Of one game, with an observation and a mask."""
+    return GameArray(encoding.rules).nbytes + 4 * encoding.size + encoding.rules.num_actions
+
+
+def checked_num_envs(num_envs: object, encoding: Encoding) -> int:
+    size = whole_number("num_envs", num_envs, 1, MAX_GAMES)
+    check_memory(size * game_bytes(encoding), f"{size:,} games of {encoding.rules}", "lower num_envs")
+    return size
