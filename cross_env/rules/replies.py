@@ -28,13 +28,14 @@ _TIDYING = [
         r"[\[(] ?(\d\d?)(?: ?[,:/] ?| )(\d\d?) ?[\])]": r"\1-\2",
         r"[\[\]()]|(?<![a-z])'|'(?![a-z])": " ",
         r" +": " ",
+        r"\b(move|answer) ?: ?(\d\d?)(?:, ?| )(\d\d?)\b": r"\1: \2-\3",
     }.items()
 ]
 _MOVE = re.compile(
     r"(?<![\w@|-])(?<!\d[.,])(?P<tile>\d\d?(?: ?[-|] ?|[:/])\d\d?)(?![\w%]|[-|.:/]\d)"
     r"(?: ?(?:(?:on|onto|to|at) (?:the )?(?:end |train )?)?@ ?(?P<at>\w*)| (?:on|onto|to|at) (?:the )?(?:"
     r"(?P<mexican>mexican|m\b)|(?P<own>my (?:own )?train)|(?:end|train|seat|player) @?(?P<end>\d+|m)\b))?"
-    r"|\b(?P<word>draw|pass)\b(?: (?:a|one|another) (?:tile|domino))?(?: from the boneyard)?"
+    r"|\b(?P<word>draw|pass(?! on))\b(?: (?:a|one|another) (?:tile|domino))?(?: from the boneyard)?"
 )
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n")
 _CLAUSE_END = re.compile(r"[,;:]| - |\b(?:but|so|therefore|because|since)\b")
@@ -47,22 +48,23 @@ _ANSWERS = re.compile(
     r"(?: (?:play|lay|place|put|choose|pick|select|go)(?:ing)?(?: with| for)?)?"
     r")[ :]*(?:to )?(?:play |lay )?(?:the )?(?:tile |double |move )?$"
 )
-_LEADS_TO = re.compile(r"(?:^|\b(?:is|be|play|lay|place|choose|pick|take|with|for|to|must|just)\b(?: the)?) ?$")
-_SUPPOSES = re.compile(r"\b(?:could|might|may|maybe|perhaps|consider\w*|later|next(?! move))\b")
+_SUPPOSES = re.compile(r"\b(?:could|might|may|maybe|perhaps|consider\w*(?!.*\bi\b)|later|next(?! move))\b")
 _CONDITION = re.compile(r"\b(?:if|unless|whether|suppose|otherwise)\b(?!.*(?:[;:]|\b(?:but|so|therefore)\b))")
 _TURNS_DOWN = re.compile(
-    r"n't\b|\b(?:not|cannot|never|no|nor|neither|instead of|than|over|avoid\w*|keep\w*|sav(?:e|es|ing)|hold\w*"
-    r"|leav\w+|beats|blocks|forc\w+|alternative|played|laid|drew|opponent|they|he|she)\b"
+    r"n't\b|\b(?:not|cannot|never|no|nor|neither|instead of|than|over|avoid\w*)\b"
+    r"|\b(?:keep\w*|sav(?:e|es|ing)|hold\w*|leav\w+|beats|blocks|forc\w+|played|laid|drew|opponent|they|he|she)\b"
+    r"(?!.* is $)|\b(?:alternative|(?:it|this|that|which) \w\w+s)\b(?: is)?(?: the| my)? $"
 )
 _ANOTHER_MOVE = re.compile(r"(?:\b(?:last|previous|other|their|his|her)|\w's) move(?: is| was)?[ :]*$")
 # The words after it.
 _TURNED_DOWN = re.compile(
     r" ?(?:\w+n't|cannot|(?:is|was|does|would|will) not|(?:is|would be|looks|seems) (?:an? |too )?"
-    r"(?:illegal|invalid|bad|worse|weak\w*|risky|wrong|mistake|poor)|(?:for )?later|next)\b"
+    r"(?:no|illegal|invalid|bad|worse|weak\w*|risky|wrong|mistake|poor)|(?:for )?later|next)\b"
 )
 # Those on either side, and those between two moves.
 _PRAISE = re.compile(r"\b(?:best|better|strong(?:er|est)|prefer|choice|my move|it is\W*$)")
 _SECOND_THOUGHTS = re.compile(r"[.!?\n]\W*(?:but |oh,? )?(?:wait|actually|no[,.!]|correction|on second thought)")
+_NEW_ANSWER = re.compile(r"[.!?\n]\W*(?:my )?(?:final )?(?:answer|move)(?: is)? ?:")
 _BETWEEN_OPTIONS = re.compile(
     r"[ ,/]*(?:(?:or|and|vs\.?|versus)(?: else| maybe| perhaps)? )?| ?\n(?:[-+\u2022]|\d+\.) ?"
 )
@@ -101,9 +103,8 @@ class _Mention(NamedTuple):
         return bool(self.stands_alone or _ANSWERS.search(self.before)) and not self.is_supposed
 
     @property
-    def is_favoured(self) -> bool:
-        praised = _PRAISE.search(self.clause + _CLAUSE_END.split(self.after)[0])
-        return bool(praised or (self.ends_reply and _LEADS_TO.search(self.clause)))
+    def is_praised(self) -> bool:
+        return bool(_PRAISE.search(self.clause + _CLAUSE_END.split(self.after)[0]))
 
 
 def read_reply(rules: Rules, seat: int, legal: Sequence[int], reply: object) -> int:
@@ -137,7 +138,7 @@ def _chosen(rules: Rules, seat: int, legal: list[str], reply: str) -> str:
 
 
 def _choices(mentions: Iterable[_Mention]) -> list[str]:
-    """The last answer; failing that, a last mention that is favoured, or that ends a reply with no other."""
+    """The last answer; failing that, a last mention that is praised, ends the reply, or is its only one."""
     answer: list[str] = []
     favoured: list[str] = []
     options: list[str] = []  # the latest of those two lists, which "or" and commas add to
@@ -159,12 +160,17 @@ def _choices(mentions: Iterable[_Mention]) -> list[str]:
             answer = options = [mention.move]
             favoured = []
         else:
-            options = [mention.move]
+            rivals = favoured if last and last.is_praised and not mention.is_praised else []
+            options = [*rivals, mention.move]
             named.add(mention.move)
-            plain = named == {mention.move} and not (answer or re.search(r"\w", mention.rest))
-            favoured = options if plain or mention.is_favoured else []
+            plain = named == {mention.move} and not re.search(r"\w", mention.rest)
+            # What follows an answer most often explains it, unless it stands apart or praises another move.
+            aside = answer and not mention.is_praised and re.search("[a-z]", mention.clause + mention.after)
+            favoured = options if (plain or mention.is_praised or mention.ends_reply) and not aside else []
         last = mention
-    return [] if last and _SECOND_THOUGHTS.search(last.rest) else answer + favoured
+    if last and (_SECOND_THOUGHTS.search(last.rest) or _NEW_ANSWER.search(last.rest)):
+        return []
+    return answer + favoured
 
 
 def _tidy(reply: str) -> str:

@@ -68,6 +68,10 @@ CHOOSING = [
     "Play 6-3. No other move is as good.",
     "6-3 looks best. It sheds nine pips.",
     "5-5 sheds ten pips and 6-1 seven, but the safest tile is 6-3",
+    "Considering everything I choose 6-3",
+    "I thought about 6-1 but settled on 6-3.",
+    "The tile that blocks the opponent is 6-3.",
+    "Move: 6, 3",
     "6-3 is my move. Your last move: 6-5",
 ]  # fmt: skip
 
@@ -84,11 +88,14 @@ REFUSED = {
         "If I play 6-3 then the other", "Maybe 6-3", "6-1 is possible. 6-3 is bad.", "The opponent played 6-3",
         "I'll play 6-3. No, 6-3 isn't right.", "Move: 6-3\nWait, maybe 6-1", "Move: 6-3\nWait, that is wrong.",
         "6-3 fits. My move is: none", "I hold 4-2 and 6-3", "6-3 fits. 5-5 fits too. Let me think about",
+        "I'll play 6-3. Final answer: 63", "I'll play 6-3.\n\\boxed{}", "6-3 is no winner.",
         "6-1 looks best at first. But 6-3 sheds more", "[6-3] works here. It protects 5-5.",
     ],
     "does not choose between": [
         "6-1 or 6-3", "Move: 6-1 or 6-3", "Either 6-1, or else 6-3.", "Legal moves: 5-5, 6-1, 6-3", "6-1 / 6-3",
-        "- 6-1\n- 6-3", "6-1\n6-3", "I'll play 6-1. Hmm, 6-3 is better.", "[6-1] [6-3]",
+        "- 6-1\n- 6-3", "6-1\n6-3", "I'll play 6-1. Hmm, 6-3 is better.", "Move: 6-1. Then again, 6-3",
+        "6-3 is best. It does well against 5-5.",
+        "[6-1] [6-3]",
     ],
     "not legal": [
         "4-2", "6-3 is possible, but I play 4-2.", "6-3 looks fine. Move: 9-9", "6-3 fits, but better is 16-3", "6-31",
