@@ -382,6 +382,6 @@ def test_moves_made_on_the_present_hand_count_in_the_match():
 
 
 def test_a_tile_without_its_hyphen_is_shown_with_one():
-    game = Game(max_pip=1, hand_size=1, seed=0)
+    game = Game(seed=0)
     with pytest.raises(ValueError, match="'00' is not a move; write a tile as '0-0'"):
         game.play("00")
