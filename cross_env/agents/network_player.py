@@ -25,8 +25,7 @@ class NetworkPlayer(Player):
     def check(self, rules: Rules) -> None:
         network = self.network(rules)
         refuse_open_hands(self.name, network.encoding)
-        if not network.plays(rules):
-            raise ValueError(f"{self.name} was trained on {network.rules}, so it cannot play {rules}")
+        network.check(rules)
 
     def choose(self, games: GameArray, rows: Array) -> Array:
         return self.pick(self.network(games.rules).evaluate_games(games, rows)[0])

@@ -10,7 +10,7 @@ import numpy as np
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
-from cross_env.networks.network import Network
+from cross_env.networks.network import Network, rewards_in_mix
 from cross_env.networks.onnx_network import open_session
 from cross_env.networks.universal import FeatureGraph
 from cross_env.rules.encodings import Encoding, encoding_for
@@ -34,7 +34,7 @@ class UniversalNetwork(Network):
     ) -> None:
         """`reads` is an encoding with only the first fields of `encoding`, if the weights were trained on that."""
         super().__init__(name, encoding, training)
-        self._weights, self.reward, self._reads = weights, reward, reads
+        self.weights, self.reward, self.reads = weights, reward, reads or encoding
         self._feature_graph = FeatureGraph(encoding, reward, reads)
         self._session = open_session(self._feature_graph.legal_model(weights))
 
@@ -42,7 +42,7 @@ class UniversalNetwork(Network):
     def model(self) -> bytes:
         """The exported agent."""
         metadata = write_metadata(AGENT_FORMAT, self.encoding, {**self.training, "reward": self.reward})
-        return FeatureGraph(self.encoding, self.reward, self._reads).agent_model(self._weights, metadata)
+        return FeatureGraph(self.encoding, self.reward, self.reads).agent_model(self.weights, metadata)
 
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
         legal = np.flatnonzero(masks != 0)
@@ -54,7 +54,7 @@ class UniversalNetwork(Network):
         return logits, values
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return UniversalNetwork, (self._weights, self.encoding, self.reward, self.name, self.training, self._reads)
+        return UniversalNetwork, (self.weights, self.encoding, self.reward, self.name, self.training, self.reads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +70,7 @@ class MixedWeights:
 
     @cached_property
     def rewards(self) -> set[str]:
-        config = self.training["config"]
-        return {reward for draw in config["mix"]["draws"] for reward in draw.get("reward", [config["reward"]])}
+        return rewards_in_mix(self.training["config"])
 
 
 @lru_cache(maxsize=16)

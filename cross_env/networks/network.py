@@ -14,6 +14,14 @@ from cross_env.util.arrays import Array
 _NUMBERS_AT_ONCE = 2**16  # of observations; more fall out of the CPU's cache, and fill the memory at large tables
 
 
+def rewards_in_mix(config: Any) -> set[str]:
+    """What a run on a mix of rules learnt to play for. It is empty for any other run."""
+    try:
+        return {reward for draw in config["mix"]["draws"] for reward in draw.get("reward", [config.get("reward")])}
+    except (KeyError, TypeError, AttributeError):  # a file's metadata may hold anything
+        return set()
+
+
 class Network(ABC):
     """A function from observations to move logits and values. It has no state, so threads can share it."""
 
@@ -23,11 +31,18 @@ class Network(ABC):
         config = config if isinstance(config, dict) else {}
         # The kind of reward that its values estimate, if that is known.
         self.reward = None if config.get("shaping") else training.get("reward", config.get("reward"))
-        self.from_mix = isinstance(mix := config.get("mix"), dict) and bool(mix.get("draws"))
+        self.from_mix = bool(rewards := rewards_in_mix(config))
+        self._plays_matches_otherwise = "match" in rewards and training.get("reward") == "win"
 
-    def plays(self, rules: Rules) -> bool:
-        """It plays the rules that it was trained on. One trained on single hands can also play their match."""
-        return self.rules in (rules, rules.of_hand(0))
+    def check(self, rules: Rules) -> None:
+        """It plays the rules that it was trained on. One trained on single hands alone can also play their match."""
+        if self.rules not in (rules, rules.of_hand(0)):
+            raise ValueError(f"{self.name} was trained on {self.rules}, so it cannot play {rules}")
+        if self.rules != rules and self._plays_matches_otherwise:
+            raise ValueError(
+                f"{self.name} was exported for single hands, and its weights play a match in another way; "
+                "export them again with --match"
+            )
 
     @abstractmethod
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:

@@ -14,6 +14,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from cross_env.learn.models.sharing import shareable_config
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config
 from cross_env.networks.metadata import CHECKPOINT_FORMAT, read_metadata, write_metadata
@@ -73,9 +74,10 @@ def checkpoint_file(checkpoint: Checkpoint) -> bytes:
 
 
 def weights_file(checkpoint: Checkpoint) -> bytes:
-    """A checkpoint that holds the network alone."""
+    """A checkpoint that holds the network alone, to share."""
     weights = {name: tensor for name, tensor in checkpoint.tensors.items() if name.startswith("network.")}
-    return checkpoint_file(replace(checkpoint, tensors=weights))
+    config = make_config(shareable_config(checkpoint.config.to_dict(), with_options=True))
+    return checkpoint_file(replace(checkpoint, config=config, tensors=weights))
 
 
 def checkpoint_path(run: Path, steps: int) -> Path:

@@ -1,6 +1,7 @@
 """A network as one self-contained ONNX file."""
 
 import copy
+import json
 import logging
 import warnings
 from collections.abc import Iterator
@@ -13,7 +14,9 @@ import torch
 from cross_env.agents.baselines import Baseline
 from cross_env.agents.universal_player import UniversalNetwork
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, GameArray
-from cross_env.learn.models.torch_network import TorchNetwork
+from cross_env.learn.models.sharing import shareable_config
+from cross_env.learn.models.torch_network import MaskedPolicy, TorchNetwork
+from cross_env.learn.models.universal_module import GridScorer
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network
 from cross_env.networks.onnx_network import OnnxNetwork
@@ -23,17 +26,32 @@ _OPSET = 18
 
 
 def to_onnx(network: Network) -> bytes:
-    if isinstance(network, UniversalNetwork):
-        return network.model
     if isinstance(network, OnnxNetwork):
-        return _without_notes(onnx.load_from_string(network.model))
-    assert isinstance(network, TorchNetwork)
-    return _by_torchs_exporter(network, write_metadata(AGENT_FORMAT, network.encoding, network.training))
-
-
-def _by_torchs_exporter(network: TorchNetwork, metadata: dict[str, str]) -> bytes:
-    policy = copy.deepcopy(network.policy).cpu().eval()
+        return _for_sharing(onnx.load_from_string(network.model))
     observations, masks = _some_positions(network)
+    if isinstance(network, UniversalNetwork):
+        model, network = onnx.load_from_string(network.model), _in_torch(network)
+    else:
+        assert isinstance(network, TorchNetwork)
+        model = _by_torchs_exporter(network, observations, masks)
+    content = _for_sharing(model)
+    _verify(network, content, observations, masks)
+    return content
+
+
+def _in_torch(network: UniversalNetwork) -> TorchNetwork:
+    scorer, size = GridScorer(network.reads, network.reward), network.reads.size
+    weights = {name: torch.tensor(array) for name, array in network.weights.items()}
+
+    class Policy(torch.nn.Module):
+        def forward(self, observation: torch.Tensor, action_mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+            return scorer(weights, observation[:, :size], action_mask)
+
+    return TorchNetwork(MaskedPolicy(Policy()), network.encoding, network.name, network.training)
+
+
+def _by_torchs_exporter(network: TorchNetwork, observations: Array, masks: Array) -> onnx.ModelProto:
+    policy = copy.deepcopy(network.policy).cpu().eval()
     example = torch.from_numpy(observations[:5]), torch.from_numpy(masks[:5])
     batch = torch.export.Dim("batch")
     try:
@@ -53,10 +71,8 @@ def _by_torchs_exporter(network: TorchNetwork, metadata: dict[str, str]) -> byte
         raise ValueError(f"{network.name} cannot be exported to ONNX: {cause}") from None
     assert program is not None
     model = program.model_proto
-    onnx.helper.set_model_props(model, metadata)
-    content = _without_notes(model)
-    _verify(network, content, observations, masks)
-    return content
+    onnx.helper.set_model_props(model, write_metadata(AGENT_FORMAT, network.encoding, network.training))
+    return model
 
 
 def _some_positions(network: Network) -> tuple[Array, Array]:
@@ -85,14 +101,22 @@ def _verify(network: Network, content: bytes, observations: Array, masks: Array)
                 raise ValueError(f"the export of {network.name} scores moves differently from the torch policy")
 
 
-def _without_notes(model: onnx.ModelProto) -> bytes:
+def _for_sharing(model: onnx.ModelProto) -> bytes:
+    (entry,) = (entry for entry in model.metadata_props if entry.key == "training")
+    if isinstance(config := (training := json.loads(entry.value)).get("config"), dict):
+        entry.value = json.dumps(training | {"config": shareable_config(config)})
+    _erase_notes(model.graph)
+    return model.SerializeToString()
+
+
+def _erase_notes(graph: onnx.GraphProto) -> None:
     """Torch's exporter attaches stack traces, which name the user's folders, and inner shapes, which tract refuses."""
-    graph = model.graph
     del graph.value_info[:]
     for item in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         item.ClearField("metadata_props")
         item.ClearField("doc_string")
-    return model.SerializeToString()
+    for branch in (attribute.g for node in graph.node for attribute in node.attribute if attribute.HasField("g")):
+        _erase_notes(branch)
 
 
 @contextmanager
