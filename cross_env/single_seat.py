@@ -4,6 +4,7 @@ Saved Gymnasium specs name this module, so it stays where it is.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -53,15 +54,17 @@ class _Seated(Independent):
         opponent: Pool = "heuristic",
         illegal_move: str = "raise",
         skip_forced: bool = True,
+        trust: bool = False,
         **house_rules: Any,
     ) -> None:
         for name in house_rules.keys() - {"match", *HOUSE_RULES}:
-            raise unknown("argument", name, [*_ARGUMENTS, *HOUSE_RULES])
+            raise unknown("argument", name, [*_ARGUMENTS, "trust", *HOUSE_RULES])
         self.rules = make_rules(variant, players, **house_rules)
         self._forfeits = forfeits(illegal_move)
         encoding, self._is_text = read_observation(self.rules, observation)
         self._seated = SeatedGames(encoding, size, step_options(reward, skip_forced), self._forfeits)
         self._masks: Array | None = None
+        self._trust = trust
         self.set_opponents(opponent)
 
     @property
@@ -74,7 +77,8 @@ class _Seated(Independent):
         members = list(pool) if isinstance(pool, list | tuple) else [pool]
         if not members:
             raise ValueError("the pool of opponents is empty")
-        self._seated.set_pool([resolve_player(member, self.rules) for member in members])  # type: ignore[arg-type]
+        load = partial(resolve_player, rules=self.rules, trust=self._trust)
+        self._seated.set_pool([load(member) for member in members])  # type: ignore[arg-type]
 
     def _spaces(self) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
         """Of one game's observations and actions."""

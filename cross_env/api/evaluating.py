@@ -4,6 +4,7 @@ Every function here takes:
     seed: picks the deals and all chance in the package's own agents. None picks a seed at random.
     threads: one for each core by default. It never changes a result. Users' own agents get one thread.
     progress: show a bar on standard error.
+    trust: run the code that an agent's file names, such as the module of a checkpoint's network.
 
 Those that take `**rules` (`variant`, `players`, `match` and house rules) start, unless `variant` is given, from the
 rules that the first trained agent among the players was trained on.
@@ -21,7 +22,7 @@ from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
 from cross_env.agents.spec import BASELINES, EXPERT, Settled
-from cross_env.api.loading import AgentLike, resolve_player
+from cross_env.api.loading import AgentLike, check_temperature, resolve_player
 from cross_env.envs.options import forfeits
 from cross_env.evaluation.analysis import Analysis, analyse_decisions
 from cross_env.evaluation.chances import MAX_DEALS
@@ -53,6 +54,7 @@ def evaluate(
     illegal_move: str = "raise",
     threads: int | None = None,
     progress: bool = False,
+    trust: bool = False,
     **rules: Any,
 ) -> list[Result]:
     """One result for each opponent, all on the same deals.
@@ -67,7 +69,7 @@ def evaluate(
     """
     loses = forfeits(illegal_move)
     opponents = _listed(against, "against")
-    lineup = line_up([agent, *opponents, *([] if partner is None else [partner])], rules, seed)
+    lineup = line_up([agent, *opponents, *([] if partner is None else [partner])], rules, seed, trust)
     team = at_temperature(lineup.agents[0], temperature)
     team, partner_name = (team, None) if partner is None else (Partnership(team, lineup.agents[-1]), lineup.names[-1])
     results = []
@@ -91,6 +93,7 @@ def evaluate_checkpoints(
     illegal_move: str = "raise",
     threads: int | None = None,
     progress: bool = False,
+    trust: bool = False,
     **rules: Any,
 ) -> dict[int, list[Result]]:
     """`evaluate` for every checkpoint of a run folder, by training steps. `plot` names a .png, .svg or .pdf to draw."""
@@ -103,7 +106,7 @@ def evaluate_checkpoints(
     )
     with progress_bar(progress, "checkpoints", len(checkpoints), "checkpoints") as bar:
         for steps, path in checkpoints.items():
-            curve[steps] = evaluate(path, opponents, hands, seed, progress=progress, **options)
+            curve[steps] = evaluate(path, opponents, hands, seed, progress=progress, trust=trust, **options)
             bar.update()
     if plot is not None:
         from cross_env.evaluation.plots import strength_plot
@@ -120,13 +123,14 @@ def tournament(
     html: PathLike | None = None,
     threads: int | None = None,
     progress: bool = False,
+    trust: bool = False,
     **rules: Any,
 ) -> Tournament:
     """A round robin of `hands` hands a pairing, with ratings. `html` names a file for the report."""
     entrants = _listed(agents, "agents")
     if not 2 <= len(entrants) <= _MAX_ENTRANTS:
         raise ValueError(f"a tournament takes 2 to {_MAX_ENTRANTS} agents, not {len(entrants)}")
-    lineup = line_up(entrants, rules, seed)
+    lineup = line_up(entrants, rules, seed, trust)
     report = None if html is None else Output(html, REPORT)
     played = play_round_robin(lineup.by_name(), lineup.rules, hands, lineup.seed, threads, progress)
     if report:
@@ -146,6 +150,7 @@ def compare(
     seed: int | None = 0,
     threads: int | None = None,
     progress: bool = False,
+    trust: bool = False,
     **rules: Any,
 ) -> Comparison:
     """Play until `agent` is known to be stronger, weaker, or level to within `margin` of win rate.
@@ -154,7 +159,7 @@ def compare(
     """
     margin, error = real_number("margin", margin, 0.0001, 0.25), real_number("error", error, 1e-9, 0.5)
     max_hands = whole_number("max_hands", max_hands, 1, MAX_HANDS)
-    lineup = line_up([agent, opponent], rules, seed)
+    lineup = line_up([agent, opponent], rules, seed, trust)
     return compare_agents(lineup.by_name(), lineup.rules, margin, error, max_hands, lineup.seed, threads, progress)
 
 
@@ -167,6 +172,7 @@ def analyse(
     seat: int | None = None,
     threads: int | None = None,
     progress: bool = False,
+    trust: bool = False,
 ) -> Analysis:
     """Every legal move's chance of winning the hand or the match, at each decision of a record, from the mover's view.
 
@@ -180,7 +186,7 @@ def analyse(
     played = record if isinstance(record, Game | Match) else load_record(record)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     seat = None if seat is None else whole_number("seat", seat, 0, played.rules.players - 1)
-    lineup = line_up([EXPERT if agent is None else agent], played.rules.to_dict(), seed)
+    lineup = line_up([EXPERT if agent is None else agent], played.rules.to_dict(), seed, trust)
     decisions = analyse_decisions(played, lineup.agents[0], seat, deals, lineup.seed, threads, progress)
     return Analysis(lineup.names[0], deals, decisions, played.rules.match, dict(lineup.agents[0].versions))
 
@@ -200,11 +206,11 @@ class Lineup(NamedTuple):
         return named
 
 
-def line_up(given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | None) -> Lineup:
+def line_up(given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | None, trust: bool = False) -> Lineup:
     """Every agent is loaded and checked before any plays, so that a mistake in the last one wastes no time."""
     seed = seed_or_random(seed)
     seeds = derive_seeds("agent", seed, len(given)).tolist()
-    agents = [resolve_player(agent, None, own_seed) for agent, own_seed in zip(given, seeds, strict=True)]
+    agents = [resolve_player(agent, None, own_seed, trust=trust) for agent, own_seed in zip(given, seeds, strict=True)]
     options = {name: value for name, value in options.items() if value is not None}
     trained = next((agent.rules for agent in agents if agent.rules), None)
     rules = make_rules(**(trained.to_dict() | options if trained and "variant" not in options else options))
@@ -232,9 +238,8 @@ def at_temperature(agent: Player, temperature: float | None) -> Player:
     if temperature is None:
         return agent
     temperature = real_number("temperature", temperature, 0, 1e6)
+    check_temperature(agent, temperature)
     if agent.temperature is None:
-        if temperature:
-            raise ValueError(f"{agent.name} takes no temperature: only a network samples its moves from a policy")
         return agent
     twin = agent.fork(0)
     twin.temperature = temperature

@@ -31,21 +31,31 @@ class TorchModule(Protocol):
 AgentLike = Agent | Player | PathLike | AgentSpec | TorchModule
 
 
-def load_agent(name: PathLike, seed: int | None = None, *, temperature: float = 0.0, **rules: Any) -> Agent:
+def load_agent(
+    name: PathLike, seed: int | None = None, *, temperature: float = 0.0, trust: bool = False, **rules: Any
+) -> Agent:
     """The agent with this name or path.
 
     Args:
         temperature: above 0, a network samples its moves instead of playing the best.
+        trust: run the code that the file names, such as the module of a checkpoint's network.
         rules: `variant`, `players` and house rules. If any is given, an agent that does not fit them is refused
             now, instead of at its first move.
     """
     if not isinstance(name, str | os.PathLike):
         raise ValueError(f"an agent's name is text or a path, not {quote(name)}")
     temperature = real_number("temperature", temperature, 0, 1e6)
-    return as_agent(resolve_player(name, make_rules(**rules) if rules else None, seed, temperature))
+    player = resolve_player(name, make_rules(**rules) if rules else None, seed, temperature, trust)
+    check_temperature(player, temperature)
+    return as_agent(player)
 
 
-def mixture(members: Mapping[Any, float], seed: int | None = None) -> Agent:
+def check_temperature(player: Player, temperature: float) -> None:
+    if temperature and player.temperature is None:
+        raise ValueError(f"{player.name} takes no temperature: only a network samples its moves from a policy")
+
+
+def mixture(members: Mapping[Any, float], seed: int | None = None, *, trust: bool = False) -> Agent:
     """An agent that is one of `members` for a whole hand, drawn by weight. It has a policy, so `exploit` is exact.
 
     Args:
@@ -54,7 +64,8 @@ def mixture(members: Mapping[Any, float], seed: int | None = None) -> Agent:
     if not isinstance(members, Mapping):
         raise ValueError(f"a mixture is a dict from agents to weights, not {quote(members)}")
     weights = {one: real_number(f"the weight of {quote(one)}", weight, 0, 1e15) for one, weight in members.items()}
-    return as_agent(Mixture({resolve_player(one, None, seed): weight for one, weight in weights.items()}, seed))
+    players = {resolve_player(one, None, seed, trust=trust): weight for one, weight in weights.items()}
+    return as_agent(Mixture(players, seed))
 
 
 def module_player(module: object, observation: str | None, seed: int | None = None) -> NetworkPlayer:
@@ -66,16 +77,18 @@ def module_player(module: object, observation: str | None, seed: int | None = No
     return ModulePlayer(module, observation, seed)
 
 
-def resolve_player(agent: AgentLike, rules: Rules | None, seed: int | None = None, temperature: float = 0.0) -> Player:
+def resolve_player(
+    agent: AgentLike, rules: Rules | None, seed: int | None = None, temperature: float = 0.0, trust: bool = False
+) -> Player:
     """An agent, given by name or as itself, checked against `rules` or else against its own."""
-    player = open_player(agent, rules, seed, temperature)
+    player = open_player(agent, rules, seed, temperature, trust)
     if rules := rules or player.rules:
         player.check(rules)
     return player
 
 
 def open_player(
-    agent: AgentLike, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0
+    agent: AgentLike, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0, trust: bool = False
 ) -> Player:
     """As `resolve_player`, without asking whether it may play."""
     if isinstance(agent, TorchModule) and not (is_agent(agent) or isinstance(agent, type)):
@@ -91,25 +104,25 @@ def open_player(
         case "program":
             return ProgramPlayer(spec.name, spec.target)
         case "master":
-            master = Master(spec.name, _network_player(spec), seed, spec.deals)
+            master = Master(spec.name, _network_player(spec, None, None, 0.0, trust), seed, spec.deals)
             master.versions = {"master": f"master-{VERSION}"}
             return master
         case "path" if spec.path and is_solution(spec.path):
             return SolvedPlayer(spec.path, seed)
-    return _network_player(spec, rules, seed, temperature)
+    return _network_player(spec, rules, seed, temperature, trust)
 
 
 def _network_player(
-    spec: AgentSpec, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0
+    spec: AgentSpec, rules: Rules | None, seed: int | None, temperature: float, trust: bool
 ) -> NetworkPlayer:
     if spec.path:
-        return _network_at(spec.path, rules, seed, temperature)
+        return _network_at(spec.path, rules, seed, temperature, trust)
     from cross_env.agents.shipped import shipped_level
 
     return shipped_level(spec.target, rules, seed, temperature, spec.reward)
 
 
-def _network_at(path: Path, rules: Rules | None, seed: int | None, temperature: float) -> NetworkPlayer:
+def _network_at(path: Path, rules: Rules | None, seed: int | None, temperature: float, trust: bool) -> NetworkPlayer:
     from cross_env.networks.onnx_network import OnnxNetwork
 
     if (path / "agent.onnx").is_file():
@@ -119,11 +132,11 @@ def _network_at(path: Path, rules: Rules | None, seed: int | None, temperature: 
     if path.is_dir() or path.suffix.lower() == ".safetensors":
         from cross_env.learn.models.modules import checkpoint_player
 
-        return checkpoint_player(path, rules, seed, temperature)
+        return checkpoint_player(path, rules, seed, temperature, trust)
     if path.suffix.lower() == ".zip":
         from cross_env.integrations.sb3 import load_sb3_network
 
-        return NetworkPlayer(load_sb3_network(path), seed, temperature)
+        return NetworkPlayer(load_sb3_network(path, trust), seed, temperature)
     return NetworkPlayer(OnnxNetwork.load(path), seed, temperature)
 
 

@@ -27,8 +27,8 @@ _OPTIONAL_KEYS = (
 class Responder:
     """Keeps no state: the same position always gets the same reply."""
 
-    def __init__(self, agent: str, seed: int) -> None:
-        self._seed, self._usual = seed, resolve_player(agent, None, seed)
+    def __init__(self, agent: str, seed: int, trust: bool = False) -> None:
+        self._seed, self._usual = seed, resolve_player(agent, None, seed, trust=trust)
 
     def serve(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         """One reply for each line, until the requests end."""

@@ -7,18 +7,17 @@ from typing import Any, Literal
 
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.api.evaluating import line_up
-from cross_env.api.loading import open_player
+from cross_env.api.loading import module_player, open_player
 from cross_env.api.own_code import GivenObjects, check_function
 from cross_env.learn.models.checkpoints import read_checkpoint, weights_file
 from cross_env.learn.models.initial_weights import initial_weights
 from cross_env.learn.models.onnx_export import to_onnx
-from cross_env.learn.models.torch_network import adopt
 from cross_env.learn.run import trainer
 from cross_env.learn.run.loop import Callback
 from cross_env.learn.run.run_folder import unfinished_runs
 from cross_env.learn.settings.config import Config
-from cross_env.learn.settings.config_files import ConfigLike, as_table, make_config, merge_settings
-from cross_env.rules.encodings import encoding_for
+from cross_env.learn.settings.config_files import ConfigLike, make_config, merge_settings
+from cross_env.learn.settings.named_code import check_config, trusted_table
 from cross_env.rules.variants import make_rules
 from cross_env.util.checks import quote
 from cross_env.util.files import PathLike
@@ -43,6 +42,7 @@ def train(
     resume: bool | Literal["auto"] = False,
     progress: bool = True,
     callback: Callback | None = None,
+    trust: bool = False,
     **settings: Any,
 ) -> Path:
     """Train by PPO self-play, and return the path of the exported agent, `out/agent.onnx`.
@@ -53,6 +53,7 @@ def train(
         resume: go on with the run in `out`, which holds all its settings. "auto" starts it if it is not there.
         callback: is called after each update with the run: `steps`, `metrics`, `log(name=number)` and `agent()`.
             If it returns False, the run ends there and is exported.
+        trust: run the code that a file names: the config, the run that is resumed, or an opponent's file.
         settings: any config keys, which override `config`: `steps=1e6`, `variant="block"`, `ppo={"clip": 0.1}`.
             `network` may be a torch module or a factory, `shaping` a function, and `opponents` a list with agents.
     """
@@ -62,11 +63,14 @@ def train(
     if callback is not None:
         check_function(callback, "callback", "the run")
     given = GivenObjects()
-    table, settings = given.named(as_table(config)), given.named(settings)
+    settings = given.named(settings)
+    table = given.named(trusted_table(config, settings, trust))
 
     def plan(saved: Config | None) -> Config:
         if saved is not None:
-            return make_config(saved.to_dict(), merge_settings(table, settings))
+            said = merge_settings(table, settings)
+            check_config(f"the run in {out}", saved.to_dict(), said, trust)
+            return make_config(saved.to_dict(), said)
         if resume and resume != "auto":
             raise ValueError(f"there is no run to resume in {out}: it has no config.toml")
         return new_config(table, settings)
@@ -75,25 +79,33 @@ def train(
     return trainer.run(plan, folder, given.own_code, resume=bool(resume), progress=progress, callback=callback).agent
 
 
-def export(source: Any, out: PathLike, *, observation: str = "belief", **rules: Any) -> Path:
-    """Write one self-contained ONNX agent.
+def export(source: Any, out: PathLike, *, observation: str | None = None, trust: bool = False, **rules: Any) -> Path:
+    """Write one self-contained ONNX agent. It holds no path and no command from the training's config.
 
     Args:
-        source: a run folder, a checkpoint, a Stable-Baselines3 `.zip`, or any torch module whose
+        source: a run folder, a checkpoint, a shipped opponent, a Stable-Baselines3 `.zip`, or any torch module whose
             `forward(observation, action_mask)` returns logits, or logits and values.
-        observation, rules: what a torch module was trained on. The other sources know.
         out: its name ends in `.onnx`. One that ends in `.safetensors` gets a run's or a checkpoint's weights alone
             instead, which `init` and `load_agent` take.
+        observation: the encoding that a torch module was trained on; by default `belief`. The other sources know.
+        trust: run the code that the source's file names, such as the module of a checkpoint's network.
+        rules: the game that a torch module was trained on, or that weights for any rules are to play.
     """
-    if Path(out).suffix.lower() == ".safetensors" and isinstance(source, str | os.PathLike):
+    suffix, rules = Path(out).suffix.lower(), {name: value for name, value in rules.items() if value is not None}
+    if suffix == ".safetensors" and isinstance(source, str | os.PathLike):
+        if unused := [*rules, *["observation"] * (observation is not None)]:
+            raise ValueError(f"weights are written as they were trained, so {unused[0]} would do nothing")
         return Output(out, WEIGHTS).write(weights_file(read_checkpoint(Path(source))))
-    if Path(out).suffix.lower() != ".onnx":
+    if suffix != ".onnx":
         raise ValueError(f"the exported file's name must end in .onnx, which {out} does not")
-    output = Output(out, AGENT)
-    if hasattr(source, "forward"):
-        return output.write(to_onnx(adopt(source, encoding_for(make_rules(**rules), observation))))
-    lineup = line_up([source], rules, 0) if rules else None
-    player = lineup.agents[0] if lineup else open_player(source)
+    output, is_module = Output(out, AGENT), hasattr(source, "forward")
+    player = module_player(source, observation) if is_module or observation else open_player(source, trust=trust)
     if not isinstance(player, NetworkPlayer):
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
-    return output.write(to_onnx(player.network(lineup.rules if lineup else None)))
+    game = None
+    if rules:  # a module that sees every hand may be exported, though it may not play
+        game = make_rules(**rules) if is_module and not player.rules else line_up([player], rules, 0).rules
+    network = player.network(game)
+    if game and network.rules != game:
+        raise ValueError(f"{player.name} plays a match as so many single hands, so match would do nothing")
+    return output.write(to_onnx(network))

@@ -58,7 +58,7 @@ def _add_shared_flags(parser: argparse.ArgumentParser) -> None:
 
 def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
     """Keywords for the function behind a command, which holds the defaults."""
-    values = {name: getattr(arguments, name) for name in (*names, "seed", "threads")}
+    values = {name: getattr(arguments, name) for name in (*names, "seed", "threads", "trust")}
     return {"progress": True} | {name: value for name, value in values.items() if value is not None}
 
 

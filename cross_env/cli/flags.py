@@ -51,8 +51,10 @@ def count(text: str) -> int:
 
 
 def add_command(
-    commands: Commands, name: str, run: Callable[[argparse.Namespace], None], summary: str
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], None], summary: str, loads_agents: bool = True
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
     parser.set_defaults(run=run)
+    if loads_agents:
+        parser.add_argument("--trust", action="store_true", help="run the code that a config or an agent's file names")
     return parser

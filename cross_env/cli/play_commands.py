@@ -6,6 +6,7 @@ import itertools
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,13 +47,14 @@ def _play(arguments: argparse.Namespace) -> None:
     from cross_env.util.seeds import derive_seeds
 
     seed, name, options = seed_or_random(arguments.seed), arguments.against, rule_options(arguments)
-    if name is not None and "variant" not in options and (trained := resolve_player(name, None).rules):
+    load = partial(resolve_player, trust=arguments.trust)
+    if name is not None and "variant" not in options and (trained := load(name, None).rules):
         options = {**trained.to_dict(), **options}
     rules = make_rules(**options)
     seat = whole_number("--seat", arguments.seat, 0, rules.players - 1)
     name = EXPERT if name is None else name
     seeds = derive_seeds("seats", seed, rules.players).tolist()
-    agents = [None if other == seat else resolve_player(name, rules, seeds[other]) for other in range(rules.players)]
+    agents = [None if other == seat else load(name, rules, seeds[other]) for other in range(rules.players)]
 
     played = (Match if rules.match else Game)(**rules.to_dict(), seed=seed)
     if arguments.out:

@@ -31,7 +31,7 @@ def _engine(arguments: argparse.Namespace) -> None:
     from cross_env.api.protocol import Responder
 
     with contextlib.suppress(BrokenPipeError), replies:
-        Responder(arguments.agent, arguments.seed).serve(sys.stdin.buffer, replies)
+        Responder(arguments.agent, arguments.seed, arguments.trust).serve(sys.stdin.buffer, replies)
 
 
 def _vectors(arguments: argparse.Namespace) -> None:

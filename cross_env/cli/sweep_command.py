@@ -52,10 +52,10 @@ def _line(item: str) -> tuple[str, float]:
 
 
 def _sweep(arguments: argparse.Namespace) -> None:
-    from cross_env.learn.settings.config_files import read_toml
+    from cross_env.learn.settings.named_code import trusted_table
 
-    table, out = read_toml(arguments.config) if arguments.config else {}, Path(arguments.out)
     fixed = run_settings(arguments) | {f"game.{name}": value for name, value in rule_options(arguments).items()}
+    table, out = trusted_table(arguments.config or None, fixed, arguments.trust), Path(arguments.out)
     varied, lines = _varied(arguments.vary), dict(map(_line, arguments.line))
     options = {name: getattr(arguments, name) for name in ("against", "hands", "jobs", "metric")}
 

@@ -40,19 +40,21 @@ def add_commands(commands: Commands) -> None:
 
 def _train(arguments: argparse.Namespace) -> None:
     from cross_env.learn.distributed.launching import starting_early
-    from cross_env.learn.settings.config_files import make_config, merge_settings, read_toml
+    from cross_env.learn.settings.config_files import make_config, merge_settings
+    from cross_env.learn.settings.named_code import trusted_table
 
     config, out = arguments.config, arguments.out
     settings = run_settings(arguments) | {f"game.{name}": value for name, value in rule_options(arguments).items()}
     if arguments.resume and out is None and config and Path(config).is_dir():
         config, out = None, config
-    table = merge_settings(read_toml(config) if config else {}, settings)
+    table = trusted_table(config or None, settings, arguments.trust)
+    merged = merge_settings(table, settings)
     finished = arguments.resume and out and Path(out, "agent.onnx").exists()
     # A mistake in the config is reported before torch takes seconds to load.
-    with nullcontext() if arguments.resume is True else starting_early(make_config(table), _LEARNER):
+    with nullcontext() if arguments.resume is True else starting_early(make_config(merged), _LEARNER):
         from cross_env.api.training import train
 
-        agent = train(table, out, resume=arguments.resume)
+        agent = train(table, out, resume=arguments.resume, trust=arguments.trust, **settings)
     if os.environ.get("RANK", "0") == "0":
         if finished:
             print(f"{out} is already finished; to train it further, start a new run with --init", file=sys.stderr)
@@ -77,7 +79,7 @@ def _report(agent: Path) -> None:
 def _export(arguments: argparse.Namespace) -> None:
     from cross_env.api.training import export
 
-    print(f"wrote {export(arguments.source, arguments.out, **rule_options(arguments))}")
+    print(f"wrote {export(arguments.source, arguments.out, **given_options(arguments, 'trust'))}")
 
 
 def _collect(arguments: argparse.Namespace) -> None:

@@ -9,20 +9,20 @@ from cross_env.rules.encodings import Encoding
 
 _FORMAT = "cross-dominoes-space"
 # On the action space, which wrappers seldom rebuild; and as plain text, so that a pickle names no class of ours.
-_LABEL = "cross_dominoes"
+LABEL = "cross_dominoes"
 
 
 def labelled_actions(encoding: Encoding) -> spaces.Discrete:
     space = spaces.Discrete(encoding.rules.num_actions)
-    setattr(space, _LABEL, write_metadata(_FORMAT, encoding, {}))
+    setattr(space, LABEL, write_metadata(_FORMAT, encoding, {}))
     return space
 
 
 def encoding_of(observation_space: spaces.Space, action_space: spaces.Space) -> Encoding:
     """The rules and encoding of the environment that these spaces came from."""
-    if not hasattr(action_space, _LABEL):
+    if not hasattr(action_space, LABEL):
         raise ValueError("its action space does not come from the environment cross_env:CrossDominoes-v0")
-    encoding, _ = read_metadata(_FORMAT, getattr(action_space, _LABEL))
+    encoding, _ = read_metadata(_FORMAT, getattr(action_space, LABEL))
     expected = observation_box(encoding)
     unchanged = isinstance(observation_space, spaces.Box) and np.array_equal(observation_space.high, expected.high)
     if not unchanged:

@@ -1,6 +1,5 @@
 """Stable-Baselines3: a vector environment, the suit network and self-play for MaskablePPO, and its models as agents."""
 
-import io
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,22 +9,19 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.save_util import load_from_zip_file
 
 from cross_env.agents.agent import NetworkAgent
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.envs.spaces import encoding_of
 from cross_env.integrations.sb3_env import DominoVecEnv
+from cross_env.integrations.sb3_file import MAX_ZIP_BYTES, read_model
 from cross_env.integrations.sb3_policy import SuitPolicy, network_of
 from cross_env.learn.models.torch_network import TorchNetwork, adopt
 from cross_env.util.checks import quote, whole_number
 from cross_env.util.files import read_bytes
+from cross_env.util.trust import UntrustedCode
 
 __all__ = ["DominoVecEnv", "SelfPlay", "SuitPolicy", "to_agent"]
-
-MAX_ZIP_BYTES = 2_000_000_000
-# Functions, whose pickles do not outlast a change of Python version. Playing needs none of them.
-_SCHEDULES = dict.fromkeys(("learning_rate", "lr_schedule", "clip_range", "clip_range_vf"))
 
 
 def to_agent(model: MaskablePPO, seed: int | None = None, *, temperature: float = 0.0) -> NetworkAgent:
@@ -36,18 +32,19 @@ def to_agent(model: MaskablePPO, seed: int | None = None, *, temperature: float 
         raise ValueError(f"the model cannot be used as an agent: {error}") from None
 
 
-def load_sb3_network(path: Path) -> TorchNetwork:
-    """The network in a file from `MaskablePPO.save`. That is a pickle, so reading it runs whatever code it holds."""
-    content = io.BytesIO(read_bytes(path, "agent", MAX_ZIP_BYTES))
+def load_sb3_network(path: Path, trust: bool) -> TorchNetwork:
+    """The network in a file from `MaskablePPO.save`."""
+    content = read_bytes(path, "agent", MAX_ZIP_BYTES)
     try:
-        # Not MaskablePPO.load, which would reseed the caller's random generators.
-        saved: Any
-        saved, weights, _ = load_from_zip_file(content, custom_objects=_SCHEDULES, device="cpu")
+        saved, weights = read_model(path, content, trust)
+        settings = {key: value for key, value in saved["policy_kwargs"].items() if not key.startswith("optimizer_")}
         with torch.random.fork_rng(devices=[]):
             spaces = saved["observation_space"], saved["action_space"]
-            policy = saved["policy_class"](*spaces, lambda _: 0.0, **saved["policy_kwargs"])
-        policy.load_state_dict(weights["policy"])
-    except Exception as error:  # unpickling can raise anything
+            policy = saved["policy_class"](*spaces, lambda _: 0.0, **settings)
+        policy.load_state_dict(weights)
+    except UntrustedCode:
+        raise
+    except Exception as error:  # a damaged pickle can raise anything
         raise ValueError(f"{path} is damaged or is not a Stable-Baselines3 model: {quote(error)}") from None
     try:
         return _network(policy, saved, str(path))

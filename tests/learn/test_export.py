@@ -132,6 +132,43 @@ def test_a_shipped_agent_exports_the_game_that_it_was_loaded_for(tmp_path):
         assert cross_env.load_agent(cross_env.export(source, tmp_path / "a.onnx", **rules)).rules.variant == "draw"
 
 
+@pytest.mark.parametrize(
+    ("source", "out", "options", "cause"),
+    [
+        (CHECKPOINT, "a.safetensors", {"variant": "draw"}, "variant would do nothing"),
+        (CHECKPOINT, "a.safetensors", {"observation": "basic"}, "observation would do nothing"),
+        (CHECKPOINT, "a.onnx", {"observation": "basic"}, "observation is for a torch module"),
+        ("easy", "a.onnx", {"observation": "basic"}, "observation is for a torch module"),
+        (AGENT, "a.onnx", {"match": True}, "match would do nothing"),
+    ],
+)
+def test_an_option_that_would_not_change_the_file_is_refused(source, out, options, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        cross_env.export(source, tmp_path / out, **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_universal_networks_export_is_checked_against_torch(tmp_path, monkeypatch):
+    monkeypatch.setattr("cross_env.networks.tracing.Traced.relu_", lambda tensor: tensor)
+    with pytest.raises(ValueError, match="scores moves differently from the torch policy"):
+        cross_env.export(DATA / "run-v2", tmp_path / "a.onnx")
+
+
+@pytest.mark.parametrize("variant", ["all_fives", "chicken_foot"])
+def test_a_level_plays_a_match_as_itself_or_is_refused(variant, tmp_path):
+    match = {"variant": variant, "players": 2, "match": True}
+    for_hands = cross_env.export("easy", tmp_path / "hands.onnx", variant=variant, players=2)
+    for name in (for_hands, f"master:{for_hands}"):
+        with pytest.raises(ValueError, match=r"exported for single hands.*--match"):
+            cross_env.evaluate(name, "easy", 2, **match)
+    for_matches = cross_env.export("easy", tmp_path / "matches.onnx", **match)
+    assert cross_env.evaluate(for_matches, "easy", 20)[0].win_rate == 0.5
+
+
+def test_a_network_that_only_knows_single_hands_still_plays_their_match():
+    assert cross_env.evaluate(AGENT, "random", 2, match=True)[0].rules["match"]
+
+
 def test_playing_an_exported_agent_needs_no_torch():
     code = (
         "import sys, cross_env; game = cross_env.Game(seed=0)\n"

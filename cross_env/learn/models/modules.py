@@ -84,7 +84,9 @@ class ModulePlayer(NetworkPlayer):
         return self._networks[rules]
 
 
-def checkpoint_player(path: Path, usual: Rules | None, seed: int | None, temperature: float) -> NetworkPlayer:
+def checkpoint_player(
+    path: Path, usual: Rules | None, seed: int | None, temperature: float, trust: bool
+) -> NetworkPlayer:
     checkpoint = read_checkpoint(path)
     config, name = checkpoint.config, str(path)
     with torch.random.fork_rng(devices=[]):
