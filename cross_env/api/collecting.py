@@ -13,6 +13,7 @@ from cross_env.api.loading import AgentLike
 from cross_env.engine import GameArray
 from cross_env.envs.options import REWARDS, step_options
 from cross_env.evaluation.matches import MAX_HANDS, episodes, games_at_once
+from cross_env.learn.models.sharing import shareable_name
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.util.arrays import Array
 from cross_env.util.checks import one_of, whole_number
@@ -33,6 +34,7 @@ def collect(
     temperature: float | None = None,
     threads: int | None = None,
     progress: bool = False,
+    trust: bool = False,
     **rules: Any,
 ) -> Path:
     """Let `agent` play every seat, and write its choices to a file that `numpy.load` and `train(imitate=...)` read.
@@ -41,10 +43,11 @@ def collect(
         hands: with `match=True` it counts matches. None of them is dealt as `evaluate` deals for the same seed.
         observation, reward: the encoding and the kind of reward to write down. They do not change the play.
         temperature: above 0, the agent, which must be a network, samples its moves instead of playing the best.
+        trust: run the code that the agent's file names.
     """
     output, reward = Output(out, DEMONSTRATIONS), one_of("reward", reward, REWARDS)
     hands = whole_number("hands", hands, 1, MAX_HANDS)
-    (name,), (player,), game, seed = line_up([agent], rules, seed)
+    (name,), (player,), game, seed = line_up([agent], rules, seed, trust)
     player, encoding = at_temperature(player, temperature), encoding_for(game, observation)
     at_once = max(games_at_once(player) // game.hands_an_episode, 1)
 
@@ -64,7 +67,7 @@ def collect(
             if hands > (fitting := int(0.99 * MAX_BYTES * done / max(size, 1))):  # the rest is for the headers
                 raise ValueError(f"about {fitting:,} {episodes(game)} fill a file's limit of {MAX_BYTES:,} bytes")
             bar.update(done - first)
-    about = {"agent": name, "versions": dict(player.versions), "temperature": player.temperature}
+    about = {"agent": shareable_name(name), "versions": dict(player.versions), "temperature": player.temperature}
     about |= {"hands": hands, "seed": seed, "reward": reward}
     return output.write(Demonstrations(Choices.join(pieces), encoding, about).to_bytes())
 

@@ -20,7 +20,8 @@ from cross_env.util.importing import import_object
 class GivenObjects:
     """A config holds a name for each, since it must be written to a file."""
 
-    def __init__(self) -> None:
+    def __init__(self, trust: bool = False) -> None:
+        self._trust = trust  # of the files that the opponents' names lead to
         self._objects: dict[str, Any] = {}
 
     def named(self, value: Any, key: str = "") -> Any:
@@ -56,7 +57,7 @@ class GivenObjects:
         loss = self._function(config.loss, "loss", "the batch")
         names = map(Settled, config.opponents.names)  # the run's own folder may have taken one of them since
         agents = (self._find(name, "opponents") if is_from_python(name) else name for name in names)
-        opponents = [resolve_player(agent, config.rules, config.seed) for agent in agents]
+        opponents = [resolve_player(agent, config.rules, config.seed, trust=self._trust) for agent in agents]
         return OwnCode(network, shaping, opponents, loss, _demonstrations(config))
 
     def _function(self, name: str | None, keyword: str, argument: str) -> Any:

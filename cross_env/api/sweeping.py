@@ -45,6 +45,7 @@ class _Job(NamedTuple):
     config: Config
     against: str
     hands: int
+    trust: bool
 
     @property
     def _question(self) -> dict[str, Any]:
@@ -73,9 +74,11 @@ class _Job(NamedTuple):
         if not RunFolder(self.folder).config.exists():
             names = filter(None, [config.init, *config.opponents.names])
             write_atomically(self._sources, json.dumps({name: fingerprint(name) for name in names}))
-        agent = train(config.to_dict(), self.folder, resume="auto", progress=False, callback=tell)
+        agent = train(config.to_dict(), self.folder, resume="auto", progress=False, callback=tell, trust=self.trust)
         key = self._key()
-        (result,) = evaluate(agent, **self._question, threads=config.run.threads, **config.rules.to_dict())
+        (result,) = evaluate(
+            agent, **self._question, threads=config.run.threads, trust=self.trust, **config.rules.to_dict()
+        )
         write_atomically(self._note, json.dumps(key | asdict(result)))
         return result.win_rate
 
@@ -119,6 +122,7 @@ def sweep(
     metric: str | None = None,
     lines: Mapping[str, float],
     plot: Path,
+    trust: bool = False,
 ) -> list[SettingResult]:
     """Does whatever `out` still lacks, and writes the table and the figure. Every check comes before any training."""
     if os.environ.get("WORLD_SIZE", "1") != "1":
@@ -132,7 +136,7 @@ def sweep(
     figure, file_format = Output(plot, PLOT, owner=out), picture_format(plot)
     if any(out.glob("[!.]*")) and not any(out.glob("*/seed-*")):
         raise ValueError(f"{out} is not empty, and holds no sweep; choose a new folder")
-    grid = [_checked_jobs(setting, seeds, out, against, hands) for setting in settings]
+    grid = [_checked_jobs(setting, seeds, out, against, hands, trust) for setting in settings]
 
     with RunFolder(out).claim():
         # Seed by seed, so that a sweep that is cut short has tried every setting.
@@ -154,17 +158,17 @@ def sweep(
     return results
 
 
-def _checked_jobs(setting: Setting, seeds: int, out: Path, against: str, hands: int | None) -> list[_Job]:
+def _checked_jobs(setting: Setting, seeds: int, out: Path, against: str, hands: int | None, trust: bool) -> list[_Job]:
     first, rules, jobs = setting.config, setting.config.rules, []
     hands = hands or _HANDS // rules.hands_an_episode
     with blaming(setting.changes):
-        resolve_player(against, rules)
+        resolve_player(against, rules, trust=trust)
         for seed in range(first.seed, first.seed + seeds):
             config = make_config(first.to_dict(), {"seed": seed})
-            jobs.append(_Job(out / setting.folder / f"seed-{seed}", config, against, hands))
+            jobs.append(_Job(out / setting.folder / f"seed-{seed}", config, against, hands, trust))
             jobs[-1].check_trained_alike()
         if not all(RunFolder(job.folder).agent.exists() for job in jobs):
-            trainer.try_out(first, GivenObjects().own_code(first))
+            trainer.try_out(first, GivenObjects(trust).own_code(first))
     return jobs
 
 

@@ -62,7 +62,7 @@ def train(
         raise ValueError(f"resuming needs the run's folder; give it as --out{runs and f' (unfinished: {runs})'}")
     if callback is not None:
         check_function(callback, "callback", "the run")
-    given = GivenObjects()
+    given = GivenObjects(trust)
     settings = given.named(settings)
     table = given.named(trusted_table(config, settings, trust))
 

@@ -12,6 +12,7 @@ from cross_env.agents.universal_player import UniversalNetwork
 from cross_env.api.evaluating import line_up
 from cross_env.engine import NEXT_HAND, GameArray
 from cross_env.game.game import View
+from cross_env.learn.models.sharing import shareable_name
 from cross_env.networks.network import Network
 from cross_env.networks.onnx_network import OnnxNetwork
 from cross_env.networks.universal import ILLEGAL
@@ -28,10 +29,12 @@ VERSION = 1
 _MAX_HANDS = 1_000
 
 
-def write_vectors(agent: str, out: PathLike, hands: int, seed: int, options: Mapping[str, Any]) -> Path:
+def write_vectors(
+    agent: str, out: PathLike, hands: int, seed: int, options: Mapping[str, Any], trust: bool = False
+) -> Path:
     """Every turn of some hands or matches with `agent` in all seats, one turn a line."""
     hands, output = whole_number("hands", hands, 1, _MAX_HANDS), Output(out, VECTORS)
-    (name,), (player,), rules, seed = line_up([agent], options, seed)
+    (name,), (player,), rules, seed = line_up([agent], options, seed, trust)
     network = player.network(rules) if player.has_network else None
     if isinstance(network, UniversalNetwork):  # a port runs its export, which gives a forced move another logit
         network = OnnxNetwork(network.model, name)
@@ -39,7 +42,7 @@ def write_vectors(agent: str, out: PathLike, hands: int, seed: int, options: Map
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "agent": name,
+        "agent": shareable_name(name),
         "rules": rules.to_dict(),
         "encoding": encoding.name,
         "encoding_version": ENCODING_VERSION,

@@ -37,5 +37,6 @@ def _engine(arguments: argparse.Namespace) -> None:
 def _vectors(arguments: argparse.Namespace) -> None:
     from cross_env.api.vectors import write_vectors
 
-    path = write_vectors(arguments.agent, arguments.out, arguments.hands, arguments.seed, rule_options(arguments))
+    rules = rule_options(arguments)
+    path = write_vectors(arguments.agent, arguments.out, arguments.hands, arguments.seed, rules, arguments.trust)
     print(f"wrote {path}")

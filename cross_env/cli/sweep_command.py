@@ -57,7 +57,7 @@ def _sweep(arguments: argparse.Namespace) -> None:
     fixed = run_settings(arguments) | {f"game.{name}": value for name, value in rule_options(arguments).items()}
     table, out = trusted_table(arguments.config or None, fixed, arguments.trust), Path(arguments.out)
     varied, lines = _varied(arguments.vary), dict(map(_line, arguments.line))
-    options = {name: getattr(arguments, name) for name in ("against", "hands", "jobs", "metric")}
+    options = {name: getattr(arguments, name) for name in ("against", "hands", "jobs", "metric", "trust")}
 
     from cross_env.api.sweeping import FIGURE, TABLE, sweep
     from cross_env.api.training import new_config

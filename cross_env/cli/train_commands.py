@@ -85,5 +85,5 @@ def _export(arguments: argparse.Namespace) -> None:
 def _collect(arguments: argparse.Namespace) -> None:
     from cross_env.api.collecting import collect
 
-    options = given_options(arguments, "hands", "seed", "observation", "reward", "temperature", "threads")
+    options = given_options(arguments, "hands", "seed", "observation", "reward", "temperature", "threads", "trust")
     print(f"wrote {collect(arguments.agent, arguments.out, progress=True, **options)}")

@@ -107,7 +107,7 @@ def test_settings_override_the_file_and_its_budget():
 def test_a_bad_config_gets_one_line_and_leaves_nothing(text, cause, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("bad.toml").write_text(text)
-    assert main(["train", "bad.toml"]) == 2
+    assert main(["train", "bad.toml", "--trust"]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert [path.name for path in tmp_path.iterdir()] == ["bad.toml"]

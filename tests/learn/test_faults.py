@@ -40,9 +40,9 @@ def test_ctrl_c_saves_and_resuming_ends_with_the_same_weights(tmp_path, monkeypa
     with pytest.raises(ValueError, match="unfinished run"):
         cross_env.train(TINY, tmp_path)
     with pytest.raises(ValueError, match="keeps its own settings"):
-        cross_env.train(out=tmp_path, resume=True, seed=5)
+        cross_env.train(out=tmp_path, resume=True, trust=True, seed=5)
 
-    cross_env.train(out=tmp_path, resume=True)
+    cross_env.train(out=tmp_path, resume=True, trust=True)
     assert final_weights(tmp_path) == undisturbed
 
 
@@ -50,7 +50,7 @@ def test_a_nan_loss_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, m
     with monkeypatch.context() as patch, pytest.raises(FloatingPointError, match=r"step 1,024.*NaN"):
         patch.setattr(own_code.Faulty, "fault", lambda value: value * float("nan"))
         cross_env.train(TINY, tmp_path, **FAULTY)
-    cross_env.train(out=tmp_path, resume=True)
+    cross_env.train(out=tmp_path, resume=True, trust=True)
     assert final_weights(tmp_path) == undisturbed
 
 
@@ -63,7 +63,7 @@ def test_a_full_disk_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, 
         cross_env.train(TINY, tmp_path, **FAULTY)
     assert sorted((tmp_path / "checkpoints").iterdir())[0].name == "step-000000000000.safetensors"
     assert len(checkpoints(tmp_path)) == 3
-    cross_env.train(out=tmp_path, resume=True)
+    cross_env.train(out=tmp_path, resume=True, trust=True)
     assert final_weights(tmp_path) == undisturbed
 
 
@@ -73,7 +73,7 @@ def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):
     def intrude(value):
         for resume in (True, False):
             with pytest.raises(ValueError, match="another run is using") as refusal:
-                cross_env.train(out=tmp_path, resume=resume)
+                cross_env.train(out=tmp_path, resume=resume, trust=True)
             refusals.append(refusal)
         return value
 
@@ -90,13 +90,13 @@ def test_a_run_works_and_keeps_others_out_where_there_is_no_flock(code, tmp_path
 
     def intrude(run):
         with pytest.raises(ValueError, match=r"another run is using.*which you can delete"):
-            cross_env.train(out=tmp_path, resume=True)
+            cross_env.train(out=tmp_path, resume=True, trust=True)
         raise ZeroDivisionError
 
     monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
     with pytest.raises(ZeroDivisionError):
         cross_env.train(SMALL, tmp_path, callback=intrude)
-    assert cross_env.train(out=tmp_path, resume=True).is_file()
+    assert cross_env.train(out=tmp_path, resume=True, trust=True).is_file()
 
 
 def test_a_folder_with_other_files_is_left_alone(tmp_path):
@@ -105,7 +105,7 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
     with pytest.raises(ValueError, match="not empty"):
         cross_env.train(TINY, tmp_path)
     with pytest.raises(ValueError, match="no run to resume"):
-        cross_env.train(out=tmp_path, resume=True)
+        cross_env.train(out=tmp_path, resume=True, trust=True)
     assert contents(tmp_path) == before
 
 
@@ -210,7 +210,7 @@ for attempt in range(20):
         if attempt == 0:
             cross_env.train(TINY, killed, checkpoint_seconds=0, **settings)
         else:
-            cross_env.train(out=killed, resume=True, progress=False)
+            cross_env.train(out=killed, resume=True, trust=True, progress=False)
         os._exit(0)
     while not set(checkpoints(killed)) - before:
         assert os.waitpid(child, os.WNOHANG) == (0, 0), "the run ended by itself"
@@ -218,10 +218,10 @@ for attempt in range(20):
     time.sleep(chance.uniform(0, 0.15))
     os.kill(child, signal.SIGKILL)
     assert os.waitpid(child, 0)[1] == signal.SIGKILL
-    cross_env.load_agent(checkpoints(killed)[-1])
+    cross_env.load_agent(checkpoints(killed)[-1], trust=True)
 config = killed / "config.toml"
 config.write_text(config.read_text().replace("checkpoint_seconds = 0.0", "checkpoint_seconds = 15"))
-cross_env.train(out=killed, resume=True, progress=False)
+cross_env.train(out=killed, resume=True, trust=True, progress=False)
 """
 
 

@@ -49,7 +49,10 @@ def test_two_ranks_learn_together_and_one_resumes_their_run(tmp_path):
     run, config = tmp_path / "run", tmp_path / "config.toml"
     config.write_text(CONFIG)
     assert (
-        torchrun("-m", "cross_env", "train", config, "--out", run, witness=tmp_path).stdout.count("the agent is") == 1
+        torchrun("-m", "cross_env", "train", config, "--trust", "--out", run, witness=tmp_path).stdout.count(
+            "the agent is"
+        )
+        == 1
     )
 
     first, second = (torch.load(tmp_path / f"rank-{rank}-256.pt") for rank in range(2))
@@ -62,7 +65,7 @@ def test_two_ranks_learn_together_and_one_resumes_their_run(tmp_path):
     kept, *later = checkpoints(run)[1:]
     for path in later:
         path.unlink()
-    cross_env.train(out=run, resume=True)
+    cross_env.train(out=run, resume=True, trust=True)
     steps = [int(row["steps"]) for row in metrics(run)]
     assert steps[steps.index(int(kept.stem[5:])) + 1] - int(kept.stem[5:]) == 256 * 32
     assert cross_env.evaluate(run, "random", hands=4000)[0].ci95[0] > 0.55

@@ -12,7 +12,11 @@ from training_support import SMALL
 
 import cross_env
 
-BOT = "import json, sys\nfor line in sys.stdin: print(json.dumps({'move': json.loads(line)['legal_moves'][0]}), flush=True)"
+BOT = """
+import json, sys
+for line in sys.stdin:
+    print(json.dumps({"move": json.loads(line)["legal_moves"][0]}), flush=True)
+"""
 
 
 @pytest.fixture(scope="module")

@@ -99,7 +99,7 @@ def test_an_agent_trained_on_open_hands_exports_but_cannot_play(tmp_path):
     agent = cross_env.train(TINY, tmp_path / "run", observation="full")
     for path in (agent, cross_env.export(agent, tmp_path / "copy.onnx"), checkpoints(tmp_path / "run")[0]):
         with pytest.raises(ValueError, match="shows every hand"):
-            cross_env.load_agent(path)
+            cross_env.load_agent(path, trust=True)
 
 
 def test_each_seat_gets_the_credit_for_its_own_moves():
@@ -128,7 +128,7 @@ def test_exploit_lays_settings_over_the_agents_own_rules(tmp_path):
 
 def test_the_script_trains_from_python(tmp_path, monkeypatch, capsys):
     config = tmp_path / "tiny.toml"
-    config.write_text('[network]\nname = "own_code:Flat"\n[ppo]\ngames = 16\n')
+    config.write_text("[network]\nwidth = 8\n[ppo]\ngames = 16\n")
     monkeypatch.setattr(sys, "argv", ["train.py", str(config), "--out", str(tmp_path / "run"), "--steps", "512"])
     runpy.run_path(str(ROOT / "training" / "train.py"), run_name="__main__")
     assert "against heuristic" in capsys.readouterr().out

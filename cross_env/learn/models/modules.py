@@ -16,12 +16,14 @@ from cross_env.learn.models.suit_network import SuitNetwork
 from cross_env.learn.models.torch_network import MaskedPolicy, TorchNetwork, adopt, masked
 from cross_env.learn.models.universal_module import UniversalModule, UniversalWeights
 from cross_env.learn.settings.config import Config, is_from_python
+from cross_env.learn.settings.named_code import code_in
 from cross_env.networks.network import Network
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import plain_name, quote
 from cross_env.util.importing import describe, import_object
+from cross_env.util.trust import check_trust
 
 
 def build_module(config: Config, given: Any = None) -> nn.Module:
@@ -32,7 +34,6 @@ def build_module(config: Config, given: Any = None) -> nn.Module:
     if network.built_in:
         return MaskedPolicy(SuitNetwork(encoding, network.width, network.rounds))
     if not is_from_python(network.name):
-        # A checkpoint chooses this name and these options, so it must not be able to call just anything.
         given = import_object(network.name)
         if not (isinstance(given, type) and issubclass(given, nn.Module)):
             raise ValueError(f"the network {network.name} is not a subclass of torch.nn.Module")
@@ -89,6 +90,7 @@ def checkpoint_player(
 ) -> NetworkPlayer:
     checkpoint = read_checkpoint(path)
     config, name = checkpoint.config, str(path)
+    check_trust(path, code_in({"network.name": config.network.name}), trust)
     with torch.random.fork_rng(devices=[]):
         module = build_module(config)
     load_weights(own_layers(module), checkpoint.part("network."), path)

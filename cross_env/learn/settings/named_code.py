@@ -13,16 +13,21 @@ from cross_env.util.trust import check_trust
 _IMPORTED = ("network.name", "shaping", "loss")  # the keys whose value may be `module:name`
 
 
+def code_in(settings: Mapping[str, Any]) -> list[str]:
+    """`settings` are by their full keys, and need not be valid yet."""
+    code = [settings[key] for key in _IMPORTED if OBJECT_NAME.fullmatch(str(settings.get(key)))]
+    opponents = settings.get("opponents.names", [])
+    for name in opponents if isinstance(opponents, list) else [opponents]:
+        with suppress(ValueError):  # such a name loads nothing, and is reported with the config's other mistakes
+            code += [name] if isinstance(name, str) and parse_agent(name).runs_code else []
+    return code
+
+
 def check_config(file: object, table: Mapping[str, Any], said: Mapping[str, Any], trust: bool) -> None:
     """`table` is what `file` holds, and `said` are the user's own settings, which override it."""
     own = merge_settings({}, said)
     left = {key: value for key, value in merge_settings(table, None).items() if key not in own}
-    code = [left[key] for key in _IMPORTED if OBJECT_NAME.fullmatch(str(left.get(key)))]
-    opponents = left.get("opponents.names", [])
-    for name in opponents if isinstance(opponents, list) else [opponents]:
-        with suppress(ValueError):  # such a name loads nothing, and is reported with the config's other mistakes
-            code += [name] if isinstance(name, str) and parse_agent(name).runs_code else []
-    check_trust(file, code, trust)
+    check_trust(file, code_in(left), trust)
 
 
 def trusted_table(config: ConfigLike, said: Mapping[str, Any], trust: bool) -> Mapping[str, Any]:
