@@ -246,8 +246,9 @@ class GameArray:
     ) -> None:
         """`tiles` are the hands as dealt, with any ids for the hidden ones. The `opener` leads by default."""
         self._states["hand_number"], self._states["totals"][:, : self.rules.players] = hand_number, totals
-        self.deal_tiles(0, tiles, opener if leader is None else leader)
-        self._states["turn"] = opener
+        leader = opener if leader is None else leader
+        self.deal_tiles(0, tiles, leader)
+        self._states["turn"], self._states["leader"] = opener, leader  # whatever the stand-ins for hidden tiles are
 
     def offer(self, hidden: int, tile: int) -> int:
         return following.offer(self._rules, self._states, hidden, tile)

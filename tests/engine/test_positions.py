@@ -351,6 +351,12 @@ def test_with_opening_hands_first_the_lead_moves_on_from_whoever_opened_and_any_
     assert "opens with any tile" in str(match.game)
 
 
+def test_with_opening_hands_first_a_view_from_moves_knows_who_opened():
+    rules = {"opening": "highest_double", "match": True, "opening_hands": "first", "hand_size": 2}
+    view = cross_env.View.from_moves("block", hand=["2-2", "6-1"], leader=1, moves=["6-6"], **rules)
+    assert view.sample(0).deal["leader"] == 1
+
+
 def test_with_match_ends_at_once_the_first_to_the_target_wins_though_the_other_would_pass_it():
     game = dealt("all_fives", "5-5 6-6 6-4", "5-0 5-3 3-1")
     whole_hand = play_out(match_after(game, "5-5", target=10))
