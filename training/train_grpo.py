@@ -72,14 +72,16 @@ def choices(count: int, seed: int, rules: dict[str, Any]) -> list[cross_env.View
     """One position with a choice from each of `count` hands of random play. `evaluate` deals other hands."""
     chance = random.Random(seed)
     views: list[cross_env.View] = []
-    while len(views) < count:
+    for _ in range(100 * count):
         game = (cross_env.Match if rules.get("match") else cross_env.Game)(seed=chance.getrandbits(64), **rules)
         met = []
         while not game.over:
             met += [game.view()] * (len(game.legal_moves()) > 1)
             game.play(chance.choice(game.legal_moves()))
         views += chance.sample(met, min(len(met), 1))
-    return views
+        if len(views) == count:
+            return views
+    raise ValueError("there is nothing to learn from: --steps is 0, or these rules leave no choices")
 
 
 def train(model: Any, tokenizer: Any, arguments: argparse.Namespace, rules: dict[str, Any]) -> None:
