@@ -50,7 +50,7 @@ class BuiltinAgent:
     def policy(self, view: View) -> dict[str, float]:
         """The probability that `act` makes each legal move, by name. An agent that searches raises ValueError."""
         self._player.check_policy()
-        probabilities, names = self._player.policy(*self._position(view))[0], move_names(view.rules, view.seat)
+        probabilities, names = self._player.checked_policy(*self._position(view))[0], move_names(view.rules, view.seat)
         return {names[action]: float(probabilities[action]) for action in view._games.legal(0)}
 
     def _position(self, view: View) -> tuple[GameArray, Array]:
@@ -130,7 +130,7 @@ class OutsidePlayer(Player):
             view = View(games, row, int(games.turn[row]))
             stated = self.agent.policy(view)
             try:
-                probabilities[:] = _read_policy(view, stated)
+                probabilities[:] = read_policy(view, stated)
             except ValueError as error:
                 raise ValueError(f"the agent {self.name} gave a wrong policy: {error}") from None
         return table
@@ -175,7 +175,7 @@ class OutsidePlayer(Player):
             raise ValueError(f"the agent {self.name} made a wrong move: {error}") from None
 
 
-def _read_policy(view: View, stated: object) -> Array:
+def read_policy(view: View, stated: object) -> Array:
     """(actions,): a user's probabilities, for which a move may be a name or an action id."""
     if not isinstance(stated, Mapping):
         raise ValueError(f"it must be a dict from moves to probabilities, not {quote(stated)}")

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 from typing import IO, Any
 
-from cross_env.agents.program import MAX_LINE_BYTES
 from cross_env.agents.spec import parse_shipped
 from cross_env.api.advice import advise
 from cross_env.api.loading import resolve_player
@@ -16,6 +15,7 @@ from cross_env.rules.house_rules import HOUSE_RULES
 from cross_env.util.checks import flag, quote
 from cross_env.util.files import decode, parse_json
 from cross_env.util.importing import describe
+from cross_env.util.line_process import MAX_LINE_BYTES
 
 _OPTIONAL_KEYS = (
     *("id", "agent", "chances", "legal_moves"),

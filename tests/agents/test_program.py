@@ -105,19 +105,62 @@ def test_it_plays_in_a_tournament_at_the_prompt_and_in_training(tmp_path, monkey
         ("sys.stdout.writelines(iter(lambda: 'x' * 999, 0))", "longer than the limit"),
         ("sys.stdout.writelines(iter(lambda: json.dumps(reply) + chr(10), 0))", "must reply once"),
         ("sys.stderr.writelines(iter(lambda: time.sleep(0.01) or 'x' * 99999, 0))", "no reply in 2 s"),
-        ("print('thinking')", "not valid JSON"),
+        ("sys.stdout.writelines(iter(lambda: 'thinking' + chr(10), 0))", "limit of 1,000 lines that are no reply"),
         ("reply['move'] = 'pass'", "'pass' is not legal"),
-        ("reply['move'] = None", "not None"),
+        ("reply['move'] = None", "must reply once"),
         ("reply = {'id': reply['id'], 'error': 'no idea' + chr(10)}", "no idea"),
-        ("reply = '6-3'", "must reply once"),
+        ("reply = '6-3'", "no reply in 2 s (it last printed '\"6-3\"')"),
     ],
 )
 def test_a_failure_gives_one_line_and_leaves_no_process(change, cause, tmp_path, monkeypatch, capfd):
-    monkeypatch.setenv("CROSS_DOMINOES_REPLY_SECONDS", "2" if "no reply" in cause else "100")
+    monkeypatch.setenv("CROSS_DOMINOES_REPLY_SECONDS", "2" if "no reply in" in cause else "100")
     bot = Bot(tmp_path, WITH_A_CHILD + change)
     assert main(["evaluate", bot.name, "--against", "random", "--hands", "4"]) == 2
     (line,) = capfd.readouterr().err.splitlines()
     assert cause in line and len(line) < 600 and bot.is_gone()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "print('Bot 1.0, ready'); print(); print('[1, 2]'); print(line, end='')",
+        "print(json.dumps({'level': 'info', 'error': None})); sys.stdout.flush(); os.write(1, bytes([255, 10]))",
+        "print(chr(10) * 999)",
+        "reply |= {'error': '', 'policy': {}, 'score': 3}",
+        "reply |= {'error': None, 'policy': None}",
+    ],
+)
+def test_what_is_no_reply_is_skipped_and_an_empty_key_is_absent(change, tmp_path):
+    assert cross_env.evaluate(Bot(tmp_path, change).name, "random", 4) == cross_env.evaluate(First(), "random", 4)
+
+
+AT_RANDOM = "import random; moves = request['legal_moves']; reply['move'] = random.choice(moves); "
+TINY = {"variant": "block", "max_pip": 3, "hand_size": 2, "method": "exact"}
+
+
+def test_a_bot_that_states_its_policy_is_exploited_exactly(tmp_path):
+    bot = Bot(tmp_path, AT_RANDOM + "reply['policy'] = dict.fromkeys(moves, 1 / len(moves))")
+    found, truth = (cross_env.exploit(name, **TINY) for name in (bot.name, "random"))
+    assert found.win_rate == pytest.approx(truth.win_rate) and not found.assumed_deterministic
+    assert set(cross_env.load_agent(bot.name).policy(VIEW).values()) == {1 / len(VIEW.legal_moves())}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [("", 'moves at random.*"policy"'), ("reply['policy'] = {moves[0]: 0.5}", "add up to 0.5")]
+)
+def test_a_random_bot_without_a_right_policy_is_refused(change, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        cross_env.exploit(Bot(tmp_path, AT_RANDOM + change).name, **TINY)
+
+
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_a_hung_bot_ends_with_the_job_that_was_stopped(stop, tmp_path):
+    bot = Bot(tmp_path, WITH_A_CHILD + "time.sleep(600)")
+    with subprocess.Popen([sys.executable, "-m", "cross_env", "evaluate", bot.name, "--hands", "2"]) as job:
+        while len(bot.noted(int)) < 2 and job.poll() is None:
+            time.sleep(0.05)
+        getattr(job, stop)()
+    assert job.returncode < 0 and bot.is_gone()
 
 
 def test_it_starts_again_after_a_failure_and_a_copy_has_a_process_of_its_own(tmp_path):
