@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -37,14 +36,10 @@ def train_response(
         raise ValueError("a best response that sees every hand says nothing about exploitability")
     if progress:
         print(f"the response starts from {config.init or 'random weights'}", file=sys.stderr)
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            folder = trainer.run(lambda _: config, Path(out or scratch), given.own_code, progress=progress)
-        except KeyboardInterrupt:
-            if out:
-                raise
-            raise KeyboardInterrupt from None  # without the advice to resume, since the folder goes now
-        return NetworkPlayer(OnnxNetwork.load(folder.agent))
+    if out is None:
+        return NetworkPlayer(trainer.run_unsaved(config, given.own_code, progress))
+    folder = trainer.run(lambda _: config, Path(out), given.own_code, progress=progress)
+    return NetworkPlayer(OnnxNetwork.load(folder.agent))
 
 
 def _own_weights(victim: Player, rules: Rules) -> dict[str, Any]:

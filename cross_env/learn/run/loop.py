@@ -63,35 +63,39 @@ Callback = Callable[[Run], object]
 
 class Loop:
     def __init__(
-        self, learner: Learner, folder: RunFolder, ranks: Ranks, shown: bool, callback: Callback | None
+        self, learner: Learner, folder: RunFolder | None, ranks: Ranks, shown: bool, callback: Callback | None
     ) -> None:
+        """Without a folder it only trains: nothing is measured, logged or saved."""
         self._learner, self._folder, self._ranks, self._config = learner, folder, ranks, learner.config
         self._shown, self._callback, self._status = shown, callback, ""
         self._failure: BaseException | None = None  # of the callback
         self._ended = False  # by the callback
-        self._ranks.on_writer(self._open_logs)
 
-    def _open_logs(self) -> None:
-        self._logs = Logs(self._folder.path, self._learner.steps, 1 / self._config.rules.sides)
+    def _open_logs(self, folder: RunFolder) -> None:
+        self._logs = Logs(folder.path, self._learner.steps, 1 / self._config.rules.sides)
 
     def run(self) -> None:
-        learner = self._learner
+        learner, folder = self._learner, self._folder
+        if folder is None:
+            with self._progress_bar() as bar:
+                return self._train(threading.Event(), bar)
+        self._ranks.on_writer(lambda: self._open_logs(folder))
         try:
             with _stop_requests() as stop, self._progress_bar() as bar:
-                self._save()
+                self._save(folder)
                 self._train(stop, bar)
         except FloatingPointError as error:
             raise FloatingPointError(
                 f"training stopped at step {learner.steps:,}: {error}; the last good checkpoint is kept in "
-                f"{self._folder.path}; a lower learning_rate may help"
+                f"{folder.path}; a lower learning_rate may help"
             ) from None
         if self._failure:
             raise self._failure
         if learner.progress < 1 and not self._ended:
             join = subprocess.list2cmdline if _ON_WINDOWS else shlex.join
-            command = join(["cross-dominoes", "train", "--resume", "--out", str(self._folder.path)])
+            command = join(["cross-dominoes", "train", "--resume", "--out", str(folder.path)])
             raise KeyboardInterrupt(f"saved; go on with: {command}")
-        self._ranks.on_writer(self._export)
+        self._ranks.on_writer(lambda: self._export(folder))
 
     def _train(self, stop: threading.Event, bar: tqdm) -> None:
         learner, settings, stopping = self._learner, self._config.run, False
@@ -106,11 +110,12 @@ class Loop:
             saving = stopping or learner.progress >= 1 or unsaved >= settings.checkpoint_seconds
             every = settings.evaluation_steps
             measuring = learner.progress >= 1 or learner.steps // every > before // every if every else saving
-            self._ended = self._ranks.on_writer(lambda: self._report(metrics, measuring))  # noqa: B023
+            if self._folder:
+                self._ended = self._ranks.on_writer(lambda: self._report(metrics, measuring))  # noqa: B023
             stopping = stopping or self._ended
-            if saving or stopping:
+            if self._folder and (saving or stopping):
                 saved_at = now
-                self._save()
+                self._save(self._folder)
             bar.set_postfix_str(f"{learner.steps:,} steps{self._status}", refresh=False)
             bar.update(min(learner.progress, 1) - bar.n)
 
@@ -144,17 +149,17 @@ class Loop:
         victims = {name: NetworkPlayer(network, 0, temperature) for name, temperature in EXPLOITABILITY.items()}
         return {name: best_response(victim, config.rules, threads)[0] for name, victim in victims.items()}
 
-    def _save(self) -> None:
+    def _save(self, folder: RunFolder) -> None:
         checkpoint = self._learner.checkpoint()
 
         def write() -> None:
-            self._folder.add_checkpoint(checkpoint)
+            folder.add_checkpoint(checkpoint)
             self._logs.draw_curve()
 
         self._ranks.on_writer(write)
 
-    def _export(self) -> None:
-        write_atomically(self._folder.agent, to_onnx(self._learner.network()))
+    def _export(self, folder: RunFolder) -> None:
+        write_atomically(folder.agent, to_onnx(self._learner.network()))
 
     def _progress_bar(self) -> tqdm:
         return tqdm(

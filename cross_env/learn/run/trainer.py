@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -22,6 +23,7 @@ from cross_env.learn.models.onnx_export import to_onnx
 from cross_env.learn.run.loop import Callback, Loop
 from cross_env.learn.run.run_folder import RunFolder, fresh_folder
 from cross_env.learn.settings.config import Config
+from cross_env.networks.network import Network
 
 _SECONDS_FOR_EXPLOITABILITY = 600  # each time that it is measured
 
@@ -41,19 +43,7 @@ def run(
     """Train into `out`, or into a new folder. With `resume`, a run that is there already goes on."""
     with ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
-
-        def new_learner(config: Config) -> Learner:
-            ranks.on_writer(lambda: _check_size(config))
-            device = choose_device(config.run.device)
-            shares_cores = ranks.size == 1 and device.type == "cpu"
-            check_footprint(config, device.type == "cpu", process_count(config) if shares_cores else 1)
-            stack.enter_context(borrowing_torch(device))
-            keep_freed_memory()
-            if not shares_cores:
-                torch.set_num_threads(config.run.threads or torch.get_num_threads())
-                return Learner(config, find_code(config), ranks)
-            return Learner(config, find_code(config), _share_cores(config, find_code, stack))
-
+        new_learner = partial(_new_learner, find_code, ranks, stack)
         if resume and out is not None and ranks.on_writer(RunFolder(out).config.exists):
             folder, learner = _reopen(RunFolder(out), plan, new_learner, ranks, stack)
         else:
@@ -63,6 +53,29 @@ def run(
                 print(f"training into {folder.path}", file=sys.stderr)
             Loop(learner, folder, ranks, progress and ranks.writes, callback).run()
     return folder
+
+
+def run_unsaved(config: Config, find_code: Callable[[Config], OwnCode], progress: bool) -> Network:
+    """Train with no folder, so that nothing is left behind however it ends."""
+    with ExitStack() as stack:
+        learner = _new_learner(find_code, Ranks(), stack, config)
+        _start_from_init(learner, Ranks())
+        learner.try_own_code()
+        Loop(learner, None, Ranks(), progress, None).run()
+        return learner.network()
+
+
+def _new_learner(find_code: Callable[[Config], OwnCode], ranks: Ranks, stack: ExitStack, config: Config) -> Learner:
+    ranks.on_writer(lambda: _check_size(config))
+    device = choose_device(config.run.device)
+    shares_cores = ranks.size == 1 and device.type == "cpu"
+    check_footprint(config, device.type == "cpu", process_count(config) if shares_cores else 1)
+    stack.enter_context(borrowing_torch(device))
+    keep_freed_memory()
+    if not shares_cores:
+        torch.set_num_threads(config.run.threads or torch.get_num_threads())
+        return Learner(config, find_code(config), ranks)
+    return Learner(config, find_code(config), _share_cores(config, find_code, stack))
 
 
 def try_out(config: Config, code: OwnCode) -> None:
