@@ -83,9 +83,14 @@ class NetworkAgent(BuiltinAgent):
     def act_batch(self, observations: Array, masks: Array) -> Array:
         """Action ids (batch,) for observations (batch, size) and masks (batch, actions). An all-zero mask gets 0.
 
-        Arrays do not say which game they show, and several games have the same shapes. So a batch of another game
-        than the one that this agent was loaded for can be misplayed unnoticed. `BatchEnv.ask` knows its rules.
+        Arrays do not say which game they show, and several games have the same shapes. So they are read as the game
+        that the agent was loaded or trained for, and one that plays many must have been loaded for one.
         """
+        if self._player.assumes_rules:
+            raise ValueError(
+                f"{self.name} plays many games, and arrays do not say which they show; name it, as in "
+                f'load_agent({self.name!r}, variant="cross"), or use batch.ask(agent)'
+            )
         observations, masks = np.asarray(observations, np.float32), np.asarray(masks, np.int8)
         network = self._player.network()
         sizes = network.encoding.size, network.rules.num_actions

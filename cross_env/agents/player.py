@@ -28,6 +28,7 @@ class Player(ABC):
     batched = True  # it moves in thousands of games for little more than the cost of one
     thread_safe = True  # its forks can run side by side
     has_network = False  # it plays straight from what `network` gives
+    assumes_rules = False  # it plays many games, and was not told which: `network()` is a guess
     searches = False  # its moves depend on sampled deals, so they have no probabilities that it could state
     states_policy = False  # its `policy` is more than the assumption that `choose` is deterministic
 

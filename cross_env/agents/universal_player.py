@@ -83,6 +83,8 @@ def _network(weights: MixedWeights, rules: Rules, reward: str) -> Network:
 class UniversalPlayer(NetworkPlayer):
     """Plays under any rules: for the hand, or in a match for the match, as far as its training allows."""
 
+    assumes_rules = True
+
     def __init__(
         self,
         weights_for: Callable[[Rules], MixedWeights],

@@ -47,6 +47,8 @@ def load_agent(
     temperature = real_number("temperature", temperature, 0, 1e6)
     player = resolve_player(name, make_rules(**rules) if rules else None, seed, temperature, trust)
     check_temperature(player, temperature)
+    if rules:
+        player.assumes_rules = False
     return as_agent(player)
 
 

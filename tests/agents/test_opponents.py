@@ -117,11 +117,24 @@ def test_the_upgrade_step_makes_the_name_expert_v1_work_again(tmp_path, monkeypa
     assert cross_env.evaluate("expert-v1", "heuristic", 400)[0].ci95[0] > 0.5
 
 
+@pytest.mark.parametrize(
+    "name", ["expert", "easy:points", MODELS / "medium.safetensors"], ids=["level", "points", "mix"]
+)
+def test_a_network_of_many_games_takes_arrays_only_of_a_game_that_is_named(name):
+    batch = cross_env.BatchEnv(variant="draw", num_envs=50, seed=0)
+    step = batch.reset()
+    with pytest.raises(ValueError, match=r'name it, as in load_agent.*variant="cross"'):
+        cross_env.load_agent(name).act_batch(step.observation, step.action_mask)
+    named = cross_env.load_agent(name, variant="draw")
+    assert named.act_batch(step.observation, step.action_mask).tolist() == batch.ask(name).tolist()
+
+
 def test_a_network_plays_its_best_move_unless_given_a_temperature():
     step = cross_env.BatchEnv(num_envs=200, seed=0).reset()
 
     def moves(**options):
-        return cross_env.load_agent("expert", **options).act_batch(step.observation, step.action_mask).tolist()
+        agent = cross_env.load_agent("expert", variant="cross", **options)
+        return agent.act_batch(step.observation, step.action_mask).tolist()
 
     assert moves(seed=1) == moves(seed=2)
     assert moves(seed=1, temperature=5) == moves(seed=1, temperature=5) != moves(seed=2, temperature=5)
