@@ -12,6 +12,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from cross_env.agents.spec import HEURISTIC
 from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.engine import MAX_GAMES, NONE
 from cross_env.envs.options import forfeits, observation_box, set_deal, step_options
@@ -51,7 +52,7 @@ class _Seated(Independent):
         observation: str = "belief",
         reward: str = "win",
         *,
-        opponent: Pool = "heuristic",
+        opponent: Pool = HEURISTIC,
         illegal_move: str = "raise",
         skip_forced: bool = True,
         trust: bool = False,

@@ -28,7 +28,7 @@ def value_moves(
     """Plays each of some legal moves out on the same likely deals."""
     # Each round has a player with random numbers of its own, so the threads change nothing.
     rounds = (
-        partial(Lookahead(view, player, params, *rng.spawn(1)).chances, deals, moves)
+        partial(Lookahead(view, player, params, rng.spawn(1)[0]).chances, deals, moves)
         for deals in Lookahead(view, player, params, rng).rounds(len(moves))
     )
     played = in_order(call, rounds, thread_count(threads, player.thread_safe))
