@@ -46,6 +46,7 @@ TOO_MUCH = {
     """load_record(record('{"deal":{},"moves":[]}', 5_000_000))""": "hand 1 of the record",
     """load_record(record('{"deal":{},"moves":[' + "[]," * 30_000_000 + "0]}", 0))""": "within 1,000,000 bytes",
     """load_agent(file('"cross-dominoes-solution"', size=1_500_000_000))""": "GB of memory",
+    """load_agent(file(name="a.safetensors", size=1_500_000_000))""": "GB of memory",
     """load_agent(file(name="a.onnx", size=10**10))""": "larger than the limit",
     """BatchEnv("mexican_train", 2**20)""": "GB of memory, more than there is; lower num_envs",
     """gymnasium.make_vec("CrossDominoes-v0", 2**22)""": "lower num_envs",

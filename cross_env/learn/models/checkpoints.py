@@ -19,6 +19,7 @@ from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config
 from cross_env.networks.metadata import CHECKPOINT_FORMAT, read_metadata, write_metadata
 from cross_env.util.checks import real_number, whole_number
+from cross_env.util.tensor_files import open_tensors
 
 MAX_CHECKPOINT_BYTES = 2_000_000_000
 
@@ -124,7 +125,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
 def _read(path: Path) -> Checkpoint:
     if path.stat().st_size > MAX_CHECKPOINT_BYTES:
         raise ValueError(f"it is larger than the limit of {MAX_CHECKPOINT_BYTES:,} bytes")
-    with safetensors.safe_open(path, "pt") as file:
+    with open_tensors(path, "pt") as file:
         metadata = file.metadata() or {}
         tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     checksum = metadata.pop("checksum", None)
