@@ -58,6 +58,10 @@ def restore_snapshot(snapshot: Mapping[str, Array], rules: Rules, size: int) -> 
     return games
 
 
+def rules_of(snapshot: Mapping[str, Array]) -> Rules:
+    return rules_from_dict(parse_json(decode(snapshot["rules"].astype(np.uint8).tobytes(), "state"), "state"))
+
+
 def _dealt_from_seeds(arrays: Mapping[str, Array], rules: Rules) -> GameArray:
     games = GameArray(rules, len(arrays["seed"]))
     games.start_in_match(arrays["seed"].astype(np.uint64), *(arrays[name] for name in _MATCH_FIELDS))
@@ -90,8 +94,7 @@ def _check(snapshot: object, rules: Rules, size: int) -> dict[str, Array]:
     arrays = {name: _whole_numbers(name, value) for name, value in mapping.items()}
     check_version("state", arrays["version"].item() if arrays["version"].size == 1 else None, VERSION)
     check_mapping("the state", mapping, fields if arrays["version"].item() == 1 else [*fields, *_SET_DEAL_FIELDS])
-    saved_rules = rules_from_dict(parse_json(decode(arrays["rules"].astype(np.uint8).tobytes(), "state"), "state"))
-    if saved_rules != rules:
+    if (saved_rules := rules_of(arrays)) != rules:
         raise ValueError(f"the state is of {saved_rules}, not of {rules}")
 
     last_hand = 0 if not rules.match else rules.max_pip if rules.plays_every_hub else _MAX_TOTAL

@@ -87,6 +87,15 @@ def test_a_released_run_resumes_with_its_history(sample, tmp_path):
     assert not list(run.glob("metrics-saved*"))
 
 
+def test_a_released_mix_with_house_rules_resumes_with_the_history_in_its_events(tmp_path):
+    run = shutil.copytree(DATA / "run-v2-matches", tmp_path / "run")
+    before = metrics(run)
+    (run / "metrics.csv").write_bytes(RESAVED["semicolons"]((run / "metrics.csv").read_text()))
+    with pytest.warns(UserWarning, match="kept as"):
+        cross_env.train(out=run, resume=True)
+    assert numbers(metrics(run)[:-1]) == pytest.approx(numbers(before), rel=2e-5)
+
+
 def test_the_frozen_log_opens(tmp_path):
     shutil.copy(DATA / "frozen" / "metrics-v1.jsonl", tmp_path / "metrics.jsonl")
     first, second = read_log(tmp_path)

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from cross_env.agents.demonstrations import Choices
 from cross_env.agents.player import Player
-from cross_env.envs.snapshots import restore_snapshot, take_snapshot
+from cross_env.envs.snapshots import restore_snapshot, rules_of, take_snapshot
 from cross_env.learn.algorithm.actor_critic import ActorCritic
 from cross_env.learn.algorithm.imitation import demonstrated_samples
 from cross_env.learn.algorithm.league import League
@@ -190,4 +190,6 @@ class Learner:
         if checkpoint.ranks == self._launched and saved == {self._games_prefix(r, i) for r in ranks for i in indexes}:
             for index, env in enumerate(self._envs):
                 games = checkpoint.part(self._games_prefix(self._ranks.rank, index))
-                env.games = restore_snapshot({name: t.numpy() for name, t in games.items()}, env.rules, len(env.games))
+                snapshot = {name: tensor.numpy() for name, tensor in games.items()}
+                if rules_of(snapshot) == env.rules:  # a mix draws others once there are more house rules to draw from
+                    env.games = restore_snapshot(snapshot, env.rules, len(env.games))
