@@ -28,7 +28,7 @@ def parse_with_rules(parser: argparse.ArgumentParser) -> tuple[argparse.Namespac
     own = set(re.findall(r"--[\w-]+", parser.format_usage())) | {"--help"}
     flags = {word.partition("=")[0] for word in sys.argv[1:] if word.startswith("--")} - own
     for flag in flags:
-        parser.add_argument(flag, action="store_true" if flag in ("--teams", "--match") else "store")
+        parser.add_argument(flag, action="store_true" if flag in ("--teams", "--match", "--trust") else "store")
     arguments = parser.parse_args()
     return arguments, {name: getattr(arguments, name) for name in sorted(flag[2:].replace("-", "_") for flag in flags)}
 

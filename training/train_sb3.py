@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import inspect
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,15 @@ def merged(defaults: dict[str, Any], changes: dict[str, Any], section: str = "")
     return config
 
 
+def check_trust(config: dict[str, Any], path: Path, trust: bool) -> None:
+    if "trust" in config["game"]:
+        raise ValueError(f"{path} cannot trust itself; give --trust")
+    others = config["self_play"]["others"]
+    for name in map(str, others if isinstance(others, list) else [others]):
+        if ":" in name and not (trust or re.fullmatch(r"(search|master):\d+|(easy|medium|expert):points", name)):
+            raise ValueError(f"{path} would run {name!r}; if you trust that file, add --trust")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("config", nargs="?", type=Path, default=DEFAULTS, help="changes to configs/sb3.toml")
@@ -61,7 +71,9 @@ def main() -> None:
     arguments, rules = parse_with_rules(parser)
     flags = {key: value for key in ("steps", "seed") if (value := getattr(arguments, key)) is not None}
     with mistakes_in_one_line():
-        config = merged(merged(read_toml(DEFAULTS), read_toml(arguments.config)), {"game": rules, **flags})
+        config = merged(read_toml(DEFAULTS), read_toml(arguments.config))
+        check_trust(config, arguments.config, rules.get("trust", False))
+        config = merged(config, {"game": rules, **flags})
         make_folder(arguments.out)
         train(config).save(partial := arguments.out / "model.partial")
         export_and_report(partial.replace(arguments.out / "model.zip"), arguments.out)

@@ -211,12 +211,16 @@ def line_up(given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | 
     seed = seed_or_random(seed)
     seeds = derive_seeds("agent", seed, len(given)).tolist()
     agents = [resolve_player(agent, None, own_seed, trust=trust) for agent, own_seed in zip(given, seeds, strict=True)]
-    options = {name: value for name, value in options.items() if value is not None}
-    trained = next((agent.rules for agent in agents if agent.rules), None)
-    rules = make_rules(**(trained.to_dict() | options if trained and "variant" not in options else options))
+    rules = rules_among(agents, options)
     for agent in agents:
         agent.check(rules)
     return Lineup(list(map(_name, given, agents)), agents, rules, seed)
+
+
+def rules_among(agents: Sequence[Player], options: Mapping[str, Any]) -> Rules:
+    options = {name: value for name, value in options.items() if value is not None}
+    trained = next((agent.rules for agent in agents if agent.rules), None)
+    return make_rules(**(trained.to_dict() | options if trained and "variant" not in options else options))
 
 
 def _name(given: AgentLike, agent: Player) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cross_env.agents.network_player import NetworkPlayer
-from cross_env.api.evaluating import line_up
+from cross_env.api.evaluating import rules_among
 from cross_env.api.loading import module_player, open_player
 from cross_env.api.own_code import GivenObjects, check_function
 from cross_env.learn.models.checkpoints import read_checkpoint, weights_file
@@ -18,7 +18,7 @@ from cross_env.learn.run.run_folder import unfinished_runs
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import ConfigLike, make_config, merge_settings
 from cross_env.learn.settings.named_code import check_config, trusted_table
-from cross_env.rules.variants import make_rules
+from cross_env.learn.settings.unused import refuse_unused
 from cross_env.util.checks import quote
 from cross_env.util.files import PathLike
 from cross_env.util.outputs import AGENT, WEIGHTS, Output
@@ -73,7 +73,8 @@ def train(
             return make_config(saved.to_dict(), said)
         if resume and resume != "auto":
             raise ValueError(f"there is no run to resume in {out}: it has no config.toml")
-        return new_config(table, settings)
+        refuse_unused(merge_settings({}, settings), [new := new_config(table, settings)])
+        return new
 
     folder = None if out is None else Path(out)
     return trainer.run(plan, folder, given.own_code, resume=bool(resume), progress=progress, callback=callback).agent
@@ -102,10 +103,9 @@ def export(source: Any, out: PathLike, *, observation: str | None = None, trust:
     player = module_player(source, observation) if is_module or observation else open_player(source, trust=trust)
     if not isinstance(player, NetworkPlayer):
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
-    game = None
-    if rules:  # a module that sees every hand may be exported, though it may not play
-        game = make_rules(**rules) if is_module and not player.rules else line_up([player], rules, 0).rules
+    game = rules_among([player], rules) if rules else None
     network = player.network(game)
     if game and network.rules != game:
+        network.check(game)
         raise ValueError(f"{player.name} plays a match as so many single hands, so match would do nothing")
     return output.write(to_onnx(network))

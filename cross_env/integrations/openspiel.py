@@ -12,7 +12,7 @@ from open_spiel.python.algorithms import ismcts, mcts
 from cross_env.agents.agent import Agent, as_player
 from cross_env.engine import SKIP_FORCED
 from cross_env.game.game import Game, View, check_turn
-from cross_env.integrations.openspiel_game import GAME_TYPE, NAME, DominoGame, DominoState, replay
+from cross_env.integrations.openspiel_game import NAME, DominoGame, DominoState, replay
 from cross_env.rules.variants import Rules
 from cross_env.util.checks import quote, real_number, seed_or_random, whole_number
 from cross_env.util.seeds import derive_seed
@@ -20,8 +20,6 @@ from cross_env.util.seeds import derive_seed
 __all__ = ["AgentBot", "AgentPolicy", "IsmctsAgent", "to_state"]
 
 _SAMPLES_AT_ONCE = 64
-
-pyspiel.register_game(GAME_TYPE, DominoGame)
 
 
 @lru_cache(maxsize=64)

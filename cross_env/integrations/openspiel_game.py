@@ -81,6 +81,9 @@ class DominoGame(pyspiel.Game):
         return _Observer(self.rules, kind.perfect_recall)
 
 
+pyspiel.register_game(GAME_TYPE, DominoGame)  # here, since unpickling a state imports only this module
+
+
 class DominoState(pyspiel.State):
     """The engine plays from the end of the deal on. The order of its boneyard means nothing here."""
 

@@ -17,6 +17,8 @@ from cross_env.integrations.sb3_env import DominoVecEnv
 from cross_env.integrations.sb3_file import MAX_ZIP_BYTES, read_model
 from cross_env.integrations.sb3_policy import SuitPolicy, network_of
 from cross_env.learn.models.torch_network import TorchNetwork, adopt
+from cross_env.rules.encodings import Encoding
+from cross_env.util.arrays import Array
 from cross_env.util.checks import quote, whole_number
 from cross_env.util.files import read_bytes
 from cross_env.util.trust import UntrustedCode
@@ -57,6 +59,8 @@ def _network(policy: Any, model: dict[str, Any], name: str) -> TorchNetwork:
     network = network_of(policy)
     encoding = encoding_of(policy.observation_space, policy.action_space)
     _refuse_rescaling(model)
+    if (last_seen := model.get("_last_obs")) is not None and not _shows_hands(last_seen, encoding):
+        raise ValueError(f"a wrapper has changed its observations from the {encoding.name!r} encoding")
     training = {"algorithm": "MaskablePPO", "policy": type(policy).__name__, "steps": int(model["num_timesteps"])}
     return adopt(network, encoding, name, training)
 
@@ -71,6 +75,13 @@ def _refuse_rescaling(model: dict[str, Any]) -> None:
             "it was trained behind VecNormalize, and loading it erased whether observations were rescaled; "
             "if it had norm_obs=False, use the file that training saved, or load that with force_reset=False"
         )
+
+
+def _shows_hands(observations: Array, encoding: Encoding) -> bool:
+    """Whether the tiles in each are whole, in one place and as many as it says. Few changes leave that true."""
+    hand, table, sizes = (observations[:, encoding.slices[field]] for field in ("hand", "table", "hand_sizes"))
+    whole = np.isin([hand, table, hand + table], (0, 1)).all()
+    return bool(whole and np.allclose(hand.sum(axis=1), sizes[:, 0] * encoding.rules.hand_size))
 
 
 class SelfPlay(BaseCallback):

@@ -3,6 +3,8 @@
 import copy
 import pickle
 import random
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
@@ -194,3 +196,12 @@ def test_a_copy_of_a_game_plays_by_the_same_rules(clone, options):
     assert hands[0] == hands[1]
     assert str(clone(game)) == str(game)
     assert clone(game).new_initial_state().clone().get_game().rules == game.rules
+
+
+def test_a_game_and_a_state_unpickle_in_a_process_that_has_registered_nothing():
+    state = to_state(cross_env.Game("draw", seed=0))
+    code = "import pickle, sys; state, game = pickle.load(sys.stdin.buffer); print(state.legal_actions(), game.rules)"
+    done = subprocess.run(
+        [sys.executable, "-c", code], input=pickle.dumps((state, state.get_game())), capture_output=True
+    )
+    assert done.stdout.decode().strip() == f"{state.legal_actions()} draw for 2 players", done.stderr

@@ -11,7 +11,7 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
-from gymnasium.wrappers import FlattenObservation, FrameStackObservation
+from gymnasium.wrappers import FlattenObservation, FrameStackObservation, TransformObservation
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
@@ -187,6 +187,7 @@ def test_sb3s_wrappers_and_evaluation_accept_the_vec_env(tmp_path):
         (PPO, lambda: gymnasium.make(ENV_ID), "not one of MaskablePPO's"),
         (MaskablePPO, lambda: gymnasium.make("CartPole-v1"), "does not come from"),
         (MaskablePPO, lambda: FrameStackObservation(gymnasium.make(ENV_ID), 2), "changed its observations"),
+        (MaskablePPO, lambda: TransformObservation(gymnasium.make(ENV_ID), np.tanh, None), "changed its observations"),
         (MaskablePPO, lambda: VecNormalize(DominoVecEnv(2)), "norm_obs=False"),
     ],
 )
@@ -233,12 +234,20 @@ def test_a_short_run_of_the_recipe_beats_random(tmp_path, monkeypatch):
         cross_env.evaluate(tmp_path / name, "random", 1000, 1)[0] for name in ("model.zip", "agent.onnx")
     )
     assert from_zip.ci95[0] > 0.55
+    with pytest.raises(SystemExit, match="holds an earlier run"):
+        run_recipe(monkeypatch, config, "--out", tmp_path)
     assert from_onnx.win_rate == pytest.approx(from_zip.win_rate, abs=0.01)
 
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("[ppo]\nn_stepz = 4", "did you mean 'n_steps'"), ("ppo = 3", "table"), ("[ppo]\ngamma = 'high'", "gamma")],
+    [
+        ("[ppo]\nn_stepz = 4", "did you mean 'n_steps'"),
+        ("ppo = 3", "table"),
+        ("[ppo]\ngamma = 'high'", "gamma"),
+        ("[self_play]\nothers = ['search:5', 'run:bot']", "would run 'run:bot'"),
+        ("[game]\ntrust = true", "cannot trust itself"),
+    ],
 )
 def test_the_recipe_refuses_a_wrong_config_in_one_line(text, reason, tmp_path, monkeypatch):
     (tmp_path / "wrong.toml").write_text(text)

@@ -16,6 +16,7 @@ from support import DATA, positions
 
 import cross_env
 from cross_env.cli import main
+from cross_env.integrations.networks import suit_network
 from cross_env.learn.models.suit_network import SuitNetwork
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
@@ -163,6 +164,11 @@ def test_a_level_plays_a_match_as_itself_or_is_refused(variant, tmp_path):
             cross_env.evaluate(name, "easy", 2, **match)
     for_matches = cross_env.export("easy", tmp_path / "matches.onnx", **match)
     assert cross_env.evaluate(for_matches, "easy", 20)[0].win_rate == 0.5
+
+
+def test_a_suit_network_is_for_the_game_that_it_was_made_for():
+    (result,) = cross_env.evaluate(suit_network("draw", observation="basic", width=4), "random", 2)
+    assert result.rules["variant"] == "draw"
 
 
 def test_a_network_that_only_knows_single_hands_still_plays_their_match():

@@ -39,6 +39,8 @@ def build_module(config: Config, given: Any = None) -> nn.Module:
             raise ValueError(f"the network {network.name} is not a subclass of torch.nn.Module")
     if given is None:
         raise ValueError(f"the network {network.name} was given from Python, so only its agent.onnx plays by itself")
+    if isinstance(given, nn.Module) and network.options:
+        raise ValueError(f"options would do nothing, since the network {network.name} is already made; give its class")
     arguments = {"observation_size": encoding.size, "num_actions": encoding.rules.num_actions, **network.options}
     try:
         module = copy.deepcopy(given) if isinstance(given, nn.Module) else given(**arguments)
@@ -70,11 +72,12 @@ class ModulePlayer(NetworkPlayer):
         if observation and named and plain_name(observation) != plain_name(named):
             raise ValueError(f"{self.name} reads {named!r} observations, not {observation!r}")
         self._module, self._observation = copy.deepcopy(module), observation or named or "belief"
-        self.rules, self.temperature = module.rules if isinstance(module, UniversalModule) else None, 0.0
+        self.rules, self.temperature = module.rules if isinstance(module, UniversalModule | SuitNetwork) else None, 0.0
         self._networks: dict[Rules, Network] = {}
 
     def network(self, rules: Rules | None = None) -> Network:
-        module, rules = self._module, self.rules or rules or make_rules()
+        module = self._module
+        rules = module.rules if isinstance(module, UniversalModule) else rules or self.rules or make_rules()
         if rules not in self._networks:
             encoding = encoding_for(rules, self._observation)
             if type(module) is UniversalModule:  # so it plays and exports as a run's network does

@@ -33,7 +33,7 @@ class SuitNetwork(nn.Module):
 
     def __init__(self, encoding: Encoding, width: int = 32, rounds: int = 2) -> None:
         super().__init__()
-        self.features = Features(encoding)
+        self.features, self.rules, self.observation = Features(encoding), encoding.rules, encoding.name
         blank = torch.zeros(1, encoding.size)
         board = self.features.board(blank)
         moves = self.features.moves(blank, torch.ones(1, encoding.rules.num_actions), board)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from cross_env.evaluation.output import value_text
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import merge_settings
+from cross_env.learn.settings.unused import refuse_unused
 from cross_env.util.checks import plain_name
 
 Values = Mapping[str, Any]
@@ -62,6 +63,8 @@ def plan_settings(
     counts = [len(values) for values in varied.values()]
     if (count := sum(counts) if one_at_a_time else prod(counts)) > MAX_SETTINGS:
         raise ValueError(f"that makes {count:,} settings, and a sweep takes at most {MAX_SETTINGS:,}")
+    if one_at_a_time and not varied:
+        raise ValueError("--one-at-a-time would do nothing without --vary")
     if one_at_a_time:
         combinations = [{}, *({key: value} for key, values in varied.items() for value in values)]
     else:
@@ -76,11 +79,17 @@ def plan_settings(
         first = settings.setdefault(config.to_toml(), Setting(changes, config))
         if first.changes is not changes and first.changes:  # a change that changes nothing is just the base
             raise ValueError(f"{first.name} and {_name(changes)} are the same setting")
+    said = {key for changes in combinations for key in _flat(changes)} | fixed.keys()
+    refuse_unused(sorted(said), [setting.config for setting in settings.values()])
     return list(settings.values())
 
 
+def _flat(changes: Values) -> dict[str, Any]:
+    return merge_settings({}, {key: None if value == "default" else value for key, value in changes.items()})
+
+
 def _config(base: Values, fixed: Values, changes: Values, make_config: Callable[[Values, Values], Config]) -> Config:
-    flat = merge_settings({}, {key: None if value == "default" else value for key, value in changes.items()})
+    flat = _flat(changes)
     if "seed" in flat:
         raise ValueError("seeds are counted by --seeds, from --seed on")
     if twice := flat.keys() & fixed.keys():

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from cross_env.learn.settings.mix import check_draw, check_never
 from cross_env.learn.settings.rewards import REWARDS, rules_for
+from cross_env.networks.versions import NETWORKS
 from cross_env.rules.encodings import ENCODINGS, Encoding, encoding_for
 from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.checks import one_of, plain_name, quote, whole_number
@@ -16,7 +17,6 @@ from cross_env.util.importing import OBJECT_NAME
 VERSION = 2
 DEFAULT_STEPS = 1_100_000
 _LONGEST_LIST = 10_000
-BUILT_IN_NETWORKS = ("universal", "suit")
 
 
 def is_from_python(name: str) -> bool:
@@ -73,7 +73,7 @@ class NetworkConfig(_Table):
 
     @property
     def built_in(self) -> str | None:
-        return plain_name(self.name) if plain_name(self.name) in BUILT_IN_NETWORKS else None
+        return plain_name(self.name) if plain_name(self.name) in NETWORKS else None
 
     @model_validator(mode="after")
     def _check(self) -> "NetworkConfig":
@@ -155,7 +155,7 @@ class Config(_Table):
 
     @model_validator(mode="after")
     def _check(self) -> "Config":
-        if self.mix.draws and self.network.built_in != "universal":
+        if self.mix.draws and not (self.network.built_in and NETWORKS[self.network.built_in].any_rules):
             raise ValueError("a mix of rules needs the universal network, since no other's weights suit them all")
         if self.mix.draws and self.mix.rule_sets > self.ppo.games:
             raise ValueError(f"{self.ppo.games} games cannot be shared between {self.mix.rule_sets} rule sets")

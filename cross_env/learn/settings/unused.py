@@ -1,0 +1,34 @@
+"""Settings that a run would ignore. A config may hold them, since a run's own lists every key. A flag may not."""
+
+from collections.abc import Iterable, Sequence
+
+from cross_env.learn.settings.config import Config
+from cross_env.learn.settings.config_files import make_config, merge_settings
+from cross_env.networks.versions import NETWORKS
+
+
+def refuse_unused(keys: Iterable[str], configs: Sequence[Config]) -> None:
+    """Each of these full keys must matter to one of the runs, or else have its default in them all."""
+    defaults = merge_settings(make_config({}).to_dict(), None)
+    reasons, values = zip(*((_unused(one), merge_settings(one.to_dict(), None)) for one in configs), strict=True)
+    for key in keys:
+        if all(key in unused for unused in reasons) and any(found[key] != defaults[key] for found in values):
+            raise ValueError(f"{key} would do nothing, since {reasons[0][key]}")
+
+
+def _unused(config: Config) -> dict[str, str]:
+    """Each key that makes no difference to this run, with the reason."""
+    network, opponents, ppo, run = config.network.built_in, config.opponents, config.ppo, config.run
+    skips_history = network and config.observation == "history" and "history" not in NETWORKS[network].reads
+    cases = [
+        (not network, "network.width network.rounds", "your own network takes its size from options"),
+        (skips_history, "observation", f"the {network} network does not read the history"),
+        (not (opponents.names or opponents.snapshots), "opponents.share", "there are no opponents"),
+        (not opponents.share, "opponents.names opponents.snapshots", "the opponents' share is 0"),
+        (not opponents.snapshots, "opponents.snapshot_updates", "snapshots is 0"),
+        (not config.mix.draws, "mix.never mix.rule_sets mix.lifetime", "the mix has no draws"),
+        (ppo.optimizer != "muon", "ppo.weight_decay", "only muon decays weights"),
+        (not ppo.magnet, "ppo.magnet_rate", "magnet is 0"),
+        (not (run.evaluation_hands or run.exploitability), "run.evaluation_steps", "evaluation_hands is 0"),
+    ]
+    return {key: reason for applies, keys, reason in cases if applies for key in keys.split()}
