@@ -14,11 +14,12 @@ import cross_env
 from cross_env.learn.settings.config_files import parse_toml
 
 UNDER_A_CAP = """
-import json, resource, sys
+import json, resource, sys, zipfile
 from pathlib import Path
 resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**9, 2 * 10**9))
 import gymnasium
 from cross_env import *
+from cross_env.integrations.networks import suit_network, universal_network
 
 def file(*parts, name="file", size=0):
     with open(name, "w") as written:
@@ -29,6 +30,11 @@ def file(*parts, name="file", size=0):
 def record(hand, count):
     start, end = json.dumps(Match(target=50).record() | {"hands": "HERE"}).split('"HERE"')
     return file(start, "[", f"{hand}," * count, hand, "]", end)
+
+def zipped(data):
+    with zipfile.ZipFile("model.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("data", data)
+    return "model.zip"
 
 for code in json.loads(sys.argv[1]):
     try:
@@ -48,6 +54,9 @@ TOO_MUCH = {
     """load_agent(file('"cross-dominoes-solution"', size=1_500_000_000))""": "GB of memory",
     """load_agent(file(name="a.safetensors", size=1_500_000_000))""": "GB of memory",
     """load_agent(file(name="a.onnx", size=10**10))""": "larger than the limit",
+    """load_agent(zipped("[" + "{}," * 30_000_000 + "0]"))""": "limit of 1,000,000 values",
+    """suit_network(width=4096, rounds=64)""": "lower width or rounds",
+    """universal_network(width=4096, rounds=64)""": "lower width or rounds",
     """BatchEnv("mexican_train", 2**20)""": "GB of memory, more than there is; lower num_envs",
     """gymnasium.make_vec("CrossDominoes-v0", 2**22)""": "lower num_envs",
     """train(width=4096, games=8, threads=1)""": "lower width or rounds",

@@ -13,6 +13,7 @@ import numpy as np
 from cross_env.networks.metadata import read_metadata, write_metadata
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
+from cross_env.util.capacity import check_memory
 from cross_env.util.files import PathLike
 
 FORMAT = "cross-dominoes-demonstrations"
@@ -62,6 +63,7 @@ def read_demonstrations(path: PathLike, wanted: Encoding | None = None) -> Demon
         with Path(path).open("rb") as stream, np.lib.npyio.NpzFile(stream) as file:
             if (size := sum(member.file_size for member in zipfile.ZipFile(stream).infolist())) > MAX_BYTES:
                 raise ValueError(f"it unpacks to {size:,} bytes, and the limit is {MAX_BYTES:,}")
+            check_memory(size, "its arrays", "collect fewer hands")
             described = set(file) - set(Choices._fields)
             encoding, about = read_metadata(FORMAT, {key: str(file[key]) for key in described})
             if wanted and encoding.rules != wanted.rules:

@@ -72,7 +72,7 @@ class _Job(NamedTuple):
             report(run.steps / config.steps if config.steps else run.metrics["seconds"] / config.seconds)
 
         if not RunFolder(self.folder).config.exists():
-            names = filter(None, [config.init, *config.opponents.names])
+            names = filter(None, [config.init, config.imitate, *config.opponents.names])
             write_atomically(self._sources, json.dumps({name: fingerprint(name) for name in names}))
         agent = train(config.to_dict(), self.folder, resume="auto", progress=False, callback=tell, trust=self.trust)
         key = self._key()

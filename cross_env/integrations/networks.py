@@ -13,6 +13,7 @@ from cross_env.learn.settings.config import NetworkConfig
 from cross_env.learn.settings.rewards import REWARDS, rules_for
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
+from cross_env.util.capacity import check_memory
 from cross_env.util.checks import one_of, quote, whole_number
 from cross_env.util.files import PathLike
 
@@ -45,8 +46,7 @@ def universal_network(
     start = None if init is None else initial_weights(os.fspath(init), game)
     usual = start.network if start else NetworkConfig()
     weights = UniversalWeights(
-        whole_number("width", usual.width if width is None else width, 1, 4096),
-        whole_number("rounds", usual.rounds if rounds is None else rounds, 1, 64),
+        *checked_shape(usual.width if width is None else width, usual.rounds if rounds is None else rounds),
     )
     if start:
         load_weights(weights, start.weights, init)
@@ -62,4 +62,10 @@ def suit_network(
     It scores only the legal moves and leaves the other logits at 0, so mask them before choosing.
     """
     encoding = encoding_for(make_rules(variant, **rules), observation)
-    return SuitNetwork(encoding, whole_number("width", width, 1, 4096), whole_number("rounds", rounds, 1, 64))
+    return SuitNetwork(encoding, *checked_shape(width, rounds))
+
+
+def checked_shape(width: object, rounds: object) -> tuple[int, int]:
+    width, rounds = whole_number("width", width, 1, 4096), whole_number("rounds", rounds, 1, 64)
+    check_memory(4 * 12 * width**2 * rounds, "the network", "lower width or rounds")  # a round has 12 squares or more
+    return width, rounds

@@ -22,11 +22,13 @@ from torch.nn.modules import activation
 
 from cross_env.envs.spaces import LABEL
 from cross_env.integrations.sb3_policy import SuitPolicy
+from cross_env.util.capacity import check_memory
 from cross_env.util.trust import check_trust
 
 __all__: list[str] = []
 
 MAX_ZIP_BYTES = 2_000_000_000
+_MAX_VALUES = 1_000_000  # parsed, each can take thirty times its text
 _NEEDED = ("policy_class", "policy_kwargs", "observation_space", "action_space", "_last_obs", "_last_original_obs")
 _ACTIVATIONS = [getattr(activation, name) for name in activation.__all__]
 _STOCK_CLASSES = {
@@ -65,9 +67,12 @@ class _InertUnpickler(pickle.Unpickler):
 def read_model(path: Path, content: bytes, trust: bool) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     """Those of the model's attributes that playing needs, and its policy's weights."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_ZIP_BYTES:
+        if (size := sum(member.file_size for member in archive.infolist())) > MAX_ZIP_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_ZIP_BYTES:,} bytes")
-        saved = json.loads(archive.read("data"))
+        check_memory(3 * size, "unpacking it", "use a larger machine")
+        if (data := archive.read("data")).count(b",") > _MAX_VALUES:
+            raise ValueError(f"its settings hold more than the limit of {_MAX_VALUES:,} values")
+        saved = json.loads(data)
         weights = torch.load(io.BytesIO(archive.read("policy.pth")), "cpu", weights_only=True)
     model = {key: _attribute(saved.get(key), path, trust) for key in _NEEDED}
     return model | {"num_timesteps": saved["num_timesteps"]}, weights

@@ -10,7 +10,7 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from cross_env.envs.spaces import encoding_of
-from cross_env.integrations.networks import suit_network
+from cross_env.integrations.networks import checked_shape, suit_network
 
 __all__: list[str] = []
 
@@ -27,6 +27,7 @@ class SuitPolicy(MaskableActorCriticPolicy):
         rounds: int = 2,
         **kwargs: Any,
     ) -> None:
+        width, rounds = checked_shape(width, rounds)
         self._shape: dict[str, Any] = {"width": width, "rounds": rounds}
         super().__init__(observation_space, action_space, lr_schedule, **kwargs)
 
