@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +14,35 @@ from cross_env.api.own_code import GivenObjects
 from cross_env.api.training import new_config
 from cross_env.learn.models.initial_weights import initial_weights
 from cross_env.learn.run import trainer
+from cross_env.learn.settings.named_code import code_in
+from cross_env.learn.settings.unused import refuse_unused
 from cross_env.networks.onnx_network import OnnxNetwork
 from cross_env.rules.variants import Rules
 from cross_env.util.files import PathLike
+from cross_env.util.trust import check_trust
 
 _GENTLY = {"ppo.learning_rate": 0.002, "ppo.entropy_start": 0.03}  # the usual ones would undo good weights
 
 
 def train_response(
-    agent: AgentLike, victim: Player, rules: Rules, asked: Mapping[str, Any], out: PathLike | None, progress: bool
+    agent: AgentLike,
+    victim: Player,
+    rules: Rules,
+    asked: Mapping[str, Any],
+    said: Iterable[str],
+    out: PathLike | None,
+    progress: bool,
+    trust: bool,
 ) -> Player:
-    """`victim` is `agent`, loaded. `asked` are settings by their dotted keys."""
+    """`victim` is `agent`, loaded. `asked` are settings by their dotted keys, of which `said` are no config's."""
     if os.environ.get("WORLD_SIZE", "1") != "1":
         raise ValueError("exploit runs in one process; for several, use train with opponents.names and share = 1")
-    given = GivenObjects()
+    given = GivenObjects(trust)
     opponents = {"names": given.named([agent]), "share": 1}
     chooses_network = any(key.split(".")[0] in ("init", "network", "observation") for key in asked)
-    start = {} if chooses_network else _own_weights(victim, rules)
+    start = {} if chooses_network else _own_weights(victim, rules, trust)
     config = new_config(start | given.named(asked), {"game": rules.to_dict(), "opponents": opponents})
+    refuse_unused(said, [config])
     if config.observation == "full":
         raise ValueError("a best response that sees every hand says nothing about exploitability")
     if progress:
@@ -42,7 +53,7 @@ def train_response(
     return NetworkPlayer(OnnxNetwork.load(folder.agent))
 
 
-def _own_weights(victim: Player, rules: Rules) -> dict[str, Any]:
+def _own_weights(victim: Player, rules: Rules, trust: bool) -> dict[str, Any]:
     """The settings that make a response begin as a copy of its victim, if training can go on from its weights."""
     if not victim.has_network:
         return {}
@@ -53,4 +64,5 @@ def _own_weights(victim: Player, rules: Rules) -> dict[str, Any]:
         network, observation, _ = initial_weights(source, rules)
     except ValueError:
         return {}
+    check_trust(source, code_in({"network": network.name}), trust)
     return {"init": source, "network": network.model_dump(), "observation": observation, **_GENTLY}

@@ -87,9 +87,9 @@ def test_it_plays_in_a_tournament_at_the_prompt_and_in_training(tmp_path, monkey
     agent = cross_env.train(settings, tmp_path / "run", progress=False, opponents={"names": [bot.name], "share": 1})
     assert len(bot.noted(dict)) > asked
 
-    # The run's files name the command now, and none of them may start it.
+    # The checkpoints name the command now, and none of the run's files may start it.
     started, checkpoint = bot.noted(int), max((tmp_path / "run" / "checkpoints").iterdir())
-    assert b"run:" in checkpoint.read_bytes() and b"run:" in agent.read_bytes()
+    assert b"run:" in checkpoint.read_bytes() and b"run:" not in agent.read_bytes()
     for source in (agent, checkpoint, tmp_path / "run"):
         cross_env.evaluate(source, "random", 2)
         cross_env.export(source, tmp_path / "again.onnx")

@@ -71,6 +71,7 @@ def assert_refused(command, code, capsys):
         "compare random theirs.safetensors --max-hands 2",
         "analyse game.json --agent theirs.safetensors",
         "exploit theirs.safetensors --method search --hands 2",
+        "exploit run --steps 512 --hands 2 --set games=32 evaluation_hands=0 --threads 1",
         "export theirs.safetensors --out a.onnx",
         "collect theirs.safetensors --out a.npz --hands 1",
         "vectors theirs.safetensors --out a.json --hands 1",

@@ -32,7 +32,7 @@ def interrupt(value):
 
 
 def test_ctrl_c_saves_and_resuming_ends_with_the_same_weights(tmp_path, monkeypatch, undisturbed):
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match="--resume"):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match="--resume --trust"):
         patch.setattr(own_code.Faulty, "fault", interrupt)
         cross_env.train(TINY, tmp_path, **FAULTY | {"checkpoint_seconds": 1000})
     assert checkpoints(tmp_path)[-1].name == "step-000000001536.safetensors"

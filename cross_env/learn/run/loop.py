@@ -24,6 +24,7 @@ from cross_env.learn.distributed.ranks import Ranks
 from cross_env.learn.models.onnx_export import to_onnx
 from cross_env.learn.run.logs import BASELINES, COLUMNS, EXPLOITABILITY, Logs
 from cross_env.learn.run.run_folder import RunFolder
+from cross_env.learn.settings.named_code import code_in
 from cross_env.util.checks import quote
 from cross_env.util.files import write_atomically
 from cross_env.util.seeds import derive_seed
@@ -93,7 +94,8 @@ class Loop:
             raise self._failure
         if learner.progress < 1 and not self._ended:
             join = subprocess.list2cmdline if _ON_WINDOWS else shlex.join
-            command = join(["cross-dominoes", "train", "--resume", "--out", str(folder.path)])
+            trust = ["--trust"] if code_in(self._config.to_dict()) else []
+            command = join(["cross-dominoes", "train", "--resume", *trust, "--out", str(folder.path)])
             raise KeyboardInterrupt(f"saved; go on with: {command}")
         self._ranks.on_writer(lambda: self._export(folder))
 

@@ -122,7 +122,8 @@ def _begin(
     learner = new_learner(config)
     _start_from_init(learner, ranks)
     learner.try_own_code()
-    ranks.on_writer(lambda: len(to_onnx(learner.network())))  # better to learn now that it cannot be exported
+    if not config.network.built_in:  # better to learn now that it cannot be exported
+        ranks.on_writer(lambda: len(to_onnx(learner.network())))
     folder = RunFolder(out or ranks.on_writer(lambda: fresh_folder(config.rules.variant)))
 
     def create() -> None:

@@ -13,8 +13,9 @@ from cross_env.util.trust import check_trust
 _IMPORTED = ("network.name", "shaping", "loss")  # the keys whose value may be `module:name`
 
 
-def code_in(settings: Mapping[str, Any]) -> list[str]:
-    """`settings` are by their full keys, and need not be valid yet."""
+def code_in(table: Mapping[str, Any]) -> list[str]:
+    """The table's values need not be valid yet."""
+    settings = merge_settings(table, None)
     code = [settings[key] for key in _IMPORTED if OBJECT_NAME.fullmatch(str(settings.get(key)))]
     opponents = settings.get("opponents.names", [])
     for name in opponents if isinstance(opponents, list) else [opponents]:
