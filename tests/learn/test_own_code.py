@@ -57,6 +57,7 @@ def test_a_failing_callback_raises_its_own_error_once_the_run_is_saved(tmp_path)
         ({"network": torch.nn.Linear(3, 3)}, "does not take observations"),
         ({"draws": [{"variant": "cross", "players": 3, "teams": True}]}, "teams need four players"),
         ({"draws": [{"variant": "draw"}], "network": "suit"}, "needs the universal network"),
+        ({"init": "expert", "network": "suit"}, "kind 'universal' cannot start the kind 'suit'"),
         ({"init": "expert", "width": 5}, "another network"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
