@@ -211,4 +211,4 @@ def as_player(agent: object) -> Player:
 def as_agent(player: Player) -> Agent:
     if isinstance(player, OutsidePlayer):
         return player.agent
-    return NetworkAgent(player) if isinstance(player, NetworkPlayer) else BuiltinAgent(player)
+    return NetworkAgent(player) if player.has_network else BuiltinAgent(player)

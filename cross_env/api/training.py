@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from cross_env.agents.network_player import NetworkPlayer
 from cross_env.api.evaluating import rules_among
 from cross_env.api.loading import module_player, open_player
 from cross_env.api.own_code import GivenObjects, check_function
@@ -106,7 +105,7 @@ def export(source: Any, out: PathLike, *, observation: str | None = None, trust:
         raise ValueError(f"the exported file's name must end in .onnx, which {out} does not")
     output, is_module = Output(out, AGENT), hasattr(source, "forward")
     player = module_player(source, observation) if is_module or observation else open_player(source, trust=trust)
-    if not isinstance(player, NetworkPlayer):
+    if not player.has_network:
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
     game = rules_among([player], rules) if rules else None
     network = player.network(game)
