@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal
 
+from cross_env.agents.spec import parse_agent
 from cross_env.api.evaluating import rules_among
 from cross_env.api.loading import module_player, open_player
 from cross_env.api.own_code import GivenObjects, check_function
@@ -14,7 +16,7 @@ from cross_env.learn.models.onnx_export import to_onnx
 from cross_env.learn.run import trainer
 from cross_env.learn.run.loop import Callback
 from cross_env.learn.run.run_folder import unfinished_runs
-from cross_env.learn.settings.config import Config
+from cross_env.learn.settings.config import Config, is_from_python
 from cross_env.learn.settings.config_files import ConfigLike, make_config, merge_settings
 from cross_env.learn.settings.named_code import check_config, trusted_table
 from cross_env.learn.settings.unused import refuse_unused
@@ -26,6 +28,8 @@ from cross_env.util.outputs import AGENT, WEIGHTS, Output
 def new_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> Config:
     """What is not said of the network is taken from the weights that `init` names."""
     config = make_config(table, settings)
+    for name in filterfalse(is_from_python, config.opponents.names):
+        parse_agent(name)  # which refuses one that is ambiguous
     if not config.init:
         return config
     network, said = initial_weights(config.init, config.rules).network, merge_settings(table, settings)
