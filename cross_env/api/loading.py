@@ -154,5 +154,5 @@ def _from_module(name: str, seed: int | None) -> Agent:
             raise ValueError(f"{name} must make an agent from no arguments, or a seed alone: {error}") from None
         found = found(**arguments)
     if not is_agent(found):
-        raise ValueError(f"{name} is not an agent: it has no method act(view) or act_batch")
+        raise ValueError(f"{name} is not an agent: it has no method act(view), act_many or act_batch")
     return found
