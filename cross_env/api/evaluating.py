@@ -22,7 +22,7 @@ from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
 from cross_env.agents.spec import BASELINES, EXPERT, Settled
-from cross_env.api.loading import AgentLike, check_temperature, resolve_player
+from cross_env.api.loading import AgentLike, check_temperature, module_player, resolve_player
 from cross_env.envs.options import forfeits
 from cross_env.evaluation.analysis import Analysis, analyse_decisions
 from cross_env.evaluation.chances import MAX_DEALS
@@ -52,6 +52,7 @@ def evaluate(
     temperature: float | None = None,
     partner: AgentLike | None = None,
     illegal_move: str = "raise",
+    observation: str | None = None,
     threads: int | None = None,
     progress: bool = False,
     trust: bool = False,
@@ -66,9 +67,10 @@ def evaluate(
         temperature: above 0, the agent, which must be a network, samples its moves instead of playing the best.
         partner: in a game of teams, plays the seat opposite the agent's. By default the agent plays both.
         illegal_move: with "lose", an illegal or unreadable move loses its hand, and is counted, instead of raising.
+        observation: the encoding that the agent reads, if it is a torch module; by default `belief`.
     """
     loses = forfeits(illegal_move)
-    opponents = _listed(against, "against")
+    agent, opponents = module_player(agent, observation) if observation else agent, _listed(against, "against")
     lineup = line_up([agent, *opponents, *([] if partner is None else [partner])], rules, seed, trust)
     team = at_temperature(lineup.agents[0], temperature)
     team, partner_name = (team, None) if partner is None else (Partnership(team, lineup.agents[-1]), lineup.names[-1])
