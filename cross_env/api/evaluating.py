@@ -17,11 +17,10 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cross_env.agents.agent import OutsidePlayer, is_agent
-from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.agent import is_agent
 from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
-from cross_env.agents.spec import BASELINES, EXPERT, Settled
+from cross_env.agents.spec import BASELINES, EXPERT, Settled, parse_agent
 from cross_env.api.loading import AgentLike, check_temperature, module_player, resolve_player
 from cross_env.envs.options import forfeits
 from cross_env.evaluation.analysis import Analysis, analyse_decisions
@@ -227,8 +226,7 @@ def rules_among(agents: Sequence[Player], options: Mapping[str, Any]) -> Rules:
 
 def _name(given: AgentLike, agent: Player) -> str:
     """Paths and users' own names stay as they were typed."""
-    has_own_name = not (isinstance(agent, OutsidePlayer) or (isinstance(agent, NetworkPlayer) and agent.rules))
-    return os.fspath(given) if isinstance(given, str | os.PathLike) and not has_own_name else agent.name
+    return parse_agent(given).name if isinstance(given, str | os.PathLike) else agent.name
 
 
 def _listed(agents: Any, parameter: str) -> list[AgentLike]:
