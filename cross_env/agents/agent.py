@@ -101,10 +101,10 @@ class NetworkAgent(BuiltinAgent):
             )
         if not np.isfinite(observations).all():
             raise ValueError("the observations hold a NaN or an infinite number")
-        return self._player.pick(network.evaluate(observations, masks)[0])
+        return self._player.actions_from(network.evaluate(observations, masks)[0])
 
 
-class OutsidePlayer(Player):
+class UserPlayer(Player):
     """A user's agent. It may keep state, so all its forks are the one agent, and they get one thread."""
 
     thread_safe = False
@@ -140,7 +140,7 @@ class OutsidePlayer(Player):
                 raise ValueError(f"the agent {self.name} gave a wrong policy: {error}") from None
         return table
 
-    def remembers(self, rules: Rules) -> bool:
+    def needs_perfect_recall(self, rules: Rules) -> bool:
         if self.states_policy or not self._takes_arrays:
             return True
         return encoding_for(rules, getattr(self.agent, "observation", "belief")).name == "history"
@@ -205,10 +205,10 @@ def as_player(agent: object) -> Player:
         raise ValueError(
             f"{quote(agent)} is not an agent: that is an object with a method act(view), act_many or act_batch"
         )
-    return agent if isinstance(agent, Player) else OutsidePlayer(agent)
+    return agent if isinstance(agent, Player) else UserPlayer(agent)
 
 
 def as_agent(player: Player) -> Agent:
-    if isinstance(player, OutsidePlayer):
+    if isinstance(player, UserPlayer):
         return player.agent
     return NetworkAgent(player) if player.has_network else BuiltinAgent(player)

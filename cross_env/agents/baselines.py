@@ -28,5 +28,5 @@ class Baseline(Player):
         best = scores == scores.max(axis=1, keepdims=True)
         return best / best.sum(axis=1, keepdims=True)
 
-    def remembers(self, rules: Rules) -> bool:
+    def needs_perfect_recall(self, rules: Rules) -> bool:
         return False

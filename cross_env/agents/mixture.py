@@ -35,8 +35,8 @@ class Mixture(Player):
         for member in self._members:
             member.check(rules)
 
-    def remembers(self, rules: Rules) -> bool:
-        return rules.draw != "none" or any(member.remembers(rules) for member in self._members)
+    def needs_perfect_recall(self, rules: Rules) -> bool:
+        return rules.draw != "none" or any(member.needs_perfect_recall(rules) for member in self._members)
 
     def choose(self, games: GameArray, rows: Array) -> Array:
         return self.draw_from(self.policy(games, rows))

@@ -28,28 +28,28 @@ class NetworkPlayer(Player):
         network.check(rules)
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        return self.pick(self.network(games.rules).evaluate_games(games, rows)[0])
+        return self.actions_from(self.network(games.rules).evaluate_games(games, rows)[0])
 
     def policy(self, games: GameArray, rows: Array) -> Array:
-        return self.weigh(self.network(games.rules).evaluate_games(games, rows)[0])
+        return self.policy_from(self.network(games.rules).evaluate_games(games, rows)[0])
 
     def choose_alike(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
         logits, values = self.network(games.rules).evaluate_alike(games, rows)
-        return self.pick(logits), values
+        return self.actions_from(logits), values
 
     def policy_alike(self, games: GameArray, rows: Array) -> Array:
-        return self.weigh(self.network(games.rules).evaluate_alike(games, rows)[0])
+        return self.policy_from(self.network(games.rules).evaluate_alike(games, rows)[0])
 
-    def remembers(self, rules: Rules) -> bool:
+    def needs_perfect_recall(self, rules: Rules) -> bool:
         return self.network(rules).encoding.name == "history"
 
-    def pick(self, logits: Array) -> Array:
+    def actions_from(self, logits: Array) -> Array:
         if self.temperature:
             logits = logits + self.temperature * self._rng.gumbel(size=logits.shape)
         return logits.argmax(axis=1)
 
-    def weigh(self, logits: Array) -> Array:
-        """The chance that `pick` takes each move."""
+    def policy_from(self, logits: Array) -> Array:
+        """The chance that `actions_from` takes each move."""
         if not self.temperature:
             return one_hot(logits.argmax(axis=1), logits.shape[1])
         return softmax(logits, self.temperature)

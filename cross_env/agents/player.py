@@ -87,7 +87,7 @@ class Player(ABC):
         """(n,): an action for each row of probabilities."""
         return (policy / self._rng.exponential(size=policy.shape)).argmax(axis=1)
 
-    def remembers(self, rules: Rules) -> bool:
+    def needs_perfect_recall(self, rules: Rules) -> bool:
         """Whether its policy may depend on more than the public moves and its hand: its seat, or when it drew what."""
         return True
 

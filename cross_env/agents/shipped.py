@@ -39,8 +39,8 @@ def _weights(level: str, rules: Rules) -> MixedWeights:
 
 
 def shipped_level(
-    level: str, usual: Rules | None, seed: int | None, temperature: float, aim: str | None
+    level: str, default_rules: Rules | None, seed: int | None, temperature: float, reward: str | None
 ) -> NetworkPlayer:
-    player = UniversalPlayer(partial(_weights, level), usual or make_rules(), seed, temperature, aim)
+    player = UniversalPlayer(partial(_weights, level), default_rules or make_rules(), seed, temperature, reward)
     player.versions = {level: f"{level}-{VERSION}"}
     return player

@@ -109,5 +109,5 @@ class SolvedPlayer(Player):
     def choose(self, games: GameArray, rows: Array) -> Array:
         return self.draw_from(self.policy(games, rows))
 
-    def remembers(self, rules: Rules) -> bool:
+    def needs_perfect_recall(self, rules: Rules) -> bool:
         return False

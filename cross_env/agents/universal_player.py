@@ -88,18 +88,23 @@ class UniversalPlayer(NetworkPlayer):
     def __init__(
         self,
         weights_for: Callable[[Rules], MixedWeights],
-        usual: Rules,
+        default_rules: Rules,
         seed: int | None,
         temperature: float,
         reward: str | None = None,
     ) -> None:
-        """`usual` are the rules that `act_batch` is for."""
-        name = weights_for(usual).name
+        """`default_rules` are the rules that `act_batch` is for."""
+        name = weights_for(default_rules).name
         Player.__init__(self, f"{name}:{reward}" if reward else name, seed)
-        self._weights_for, self._usual, self.temperature, self._reward = weights_for, usual, temperature, reward
+        self._weights_for, self._default_rules, self.temperature, self._reward = (
+            weights_for,
+            default_rules,
+            temperature,
+            reward,
+        )
 
     def network(self, rules: Rules | None = None) -> Network:
-        rules = rules or self._usual
+        rules = rules or self._default_rules
         weights = self._weights_for(rules)
         rewards = {self._reward} if self._reward else weights.rewards
         if rules.match and "match" in rewards:

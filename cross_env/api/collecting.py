@@ -8,7 +8,7 @@ import numpy as np
 
 from cross_env.agents.demonstrations import MAX_BYTES, Choices, Demonstrations
 from cross_env.agents.player import Player, one_hot
-from cross_env.api.evaluating import at_temperature, line_up
+from cross_env.api.evaluating import at_temperature, load_agents
 from cross_env.api.loading import AgentLike
 from cross_env.engine import GameArray
 from cross_env.envs.options import REWARDS, step_options
@@ -47,7 +47,7 @@ def collect(
     """
     output, reward = Output(out, DEMONSTRATIONS), one_of("reward", reward, REWARDS)
     hands = whole_number("hands", hands, 1, MAX_HANDS)
-    (name,), (player,), game, seed = line_up([agent], rules, seed, trust)
+    (name,), (player,), game, seed = load_agents([agent], rules, seed, trust)
     player, encoding = at_temperature(player, temperature), encoding_for(game, observation)
     at_once = max(games_at_once(player) // game.hands_an_episode, 1)
 

@@ -70,13 +70,13 @@ def evaluate(
     """
     loses = forfeits(illegal_move)
     agent, opponents = module_player(agent, observation) if observation else agent, _listed(against, "against")
-    lineup = line_up([agent, *opponents, *([] if partner is None else [partner])], rules, seed, trust)
-    team = at_temperature(lineup.agents[0], temperature)
-    team, partner_name = (team, None) if partner is None else (Partnership(team, lineup.agents[-1]), lineup.names[-1])
+    loaded = load_agents([agent, *opponents, *([] if partner is None else [partner])], rules, seed, trust)
+    team = at_temperature(loaded.agents[0], temperature)
+    team, partner_name = (team, None) if partner is None else (Partnership(team, loaded.agents[-1]), loaded.names[-1])
     results = []
-    for name, opponent in zip(lineup.names[1 : 1 + len(opponents)], lineup.agents[1:], strict=False):
+    for name, opponent in zip(loaded.names[1 : 1 + len(opponents)], loaded.agents[1:], strict=False):
         result = play_against(
-            team, opponent, lineup.rules, hands, lineup.seed, threads=threads, progress=progress, forfeits=loses
+            team, opponent, loaded.rules, hands, loaded.seed, threads=threads, progress=progress, forfeits=loses
         )
         results.append(replace(result, opponent=name, partner=partner_name))
     return results
@@ -131,9 +131,9 @@ def tournament(
     entrants = _listed(agents, "agents")
     if not 2 <= len(entrants) <= _MAX_ENTRANTS:
         raise ValueError(f"a tournament takes 2 to {_MAX_ENTRANTS} agents, not {len(entrants)}")
-    lineup = line_up(entrants, rules, seed, trust)
+    loaded = load_agents(entrants, rules, seed, trust)
     report = None if html is None else Output(html, REPORT)
-    played = play_round_robin(lineup.by_name(), lineup.rules, hands, lineup.seed, threads, progress)
+    played = play_round_robin(loaded.by_name(), loaded.rules, hands, loaded.seed, threads, progress)
     if report:
         from cross_env.evaluation.report import tournament_report
 
@@ -160,8 +160,8 @@ def compare(
     """
     margin, error = real_number("margin", margin, 0.0001, 0.25), real_number("error", error, 1e-9, 0.5)
     max_hands = whole_number("max_hands", max_hands, 1, MAX_HANDS)
-    lineup = line_up([agent, opponent], rules, seed, trust)
-    return compare_agents(lineup.by_name(), lineup.rules, margin, error, max_hands, lineup.seed, threads, progress)
+    loaded = load_agents([agent, opponent], rules, seed, trust)
+    return compare_agents(loaded.by_name(), loaded.rules, margin, error, max_hands, loaded.seed, threads, progress)
 
 
 def analyse(
@@ -187,12 +187,12 @@ def analyse(
     played = record if isinstance(record, Game | Match) else load_record(record)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     seat = None if seat is None else whole_number("seat", seat, 0, played.rules.players - 1)
-    lineup = line_up([EXPERT if agent is None else agent], played.rules.to_dict(), seed, trust)
-    decisions = analyse_decisions(played, lineup.agents[0], seat, deals, lineup.seed, threads, progress)
-    return Analysis(lineup.names[0], deals, decisions, played.rules.match, dict(lineup.agents[0].versions))
+    loaded = load_agents([EXPERT if agent is None else agent], played.rules.to_dict(), seed, trust)
+    decisions = analyse_decisions(played, loaded.agents[0], seat, deals, loaded.seed, threads, progress)
+    return Analysis(loaded.names[0], deals, decisions, played.rules.match, dict(loaded.agents[0].versions))
 
 
-class Lineup(NamedTuple):
+class LoadedAgents(NamedTuple):
     names: list[str]
     agents: list[Player]
     rules: Rules
@@ -207,7 +207,9 @@ class Lineup(NamedTuple):
         return named
 
 
-def line_up(given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | None, trust: bool = False) -> Lineup:
+def load_agents(
+    given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | None, trust: bool = False
+) -> LoadedAgents:
     """Every agent is loaded and checked before any plays, so that a mistake in the last one wastes no time."""
     seed = seed_or_random(seed)
     seeds = derive_seeds("agent", seed, len(given)).tolist()
@@ -215,7 +217,7 @@ def line_up(given: Sequence[AgentLike], options: Mapping[str, Any], seed: int | 
     rules = rules_among(agents, options)
     for agent in agents:
         agent.check(rules)
-    return Lineup(list(map(_name, given, agents)), agents, rules, seed)
+    return LoadedAgents(list(map(_name, given, agents)), agents, rules, seed)
 
 
 def rules_among(agents: Sequence[Player], options: Mapping[str, Any]) -> Rules:

@@ -83,13 +83,13 @@ def resolve_player(
     agent: AgentLike, rules: Rules | None, seed: int | None = None, temperature: float = 0.0, trust: bool = False
 ) -> Player:
     """An agent, given by name or as itself, checked against `rules` or else against its own."""
-    player = open_player(agent, rules, seed, temperature, trust)
+    player = unchecked_player(agent, rules, seed, temperature, trust)
     if rules := rules or player.rules:
         player.check(rules)
     return player
 
 
-def open_player(
+def unchecked_player(
     agent: AgentLike, rules: Rules | None = None, seed: int | None = None, temperature: float = 0.0, trust: bool = False
 ) -> Player:
     """As `resolve_player`, without asking whether it may play."""

@@ -24,11 +24,11 @@ _OPTIONAL_KEYS = (
 )
 
 
-class Responder:
+class ProtocolServer:
     """Keeps no state: the same position always gets the same reply."""
 
     def __init__(self, agent: str, seed: int, trust: bool = False) -> None:
-        self._seed, self._usual = seed, resolve_player(agent, None, seed, trust=trust)
+        self._seed, self._default_agent = seed, resolve_player(agent, None, seed, trust=trust)
 
     def serve(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         """One reply for each line, until the requests end."""
@@ -56,7 +56,7 @@ class Responder:
         check_turn(view)
         # Seeded by the position, random choices differ from move to move without any memory of earlier ones.
         seed = int.from_bytes(hashlib.sha256(json.dumps([self._seed, view.to_dict()]).encode()).digest()[:8])
-        agent = self._usual if level is None else parse_shipped(level)
+        agent = self._default_agent if level is None else parse_shipped(level)
         action = resolve_player(agent, view.rules).fork(seed).choose(view._games, view._games.rows)[0]
         answer: dict[str, Any] = {"move": view.move_name(action)}
         if chances is not None and flag("chances", chances):

@@ -21,7 +21,7 @@ from cross_env.rules.variants import Rules
 from cross_env.util.files import PathLike
 from cross_env.util.trust import check_trust
 
-_GENTLY = {"ppo.learning_rate": 0.002, "ppo.entropy_start": 0.03}  # the usual ones would undo good weights
+_FINE_TUNING = {"ppo.learning_rate": 0.002, "ppo.entropy_start": 0.03}  # the usual ones would undo good weights
 
 
 def train_response(
@@ -65,4 +65,4 @@ def _own_weights(victim: Player, rules: Rules, trust: bool) -> dict[str, Any]:
     except ValueError:
         return {}
     check_trust(source, code_in({"network": network.name}), trust)
-    return {"init": source, "network": network.model_dump(), "observation": observation, **_GENTLY}
+    return {"init": source, "network": network.model_dump(), "observation": observation, **_FINE_TUNING}

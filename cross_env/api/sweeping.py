@@ -68,13 +68,15 @@ class _Job(NamedTuple):
     def run(self, report: Report) -> float:
         config = self.config
 
-        def tell(run: Any) -> None:
+        def report_progress(run: Any) -> None:
             report(run.steps / config.steps if config.steps else run.metrics["seconds"] / config.seconds)
 
         if not RunFolder(self.folder).config.exists():
             names = filter(None, [config.init, config.imitate, *config.opponents.names])
             write_atomically(self._sources, json.dumps({name: fingerprint(name) for name in names}))
-        agent = train(config.to_dict(), self.folder, resume="auto", progress=False, callback=tell, trust=self.trust)
+        agent = train(
+            config.to_dict(), self.folder, resume="auto", progress=False, callback=report_progress, trust=self.trust
+        )
         key = self._key()
         (result,) = evaluate(
             agent, **self._question, threads=config.run.threads, trust=self.trust, **config.rules.to_dict()

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from cross_env.agents.spec import parse_agent
 from cross_env.api.evaluating import rules_among
-from cross_env.api.loading import module_player, open_player
+from cross_env.api.loading import module_player, unchecked_player
 from cross_env.api.own_code import GivenObjects, check_function
 from cross_env.learn.models.checkpoints import read_checkpoint, weights_file
 from cross_env.learn.models.initial_weights import initial_weights
@@ -108,7 +108,7 @@ def export(source: Any, out: PathLike, *, observation: str | None = None, trust:
     if suffix != ".onnx":
         raise ValueError(f"the exported file's name must end in .onnx, which {out} does not")
     output, is_module = Output(out, AGENT), hasattr(source, "forward")
-    player = module_player(source, observation) if is_module or observation else open_player(source, trust=trust)
+    player = module_player(source, observation) if is_module or observation else unchecked_player(source, trust=trust)
     if not player.has_network:
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
     game = rules_among([player], rules) if rules else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from cross_env.agents.player import Player
 from cross_env.agents.universal_player import UniversalNetwork
-from cross_env.api.evaluating import line_up
+from cross_env.api.evaluating import load_agents
 from cross_env.engine import NEXT_HAND, GameArray
 from cross_env.game.game import View
 from cross_env.learn.models.sharing import shareable_name
@@ -34,7 +34,7 @@ def write_vectors(
 ) -> Path:
     """Every turn of some hands or matches with `agent` in all seats, one turn a line."""
     hands, output = whole_number("hands", hands, 1, _MAX_HANDS), Output(out, VECTORS)
-    (name,), (player,), rules, seed = line_up([agent], options, seed, trust)
+    (name,), (player,), rules, seed = load_agents([agent], options, seed, trust)
     network = player.network(rules) if player.has_network else None
     if isinstance(network, UniversalNetwork):  # a port runs its export, which gives a forced move another logit
         network = OnnxNetwork(network.model, name)

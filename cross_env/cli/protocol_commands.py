@@ -28,10 +28,10 @@ def _engine(arguments: argparse.Namespace) -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.stdout = sys.stderr
 
-    from cross_env.api.protocol import Responder
+    from cross_env.api.protocol import ProtocolServer
 
     with contextlib.suppress(BrokenPipeError), replies:
-        Responder(arguments.agent, arguments.seed, arguments.trust).serve(sys.stdin.buffer, replies)
+        ProtocolServer(arguments.agent, arguments.seed, arguments.trust).serve(sys.stdin.buffer, replies)
 
 
 def _vectors(arguments: argparse.Namespace) -> None:

@@ -38,7 +38,7 @@ class Step(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def _helpers(_process: int) -> ThreadPoolExecutor:
+def _thread_pool(_process: int) -> ThreadPoolExecutor:
     """One pool for each process, since threads do not survive a fork."""
     return ThreadPoolExecutor(max_workers=255, thread_name_prefix="cross_env")
 
@@ -248,7 +248,7 @@ class BatchEnv(Independent):
 
         if self._threads == 1:
             return take_shares()
-        others = [_helpers(os.getpid()).submit(take_shares) for _ in range(self._threads - 1)]
+        others = [_thread_pool(os.getpid()).submit(take_shares) for _ in range(self._threads - 1)]
         try:
             results = take_shares()
         finally:

@@ -108,7 +108,7 @@ class SeatedGames(Independent):
         actions = integer_array(actions, self.size)
         for row in self._illegal_rows(actions):
             if playing[row]:
-                self._punish(row, int(actions[row]))
+                self._forfeit_or_refuse(row, int(actions[row]))
         self._held[:] = False
         rows = np.flatnonzero(~self._ended)
         self._play(games, rows, actions[rows])
@@ -133,7 +133,7 @@ class SeatedGames(Independent):
         held = np.flatnonzero(self._held & (actions != self._pass)).tolist()
         return sorted(held + illegal_places(self.games, self.games.rows, actions))
 
-    def _punish(self, row: int, action: int) -> None:
+    def _forfeit_or_refuse(self, row: int, action: int) -> None:
         if self._forfeits:
             seat = int(self.seats[row])
             self._rewards[row], self._ended[row] = forfeit_rewards(self.rules, seat, self._options)[seat], True

@@ -41,7 +41,7 @@ class Tally:
         return self.total / self.count
 
     @property
-    def scatter(self) -> float:
+    def squared_deviations(self) -> float:
         """The sum of squared distances from the mean."""
         return max(self.squares - self.total * self.mean, 0.0)
 
@@ -50,14 +50,15 @@ def bounded_interval(deals: Tally, low: float = 0.0, high: float = 1.0) -> Inter
     """For values from `low` to `high`, such as shares of a win. Half the added deals lie at each bound."""
     half = _PSEUDO_COUNT / 2
     padded = deals + Tally(_PSEUDO_COUNT, half * (low + high), half * (low**2 + high**2))
-    # Dividing the scatter by two fewer is what keeps coverage at 95% below ten deals.
-    margin = Z95 * sqrt(padded.scatter / (padded.count - 2) / padded.count)
+    # Dividing by two fewer than the count is what keeps coverage at 95% below ten deals.
+    margin = Z95 * sqrt(padded.squared_deviations / (padded.count - 2) / padded.count)
     return max(padded.mean - margin, low), min(padded.mean + margin, high)
 
 
 def points_interval(deals: Tally, hands: Tally) -> Interval:
     """For points, which have no useful bounds. An added deal misses the mean by a typical hand's points."""
-    variance = (deals.scatter + _PSEUDO_COUNT * hands.squares / hands.count) / (deals.count - 1 + _PSEUDO_COUNT)
+    padding = _PSEUDO_COUNT * hands.squares / hands.count
+    variance = (deals.squared_deviations + padding) / (deals.count - 1 + _PSEUDO_COUNT)
     margin = Z95 * sqrt(variance / deals.count)
     return deals.mean - margin, deals.mean + margin
 

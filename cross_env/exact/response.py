@@ -43,9 +43,9 @@ class Victim:
         return self.branches.follow(piece, self.probabilities)
 
 
-def seatings(player: Player, rules: Rules) -> list[tuple[Nodes, int]]:
+def trees_to_walk(player: Player, rules: Rules) -> list[tuple[Nodes, int]]:
     """The roots of each tree that must be walked, and the player's seat there. They are equally likely."""
-    if player.remembers(rules):
+    if player.needs_perfect_recall(rules):
         return [(roots(rules, opener, seat), seat) for opener in (0, 1) for seat in (0, 1)]
     return [(roots(rules, 0), seat) for seat in (0, 1)]
 
@@ -54,7 +54,7 @@ def best_response(
     player: Player, rules: Rules, threads: int | None = None, done: Callable[[int], object] = lambda links: None
 ) -> tuple[float, float]:
     """The win rate of a best response, and its mean points. `done` is told how many links each step had."""
-    trees, threads, total = seatings(player, rules), thread_count(threads, player.thread_safe), 0j
+    trees, threads, total = trees_to_walk(player, rules), thread_count(threads, player.thread_safe), 0j
     for start, seat in trees:
         values = _Walk(player, seat, done).values(start, np.ones(len(start.hands)), threads)
         total += complex(values.sum()) / len(trees)

@@ -11,14 +11,14 @@ import numpy as np
 from cross_env.agents.baselines import Baseline
 from cross_env.agents.player import Player
 from cross_env.engine import NONE, GameArray
-from cross_env.exact.response import Victim, seatings
+from cross_env.exact.response import Victim, trees_to_walk
 from cross_env.exact.tree import MAX_TILES, Nodes, deal_count, roots
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.checks import real_number
 
 DEFAULT_SECONDS = 3600.0
 _MAX_HANDS = 150_000  # that one seat can be dealt. Past this, even listing them is not prompt
-_PATIENCE = 1.5  # seconds for which a sample that is already too large goes on, to say by how much
+_LEAST_SAMPLE_SECONDS = 1.5  # seconds for which a sample that is already too large goes on, to say by how much
 _RANDOM_HANDS = 1000
 
 
@@ -68,7 +68,7 @@ class Budget:
             self._refuse("far more than can be walked")
         _warm_up(rules, player)
         self.began = perf_counter()
-        trees = seatings(player, rules) if player else [(roots(rules, 0), NONE)]
+        trees = trees_to_walk(player, rules) if player else [(roots(rules, 0), NONE)]
         sampled = trees[:2]  # any others mirror these
         for start, seat in sampled:
             self._sample(start, player, seat, len(trees) / len(sampled))
@@ -79,7 +79,7 @@ class Budget:
         rng, working = np.random.default_rng(0), 0
 
         def check(share: float = 1.0) -> None:
-            if perf_counter() - self.began > _PATIENCE:
+            if perf_counter() - self.began > _LEAST_SAMPLE_SECONDS:
                 self._check((perf_counter() - start) / share * weight / self.threads, "at least")
 
         def count(links: int) -> None:

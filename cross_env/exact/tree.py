@@ -4,7 +4,7 @@ Every deal and every order of the boneyard is as likely as any other. So all pai
 equally likely at a node, but for the seats' own choices, and the two ranges can be kept apart until a hand ends.
 
 What a seat should do depends on the public moves and on its hand, but not on when it drew which tile. So histories
-that differ only in that are one entry of a range, unless the seat's player `remembers`.
+that differ only in that are one entry of a range, unless the seat's player `needs_perfect_recall`.
 """
 
 from collections.abc import Callable, Iterator

@@ -9,7 +9,7 @@ from support import PENALTY_GAMES, VARIANTS, halves, positions
 
 import cross_env
 from cross_env import Game, load_agent
-from cross_env.api.loading import open_player
+from cross_env.api.loading import unchecked_player
 
 GAMES = [{"variant": variant} for variant in VARIANTS] + [{"variant": "all_fives", "teams": True}, {"players": 3}]
 GAMES += [{"variant": "all_fives", "spinner": False}, {"variant": "mexican_train", "first_turn": "chain"}]
@@ -50,7 +50,7 @@ def best_moves(game, score):
 
 def moves_made(name, game, times):
     games = game._games.take([0] * times)
-    return Counter(map(game.move_name, open_player(name, seed=1).choose(games, games.rows)))
+    return Counter(map(game.move_name, unchecked_player(name, seed=1).choose(games, games.rows)))
 
 
 @pytest.mark.parametrize("rules", GAMES, ids=str)
@@ -83,7 +83,7 @@ def test_search_takes_the_best_mean_reward_of_heuristic_play_outs(rules):
             trials = view._games.sample(view.seat, 7, 1000)
             total = trials.step(trials.rows, [game.action_id(move)] * 1000)[0].sum(axis=0)
             while len(rows := trials.unfinished()):
-                total += trials.step(rows, open_player(heuristic).choose(trials, rows))[0].sum(axis=0)
+                total += trials.step(rows, unchecked_player(heuristic).choose(trials, rows))[0].sum(axis=0)
             rewards[move] = total[view.seat] / 1000
         searched, simple = (game.move_name(agent.act(view)) for agent in (load_agent("search:1000", 0), heuristic))
         assert rewards[searched] > max(rewards.values()) - 0.1
@@ -102,7 +102,7 @@ def test_hidden_tiles_change_no_move(name, rules):
     for seed, game in enumerate(list(choices(rules, 3))[:25]):
         worlds = [game._games, game.view()._games, game.view().sample(0)._games, game.view().sample(1)._games]
         copies = [world.take([0] * 4) for world in worlds]
-        made = [open_player(name, seed=seed).choose(games, games.rows) for games in copies]
+        made = [unchecked_player(name, seed=seed).choose(games, games.rows) for games in copies]
         assert (np.array(made) == made[0]).all(), game.record()
 
 

@@ -18,7 +18,7 @@ from support import DATA, EXTREME_GAMES, MATCHES, over, play_out
 
 import cross_env
 from cross_env import View
-from cross_env.api.protocol import Responder
+from cross_env.api.protocol import ProtocolServer
 from cross_env.cli import main
 from cross_env.networks.onnx_network import OnnxNetwork
 
@@ -27,7 +27,7 @@ VIEW = View.from_moves(**POSITION)
 
 def answers(requests, agent="expert", seed=0):
     replies = io.BytesIO()
-    Responder(agent, seed).serve(io.BytesIO(as_lines(requests)), replies)
+    ProtocolServer(agent, seed).serve(io.BytesIO(as_lines(requests)), replies)
     return [json.loads(line, parse_constant=pytest.fail) for line in replies.getvalue().splitlines()]
 
 

@@ -6,7 +6,7 @@ from support import dealt, over, play_out, play_some, positions, start
 
 import cross_env
 from cross_env import Game, analyse, load_agent
-from cross_env.api.loading import open_player
+from cross_env.api.loading import unchecked_player
 from cross_env.cli import main
 from cross_env.evaluation.chances import move_chances
 
@@ -85,7 +85,7 @@ def test_hidden_tiles_change_no_judgement():
 @over([{}, {"players": 3}, {"teams": True}, {"variant": "all_fives"}])
 def test_chances_agree_with_hands_played_out_one_by_one(options):
     view = next(game for game in positions(play_some(start(options, 4), 9)) if len(game.legal_moves()) > 1).view()
-    move, chance, error = move_chances(view, open_player(HEURISTIC), 2500, seed=0)[0]
+    move, chance, error = move_chances(view, unchecked_player(HEURISTIC), 2500, seed=0)[0]
     player, shares = load_agent("heuristic", seed=0), []
     for seed in range(200):
         game = view.sample(seed)
@@ -98,15 +98,15 @@ def test_chances_agree_with_hands_played_out_one_by_one(options):
 
 def test_errors_cover_the_true_chance():
     view = dealt("cross", "6-6 5-5 6-3", "1-1 6-1 6-2").view()
-    truth = {move: chance for move, chance, _ in move_chances(view, open_player(HEURISTIC), 20_000, seed=10**6)}
-    trials = [chance for seed in range(200) for chance in move_chances(view, open_player(HEURISTIC), 100, seed)]
+    truth = {move: chance for move, chance, _ in move_chances(view, unchecked_player(HEURISTIC), 20_000, seed=10**6)}
+    trials = [chance for seed in range(200) for chance in move_chances(view, unchecked_player(HEURISTIC), 100, seed)]
     assert 0.92 <= np.mean([abs(chance - truth[move]) <= error for move, chance, error in trials]) <= 0.99
 
 
 def test_picking_the_luckiest_of_equal_moves_invents_no_loss():
     # These five leads differ only in their pips.
     game = dealt("block", "1-1 2-2 3-3 4-4 5-5", "6-0 6-1 6-2 6-3 6-4")
-    truth = {move: chance for move, chance, _ in move_chances(game.view(), open_player(HEURISTIC), 10_000, seed=0)}
+    truth = {move: chance for move, chance, _ in move_chances(game.view(), unchecked_player(HEURISTIC), 10_000, seed=0)}
     game.play(max(truth, key=truth.get))
     analyses = [analyse(game, HEURISTIC, 30, seed, threads=1) for seed in range(200)]
     assert np.mean([analysis.decisions[0].loss for analysis in analyses]) < 0.015

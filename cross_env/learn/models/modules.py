@@ -89,7 +89,7 @@ class ModulePlayer(NetworkPlayer):
 
 
 def checkpoint_player(
-    path: Path, usual: Rules | None, seed: int | None, temperature: float, trust: bool
+    path: Path, default_rules: Rules | None, seed: int | None, temperature: float, trust: bool
 ) -> NetworkPlayer:
     checkpoint = read_checkpoint(path)
     config, name = checkpoint.config, str(path)
@@ -100,8 +100,8 @@ def checkpoint_player(
     if not config.mix.draws:
         return NetworkPlayer(as_network(module, config, name, checkpoint.provenance), seed, temperature)
     weights = MixedWeights(name, _arrays(module), checkpoint.provenance)
-    player = UniversalPlayer(weights.for_rules, usual or config.rules, seed, temperature)
-    player.rules = usual or config.rules
+    player = UniversalPlayer(weights.for_rules, default_rules or config.rules, seed, temperature)
+    player.rules = default_rules or config.rules
     return player
 
 
