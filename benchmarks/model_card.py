@@ -40,7 +40,7 @@ HOUSE_GAMES: list[Game] = [
 ]
 # A hand of these costs many times a hand of the others, so fewer are played.
 _SLOW = {"chicken_foot": 3, "mexican_train": 8}
-_AGENT_CODE = sorted((ROOT / "cross_env" / "agents").glob("*.py"))
+_AGENT_CODE, _SEARCH_CODE = (sorted((ROOT / "cross_env" / part).glob("*.py")) for part in ("agents", "search"))
 
 
 class Card:
@@ -53,7 +53,7 @@ class Card:
         question = {"hands": hands, "seed": self.seed, **options, **game}
         played_by = [weights_path(level, make_rules(**game)) for level in LEVELS]
         searches = agent == "master" or options.get("method") == "search"
-        played_by += [path for path in _AGENT_CODE if searches or path.stem not in ("inference", "master", "search")]
+        played_by += _AGENT_CODE + _SEARCH_CODE if searches else _AGENT_CODE
         key = json.dumps([agent, question]).encode() + b"".join(path.read_bytes() for path in played_by)
         saved = self._folder / f"{hashlib.sha256(key).hexdigest()[:16]}.json"
         if not saved.exists():
