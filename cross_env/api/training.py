@@ -33,13 +33,13 @@ def new_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> 
     if not config.init:
         return config
     network, said = initial_weights(config.init, config.rules).network, merge_settings(table, settings)
+    if not (network.built_in and config.network.built_in):  # a module of one's own may fit any weights
+        return config
     if "network.name" in said and network.built_in != config.network.built_in:
         raise ValueError(
             f"{config.init} holds another network: the weights of the kind {network.name!r} cannot start the kind "
             f"{config.network.name!r}; leave out network, or init"
         )
-    if not (network.built_in and config.network.built_in):
-        return config
     return make_config({f"network.{key}": getattr(network, key) for key in ("name", "width", "rounds")} | said)
 
 
