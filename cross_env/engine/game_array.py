@@ -61,8 +61,7 @@ class GameArray:
         self._hold(rules, new_states(len(states)), np.array(logs))
         self._states.view(_STATE_BYTES)[:] = states
 
-    @property
-    def nbytes(self) -> int:
+    def bytes_held(self) -> int:
         return self._states.nbytes + self._logs.nbytes
 
     def __len__(self) -> int:

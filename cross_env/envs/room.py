@@ -8,7 +8,7 @@ from cross_env.util.checks import whole_number
 
 def game_bytes(encoding: Encoding) -> int:
     """Of one game, with an observation and a mask."""
-    return GameArray(encoding.rules).nbytes + 4 * encoding.size + encoding.rules.num_actions
+    return GameArray(encoding.rules).bytes_held() + 4 * encoding.size + encoding.rules.num_actions
 
 
 def checked_num_envs(num_envs: object, encoding: Encoding) -> int:
