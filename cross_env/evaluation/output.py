@@ -102,7 +102,7 @@ def exploitability_text(result: Exploitability) -> str:
     else:
         lines = [
             results_text("the best response", [result]),
-            f"\nThis is a lower bound on how far {victim} can be exploited.",
+            f"\nThis is a lower bound on how far {victim} can be exploited, by the method {result.method}.",
         ]
     if (found := result.response_win_rate) < result.win_rate:
         lines += [f"It is that of a copy of the agent, since the response that was found won only {found:.1%}."]
