@@ -18,9 +18,9 @@ export default defineConfig([
     files: ["cross_env/play/server/static/*.js", "clients/javascript/example/*.js"],
     languageOptions: { globals: globals.browser },
   },
-  { files: ["clients/javascript/index.js"], languageOptions: { globals: globals["shared-node-browser"] } },
+  { files: ["clients/javascript/src/**/*.js"], languageOptions: { globals: globals["shared-node-browser"] } },
   {
-    files: ["eslint.config.js", "clients/javascript/engine.js", "tests/**/*.js"],
+    files: ["eslint.config.js", "clients/javascript/engine.js", "{tests,benchmarks}/**/*.js"],
     languageOptions: { globals: globals.node },
   },
 ]);

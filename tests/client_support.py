@@ -26,6 +26,20 @@ def replies_of(command, requests, **options):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+def in_node(code, **data):
+    """Run a module that has the client's names, `assert` and `data` to hand, and return the JSON that it prints."""
+    module = f"""
+        import assert from "node:assert/strict";
+        import {{ readFileSync }} from "node:fs";
+        import {{ Game, Match, Opponent }} from "cross-dominoes";
+        const data = {json.dumps(data, default=str)};
+        {code}
+    """
+    done = subprocess.run(["node", "--input-type=module"], input=module, cwd=CLIENT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout or "null")
+
+
 def decisions(options, count):
     """The views of the first `count` turns with a choice, under random play."""
     views = []

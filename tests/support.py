@@ -56,7 +56,7 @@ def random_options(chance, variant, match=False):
     options |= {"match": True} if match else {}
     for name, values in HOUSE_RULES.items():
         more = options | {name: options.get(name, chance.choice(values))}
-        if (chance.random() < 0.5 or name == "target") and accepts(more):
+        if (chance.random() < 0.5 or (name == "target" and variant not in PENALTY_GAMES)) and accepts(more):
             options = more
     return options
 

@@ -27,6 +27,9 @@ async function answer(opponent, line) {
     if (line.length > MAX_LINE_BYTES) throw new Error(`the request is longer than ${MAX_LINE_BYTES} bytes`);
     const request = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(line));
     if (request?.id instanceof Object) throw new Error("id must be text or a number");
+    if (typeof request?.id === "number" && Math.abs(request.id) > Number.MAX_SAFE_INTEGER) {
+      throw new Error("id is past 2^53, where JavaScript rounds numbers; send it as text");
+    }
     id = request?.id;
     for (const name of ["id", "legal_moves"]) delete request?.[name];
     return JSON.stringify({ id, move: await opponent.move(request) });

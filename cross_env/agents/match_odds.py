@@ -24,10 +24,14 @@ class MatchOdds:
             games.step_unchecked(rows, player.choose(games, rows), SKIP_FORCED)
         points = games.points[:, : rules.sides]
         self._mean = max(float(points.mean()), 0.1)
-        self._spread = max(float(np.sqrt(points.var(axis=1, ddof=1).mean())), 0.1)
+        self._slope = _LOGISTIC_SLOPE / max(float(np.sqrt(points.var(axis=1, ddof=1).mean())), 0.1)
         self._target = rules.target or np.inf
         self.hands = float(np.clip(0.7 * self._target / self._mean, 1, rules.suits if rules.plays_every_hub else 30))
         self.scale = self.hands**0.5 * rules.sides / (rules.sides - 1)  # from a gain in chance to a reward
+
+    def to_dict(self) -> dict[str, float]:
+        """What another program needs to turn a value into a chance, as the JavaScript client does."""
+        return {"mean": self._mean, "slope": self._slope, "scale": self.scale}
 
     def chances(self, totals: Array, hands_played: Array) -> Array:
         """(n, sides): each side's chance as a hand begins, from totals (n, players) and the hands so far (n,)."""
@@ -38,7 +42,7 @@ class MatchOdds:
         else:  # the square root of the hands that a side still needs has about the same spread at any distance
             reply = self._mean if rules.match_ends == "after_hand" else 0  # the others have the rest of that hand
             leads = -2 * np.sqrt(self._mean * (np.maximum(self._target - totals, 0) + reply))
-        odds = np.exp(_LOGISTIC_SLOPE / self._spread * (leads - leads.max(axis=1, keepdims=True)))
+        odds = np.exp(self._slope * (leads - leads.max(axis=1, keepdims=True)))
         return odds / odds.sum(axis=1, keepdims=True)
 
     def rewards(self, games: GameArray, rows: Array) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.rules.variants import VARIANTS
+from cross_env.rules.variants import GAME_NAMES
 from cross_env.util.checks import MAX_SEED, whole_number
 
 Commands = Any  # argparse's class for subcommands is private
@@ -18,7 +18,7 @@ AGENT_HELP = (
 
 def add_rule_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("game and house rules")
-    group.add_argument("--variant", metavar="NAME", help=", ".join(VARIANTS))
+    group.add_argument("--variant", metavar="NAME", help=", ".join(GAME_NAMES))
     group.add_argument("--players", metavar="N", help="number of seats")
     group.add_argument("--match", action="store_true", default=None, help="whole matches instead of single hands")
     for name, rule in HOUSE_RULES.items():

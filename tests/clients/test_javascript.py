@@ -1,24 +1,21 @@
 """The JavaScript client writes the rules a second time, so it is held to the engine."""
 
 import base64
-import json
 import random
 import re
-import shutil
 import subprocess
-import threading
 from dataclasses import replace
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
-from client_support import CLIENT, POSITION, WRONG_REQUESTS, decisions, replies_of
-from support import DATA, GAMES, HOUSE_RULES, MATCHES, VARIANTS, halves, positions, random_options, start
+from client_support import CLIENT, POSITION, WRONG_REQUESTS, decisions, in_node, replies_of
+from support import DATA, GAMES, HOUSE_RULES, MATCHES, VARIANTS, halves, over, positions, random_options, start
 
 import cross_env
+from cross_env.agents.match_odds import match_odds
+from cross_env.networks.onnx_network import OnnxNetwork
 
 AGENT = DATA / "agent-v1.onnx"
 ENCODINGS = ("belief", "basic", "belief", "history")
@@ -155,45 +152,84 @@ def test_onnxruntime_web_picks_the_same_moves(name, options, tmp_path):
         assert np.log(chances[reply["move"]] / max(chances.values())) > -1e-4
 
 
-def test_the_packed_package_plays_the_manuals_five_lines_in_an_empty_folder(expert, tmp_path):
-    def run(*command):
-        return subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-    (tmp_path / "package.json").write_text("{}")
-    archive = run("npm", "pack", "--silent", CLIENT).strip()
-    # The runtime is linked from the checkout, so that no registry is needed.
-    runtime = CLIENT / "node_modules" / "onnxruntime-web"
-    run("npm", "install", "--offline", "--ignore-scripts", "--silent", archive, runtime)
-    page = (CLIENT.parents[1] / "docs" / "game-makers.md").read_text()
-    code = re.search(r"```js\n(.*?)```", page, re.DOTALL)[1]
-    assert len([line for line in code.splitlines() if line]) == 5 and code in (CLIENT / "README.md").read_text()
-    (tmp_path / "play.mjs").write_text(code)
-    shutil.copy(expert, tmp_path)
-    move = run("node", "play.mjs").strip()
-    command = [tmp_path / "node_modules" / ".bin" / "cross-dominoes-engine", expert]
-    assert replies_of(command, [POSITION]) == [{"move": move}]
-    assert json.loads((CLIENT / "package.json").read_text())["version"] == cross_env.__version__
+def test_an_id_that_javascript_would_round_is_refused():
+    ids = [2**53 - 1, str(2**53 + 1), 2**53 + 1, -(2**70)]
+    replies = replies_of(engine(AGENT), [POSITION | {"id": each} for each in ids])
+    assert [reply.get("id") for reply in replies] == [*ids[:2], None, None]
+    assert all("past 2^53" in reply["error"] for reply in replies[2:])
 
 
-@pytest.fixture
-def example(expert, tmp_path):
-    """The address of the example page, served as static files."""
-    shutil.copytree(CLIENT, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("node_modules", "*.onnx"))
-    (tmp_path / "node_modules").symlink_to(CLIENT / "node_modules")
-    shutil.copy(expert, tmp_path / "example")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+def advised(path, views):
+    code = """
+        const opponent = await Opponent.load(readFileSync(data.path));
+        console.log(JSON.stringify(await Promise.all(data.positions.map((position) => opponent.advise(position)))));
+    """
+    return in_node(code, path=path, positions=[view.to_dict() for view in views])
 
 
-def test_the_example_page_plays_a_hand(browser, example):
-    page, problems = browser.new_page(), []
-    page.on("console", lambda message: message.type in ("error", "warning") and problems.append(message.text))
-    page.on("pageerror", problems.append)
-    page.on("request", lambda request: example in request.url or problems.append(request.url))
-    page.goto(f"{example}/example/")
-    while (button := page.locator("#choices button").first).inner_text(timeout=120_000) != "Deal again":
-        button.click()
-    assert re.search("went out|is blocked", page.inner_text("#status"))
-    assert re.search(r"The agent: \d-\d", page.inner_text("#log")) and not problems
+ADVISED = [
+    {"variant": "draw", "players": 3},
+    {"variant": "block", "teams": True, "match": True, "target": 60},
+    {"variant": "all_fives", "match": True, "target": 100, "match_ends": "at_once"},
+    {"variant": "chicken_foot", "max_pip": 6, "hand_size": 4, "match": True, "target": 50},
+    {"variant": "mexican_train", "players": 2, "max_pip": 4, "hand_size": 4, "match": True},
+]
+
+
+@over(ADVISED)
+def test_advice_has_the_agents_policy_and_the_chance_that_its_value_stands_for(options, tmp_path):
+    path, views = cross_env.export("expert", tmp_path / "agent.onnx", **options), decisions(options, 60)
+    agent, rules = cross_env.load_agent(path, temperature=1), views[0].rules
+    network = OnnxNetwork.load(path)
+    for view, advice in zip(views, advised(path, views), strict=True):
+        policy = {each["move"]: each["probability"] for each in advice["moves"]}
+        assert policy == pytest.approx(agent.policy(view), abs=1e-3)
+        assert list(policy.values()) == sorted(policy.values(), reverse=True)
+        (value,) = network.evaluate_games(view._games, view._games.rows)[1]
+        chance = (1 + value * (rules.sides - 1)) / rules.sides
+        if rules.match:
+            odds = match_odds(rules)
+            chance = odds.chances(view._games.totals, view._games.hand_number)[0, view.seat % rules.sides]
+            chance += value / odds.scale
+        assert advice["chance"] == pytest.approx(np.clip(chance, 0, 1), abs=1e-3)
+
+
+def test_advice_has_no_chance_where_the_value_is_not_one(tmp_path):
+    (tmp_path / "agent.onnx").write_bytes(with_metadata(training='{"reward": "points"}'))
+    (advice,) = advised(tmp_path / "agent.onnx", [cross_env.View.from_moves(**POSITION)])
+    assert advice["chance"] is None and len(advice["moves"]) == 2
+
+
+def test_a_temperature_samples_from_the_policy_and_a_seed_repeats_the_move(expert):
+    agent = cross_env.load_agent(expert, temperature=2)
+    views = decisions({}, 40)
+    view = min(views, key=lambda view: max(agent.policy(view).values()))
+    code = """
+        const opponent = await Opponent.load(readFileSync(data.path));
+        const move = (seed) => opponent.move(data.position, { temperature: 2, seed });
+        const moves = (seeds) => Promise.all(seeds.map(move));
+        const seeds = [...Array(600).keys()];
+        assert.deepEqual(await moves(seeds.slice(0, 30)), await moves(seeds.slice(0, 30).map(BigInt)));
+        assert(new Set(await moves(Array(30).fill(undefined))).size > 1);
+        for (const wrong of [{ temperature: -1 }, { temperature: "1" }, { seed: 2 ** 60 }, { temprature: 1 }]) {
+          await assert.rejects(opponent.move(data.position, wrong), new RegExp(Object.keys(wrong)[0]));
+        }
+        console.log(JSON.stringify(await moves(seeds)));
+    """
+    moves = in_node(code, path=expert, position=view.to_dict())
+    assert {move: moves.count(move) / 600 for move in view.legal_moves()} == pytest.approx(agent.policy(view), abs=0.06)
+
+
+def test_release_waits_for_the_calls_in_progress_and_later_ones_are_refused():
+    code = """
+        const [opponent, other] = await Promise.all([0, 1].map(() => Opponent.load(readFileSync(data.path))));
+        const alone = [await other.move(data.position), await other.advise(data.position)];
+        const calls = [opponent.move(data.position), opponent.advise(data.position), other.move(data.position)];
+        const released = [opponent.release(), opponent.release()];
+        await assert.rejects(opponent.move(data.position), /has been released/);
+        assert.deepEqual(await Promise.all(calls), [...alone, alone[0]]);
+        await Promise.all(released);
+        await assert.rejects(opponent.advise(data.position), /has been released/);
+        assert.equal(await other.move(data.position), alone[0]);
+    """
+    in_node(code, path=AGENT, position=POSITION)

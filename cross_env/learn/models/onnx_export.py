@@ -12,6 +12,7 @@ import onnx
 import torch
 
 from cross_env.agents.baselines import Baseline
+from cross_env.agents.match_odds import match_odds
 from cross_env.agents.universal_player import UniversalNetwork
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, GameArray
 from cross_env.learn.models.sharing import shareable_config
@@ -27,15 +28,15 @@ _OPSET = 18
 
 def to_onnx(network: Network) -> bytes:
     if isinstance(network, OnnxNetwork):
-        return _for_sharing(onnx.load_from_string(network.model))
+        return _for_sharing(onnx.load_from_string(network.model), network)
     observations, masks = _some_positions(network)
     if isinstance(network, UniversalNetwork):
-        model, network = onnx.load_from_string(network.model), _in_torch(network)
+        model, reference = onnx.load_from_string(network.model), _in_torch(network)
     else:
         assert isinstance(network, TorchNetwork)
-        model = _by_torchs_exporter(network, observations, masks)
-    content = _for_sharing(model)
-    _verify(network, content, observations, masks)
+        model, reference = _by_torchs_exporter(network, observations, masks), network
+    content = _for_sharing(model, network)
+    _verify(reference, content, observations, masks)
     return content
 
 
@@ -101,10 +102,13 @@ def _verify(network: Network, content: bytes, observations: Array, masks: Array)
                 raise ValueError(f"the export of {network.name} scores moves differently from the torch policy")
 
 
-def _for_sharing(model: onnx.ModelProto) -> bytes:
-    (entry,) = (entry for entry in model.metadata_props if entry.key == "training")
-    if isinstance(config := (training := json.loads(entry.value)).get("config"), dict):
-        entry.value = json.dumps(training | {"config": shareable_config(config)})
+def _for_sharing(model: onnx.ModelProto, network: Network) -> bytes:
+    metadata = {entry.key: entry.value for entry in model.metadata_props}
+    if isinstance(config := (training := json.loads(metadata["training"])).get("config"), dict):
+        metadata["training"] = json.dumps(training | {"config": shareable_config(config)})
+    if network.reward == "match":
+        metadata["match_odds"] = json.dumps(match_odds(network.rules).to_dict())
+    onnx.helper.set_model_props(model, metadata)
     _erase_notes(model.graph)
     return model.SerializeToString()
 

@@ -1,0 +1,110 @@
+// One checked hand, hidden tiles included.
+
+import { check, quote, wholeNumber } from "../checks.js";
+import { Episode } from "../engine/dealing.js";
+import { legalMoves } from "../engine/legal.js";
+import { applyMove } from "../engine/moves.js";
+import { readSeed } from "../engine/rng.js";
+import { State } from "../engine/state.js";
+import { handNames, moveNames, readMove, tileName } from "../rules/notation.js";
+import { readRules, rulesOfHand } from "../rules/variants.js";
+import { makeRecord } from "./record-format.js";
+
+/** @import * as Public from "../../index.d.ts" */
+
+/** @param {Public.Options} options */
+function deal(options) {
+  const rules = readRules(options, ["seed"]);
+  check(!rules.match, "a Game is one hand; use Match for a match");
+  return new Episode(rules, readSeed(options.seed)).current;
+}
+
+/** @implements {Public.Game} */
+export class Game {
+  #state;
+
+  /** @param {Public.Options | State} options */
+  constructor(options = {}) {
+    this.#state = options instanceof State ? options : deal(options);
+  }
+
+  get rules() {
+    return this.#state.rules.keywords;
+  }
+
+  get turn() {
+    return this.#state.turn;
+  }
+
+  get over() {
+    return this.#state.result !== undefined;
+  }
+
+  get blocked() {
+    return this.#state.result?.blocked ?? false;
+  }
+
+  get winners() {
+    return [...(this.#state.result?.winners ?? [])];
+  }
+
+  get points() {
+    return [...this.#state.points];
+  }
+
+  get hands() {
+    return this.#state.hands.map(handNames);
+  }
+
+  get boneyardSize() {
+    return this.#state.rules.boneyardSize - this.#state.draws;
+  }
+
+  get ends() {
+    return this.#state.ends.map((end) => end.suit);
+  }
+
+  get table() {
+    return [...this.#state.table].map(tileName);
+  }
+
+  get history() {
+    return this.#state.log.map(({ seat, name, end }) => ({ seat, move: name, end: end ?? null }));
+  }
+
+  legalMoves() {
+    return moveNames(legalMoves(this.#state));
+  }
+
+  /** @param {Public.Tile} move */
+  play(move) {
+    check(!this.over, `${quote(move)} cannot be played: the hand is over`);
+    const legal = legalMoves(this.#state);
+    const meant = readMove(this.#state.rules, legal, move);
+    check(meant, `${quote(move)} is not legal for seat ${this.turn}; legal moves: ${moveNames(legal).join(", ")}`);
+    applyMove(this.#state, meant);
+  }
+
+  position(seat = this.turn) {
+    const { rules, deal: dealt, log, totals, handNumber, chaining, turn } = this.#state;
+    wholeNumber("seat", seat, 0, rules.players - 1);
+    const draws = (/** @type {number} */ holder) =>
+      log.flatMap(({ seat: mover, drawn }) => (mover === holder && drawn !== undefined ? [tileName(drawn)] : []));
+    const ownDraws = draws(seat);
+    return {
+      ...rules.keywords,
+      seat,
+      leader: log[0]?.seat ?? turn,
+      hand: handNames(dealt.hands[seat]),
+      moves: log.map((move) => (move.seat === seat && move.name === "draw" ? `draw ${ownDraws.shift()}` : move.name)),
+      ...(rules.match && { totals: [...totals], hand_number: handNumber }),
+      ...(chaining && turn !== seat && { turn }),
+      // The hands of a finished game lie face up, to be scored.
+      ...(this.over && { revealed: dealt.hands.map((hand, holder) => [...handNames(hand), ...draws(holder)]) }),
+    };
+  }
+
+  record() {
+    return makeRecord(rulesOfHand(this.#state.rules, this.#state.handNumber), [this.#state]);
+  }
+}
