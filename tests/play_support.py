@@ -4,11 +4,13 @@ import os
 import random
 import re
 import shutil
+import ssl
 import subprocess
 import sys
 import threading
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 
 import httpx
 import pytest
@@ -17,6 +19,7 @@ import cross_env
 
 CROSS = {"variant": "cross"}
 SEED = 5
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # or each client would load the certificates
 
 
 def random_positions(seed, **options):
@@ -104,19 +107,20 @@ class Player:
     def leave(self):
         self.client.delete("seat", headers=self.headers).raise_for_status()
 
-    def move(self):
-        state = self.wait()
+    def move(self, state=None):
+        """The first legal one, in a `state` that has just been fetched or else in the next that has any."""
+        state = state or self.wait()
         return self.post("move", version=state["version"], move=state["moves"][0]["move"]).raise_for_status().json()
 
     def finish_hand(self):
         while not (state := self.wait())["result"]:
             assert not state["failure"]
-            self.move()
+            self.move(state)
         return self.state
 
 
 def connect(address):
-    return httpx.Client(base_url=f"{address}api/", trust_env=False, timeout=60)
+    return httpx.Client(base_url=f"{address}api/", trust_env=False, timeout=60, verify=_NO_TLS)
 
 
 def sit(client, rules, *opponents, **fields):
@@ -137,9 +141,19 @@ def sit_with_friend(client, rules):
 
 def play_out(players):
     """The first player's state at the end of the hand."""
-    while not (state := players[0].state)["result"]:
-        players[state["turn"]].move()
-    return state
+    state = players[0].state
+    while not state["result"]:
+        state = players[state["turn"]].move()
+    return players[0].state
+
+
+def hint_on_few_deals(monkeypatch, agent=None):
+    """For tests to which a hint's precision is nothing."""
+    from cross_env.api.advice import explained_advice
+
+    monkeypatch.setattr(
+        "cross_env.play.server.routes.explained_advice", partial(explained_advice, agent=agent, deals=16)
+    )
 
 
 def refused(response, status, cause):

@@ -7,7 +7,6 @@ import shutil
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from unittest.mock import ANY
 
 import pytest
 from play_support import (
@@ -15,6 +14,7 @@ from play_support import (
     SEED,
     Player,
     connect,
+    hint_on_few_deals,
     play_out,
     random_positions,
     refused,
@@ -69,7 +69,8 @@ def tiles_named(data, key=None):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_no_response_holds_a_hidden_tile(client, variant):
+def test_no_response_holds_a_hidden_tile(client, variant, monkeypatch):
+    hint_on_few_deals(monkeypatch)
     rules = {"variant": variant, "players": 2, **({"max_pip": 6, "hand_size": 7} if "_" in variant else {})}
     players, game, chance = sit_with_friend(client, rules), cross_env.Game(**rules, seed=SEED), random.Random(0)
 
@@ -81,9 +82,10 @@ def test_no_response_holds_a_hidden_tile(client, variant):
     while not game.over:
         seat, move = game.turn, chance.choice(game.legal_moves())
         for other, player in enumerate(players):
-            assert check(other, player.get()) >= set(map(tile_of, game.hands[other]))
+            answer = player.get()
+            assert check(other, answer) >= set(map(tile_of, game.hands[other]))
             assert player.get("/record").status_code == 409
-        version = players[seat].state["version"]
+        version = answer.json()["version"]
         check(seat, players[seat].post("move", version=version, move="nonsense"))
         check(1 - seat, players[1 - seat].post("move", version=version, move="draw"))
         if len(game.history) == 5:
@@ -233,9 +235,9 @@ def test_other_sites_cannot_use_a_private_server(client):
     assert "default-src 'self'" in client.get(client.base_url.join("/")).headers["Content-Security-Policy"]
 
 
-def test_a_record_saved_on_windows_is_reviewed_move_by_move(client):
+def test_a_record_as_large_as_a_long_matchs_and_saved_on_windows_is_reviewed_move_by_move(client):
     positions = random_positions(0, variant="all_fives")
-    content = json.dumps(positions[-1].record(), indent=1).replace("\n", "\r\n").encode("utf-16")
+    content = json.dumps(positions[-1].record(), indent=1).replace("\n", "\r\n").ljust(300_000).encode("utf-16")
     review = client.post("review", content=content, headers={"Content-Type": "application/json"}).json()
     shown = [[seat["size"] for seat in position["seats"]] for position in review["positions"]]
     assert shown == [game.hand_sizes for game in positions]
@@ -254,34 +256,13 @@ def test_one_tables_thinking_stalls_nobody(client):
     assert stalled.finish_hand()["finished"]
 
 
-def test_a_slow_hint_stalls_nobody_and_is_not_worked_on_twice(client, monkeypatch):
-    started, may_finish = threading.Event(), threading.Event()
-
-    def slow_hint(view):
-        started.set()
-        may_finish.wait(60)
-        return [], "slowly"
-
-    monkeypatch.setattr("cross_env.play.server.routes.explained_advice", slow_hint)
-    player = sit(client, CROSS, "Random")
-    version = player.wait()["version"]
-    with ThreadPoolExecutor(1) as pool:
-        first = pool.submit(player.post, "hint", version=version)
-        try:
-            assert started.wait(60)
-            refused(player.post("hint", version=version), 429, "still working")
-            assert sit(client, CROSS, "Random").finish_hand()["finished"] and not first.done()
-        finally:
-            may_finish.set()
-    assert first.result().status_code == 200
-
-
 def test_an_exported_agent_is_offered_for_its_own_rules_and_its_path_is_kept_private(tmp_path):
     (tmp_path / "first").mkdir()
     path = shutil.copy(DATA / "agent-v1.onnx", tmp_path / "first" / "agent.onnx")
     with serving(str(path)) as address, connect(address) as client:
-        offered = client.post("opponents", json={"variant": "block"})
-        assert offered.json()[-1] == {"title": "First", "about": ANY, "plays": False, "rules": {**CROSS, "players": 2}}
+        offered = client.post("setup", json={"variant": "block"})
+        own = offered.json()["opponents"][-1]
+        assert (own["title"], own["plays"], own["rules"]) == ("First", False, {**CROSS, "players": 2})
         misfit = client.post("tables", json={"rules": {"variant": "block"}, "opponents": ["First"]})
         refused(misfit, 400, "First does not play block")
         assert tmp_path.name not in offered.text + misfit.text
@@ -296,7 +277,7 @@ def test_a_broken_agent_stops_its_own_table_and_shows_no_tile(client, caplog):
     assert "is not legal" in caplog.text
 
 
-def test_hints_take_turns_and_too_many_are_refused(client, monkeypatch):
+def test_slow_hints_take_turns_and_stall_nobody_and_too_many_are_refused(client, monkeypatch):
     running, may_finish = [], threading.Event()
 
     def slow_hint(view):
@@ -307,11 +288,19 @@ def test_hints_take_turns_and_too_many_are_refused(client, monkeypatch):
     monkeypatch.setattr("cross_env.play.server.routes.explained_advice", slow_hint)
     players = [sit(client, CROSS, "Random") for _ in range(limits.MAX_LONG_JOBS + 1)]
     with ThreadPoolExecutor(len(players)) as pool:
-        asked = [pool.submit(player.post, "hint", version=player.wait()["version"]) for player in players]
+
+        def ask(player):
+            return pool.submit(player.post, "hint", version=player.wait()["version"])
+
         try:
+            asked = [ask(players[0])]
+            until(lambda: running)
+            refused(ask(players[0]).result(), 429, "still working")  # one at a time for each table
+            asked += map(ask, players[1:])
             refused(next(as_completed(asked, 60)).result(), 429, "still working")
             until(lambda: len(running) >= limits.LONG_JOBS_AT_ONCE)
-            assert len(running) == limits.LONG_JOBS_AT_ONCE
+            assert sit(client, CROSS, "Random").finish_hand()["finished"]
+            assert len(running) == limits.LONG_JOBS_AT_ONCE and not asked[0].done()
         finally:
             may_finish.set()
     assert sorted(answer.result().status_code for answer in asked) == [200] * limits.MAX_LONG_JOBS + [429]
@@ -326,11 +315,6 @@ def test_a_finished_hand_is_reviewed_by_name_while_the_next_is_open(client):
     review = player.get("/review").json()
     assert (review["names"], review["viewer"]) == (["You", "Greedy"], 0) and review["positions"][-1]["result"] == result
     refused(player.get("/review?hand=1"), 400, "holds 1 hand")
-
-
-def test_a_record_as_large_as_a_long_matchs_is_reviewed(client):
-    content = json.dumps(cross_env.Game(seed=0).record()) + " " * 300_000
-    assert client.post("review", content=content, headers={"Content-Type": "application/json"}).status_code == 200
 
 
 def test_serve_names_the_cause_of_a_mistake(client, capsys, tmp_path):
