@@ -40,5 +40,8 @@ def explained_advice(
         deals = advice_deals(len(view.legal_moves()), sum(view.hand_sizes) + view.boneyard_size, adviser.name)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     prize = "match" if view.rules.match else "hand"
-    method = f"Chances of winning the {prize}, from {deals:,} likely deals played out by {adviser.name} in every seat."
+    method = (
+        f"Chances of winning the {prize}, from {deals:,} likely deals played out by {adviser.name} in every seat. "
+        "A tie counts as a share of the win: half, between two sides."
+    )
     return Advice(move_chances(view, adviser, deals, seed), method)

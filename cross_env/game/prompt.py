@@ -16,7 +16,8 @@ def write_prompt(scene: Scene, history: Sequence[Turn], legal: Sequence[str]) ->
     """The rules come first, so that a model's server can cache what all positions share."""
     names = [words.YOU if seat == scene.viewer else f"Seat {seat}" for seat in range(scene.rules.players)]
     position = [*_seats(scene, names), *_table(scene, names, history), *_hands(scene, names)]
-    return "\n\n".join([_rules(scene.rules), "\n".join(filter(None, position)), _request(scene, names, legal)])
+    rules = _rules(scene.rules, scene.hand_number)
+    return "\n\n".join([rules, "\n".join(filter(None, position)), _request(scene, names, legal)])
 
 
 def longest_prompt(rules: Rules) -> int:
@@ -25,13 +26,13 @@ def longest_prompt(rules: Rules) -> int:
 
 
 @lru_cache(maxsize=256)
-def _rules(rules: Rules) -> str:
+def _rules(rules: Rules, hand_number: int = 0) -> str:
     teams = ", in two teams" if rules.teams else ""
     ends = "@2 is seat 2's train and @m the Mexican one" if rules.trains else "@1 is end 1"
     return "\n".join(
         [
             f"You are playing dominoes: {VARIANTS[rules.variant].title} for {rules.players} players{teams}.",
-            *(f"{heading}: {paragraph}" for heading, paragraph in how_to_play(rules)),
+            *(f"{heading}: {paragraph}" for heading, paragraph in how_to_play(rules, hand_number)),
             "The move a-b lays that tile with a against an end, and leaves b open."
             + (f" A move names its end: {ends}." if rules.named_ends else ""),
         ]

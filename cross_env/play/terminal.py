@@ -44,7 +44,7 @@ def _play_hand(game: Game, agents: Sequence[Player | None], names: words.Names) 
             _take_turn(game, names)
         else:
             game.play(int(agent.choose(game._games, game._games.rows)[0]))
-        _, sentence = narrate(game.view(agents.index(None)), names)[-1]
+        _, sentence = narrate(game.view(agents.index(None)), lambda _: names)[-1]
         print(f"{sentence}.")
 
 
@@ -103,6 +103,6 @@ def _show_hint(view: View, names: words.Names) -> None:
         print(f"{view.legal_moves().index(move) + 1:>3}) {move:<8} wins {chance:4.0%} +/- {error:.0%}")
     print(method)
     for seat in range(view.players):
-        for tiles, suits, doubles in ruled_out(view, seat) if seat != view.seat else ():
+        for _, suits, doubles, holders in ruled_out(view, seat) if seat != view.seat else ():
             lacking = words.listed([*suits, *(f"{suit}-{suit}" for suit in doubles)], "or")
-            print(f"{names[seat]}: no {lacking} among {words.counted(tiles, 'tile')}.")
+            print(f"{names[seat]}: {holders.lower()} {lacking}.")

@@ -1,5 +1,7 @@
 """How to play, for a newcomer. The words are made from the rules in force, and never from a game's name."""
 
+from dataclasses import replace
+
 from cross_env.render import words
 from cross_env.rules.house_rules import HOUSE_RULES
 from cross_env.rules.variants import Rules
@@ -33,11 +35,11 @@ def summary(rules: Rules) -> str:
     return f"{shape}{scoring.get(rules.scoring, '')} {_DRAWING[_draw_rule(rules)]}"
 
 
-def how_to_play(rules: Rules) -> list[tuple[str, str]]:
-    """Headings, each with its paragraph."""
+def how_to_play(rules: Rules, hand_number: int = 0) -> list[tuple[str, str]]:
+    """Headings, each with its paragraph. The first tile is that of one hand of a match, counted from 0."""
     sections = {
         "The aim": _aim(rules),
-        "The first tile": _opening(rules),
+        "The first tile": _opening(rules, hand_number),
         "Your turn": _turn(rules),
         "Doubles": _doubles(rules),
         "When nothing fits": _drawing(rules),
@@ -70,9 +72,10 @@ def _aim(rules: Rules) -> list[str]:
     ]
 
 
-def _opening(rules: Rules) -> list[str]:
-    every_hub = rules.plays_every_hub and rules.hub is not None
-    later = "Each later hand takes the next double down." if every_hub else ""
+def _opening(rules: Rules, hand_number: int) -> list[str]:
+    this_hand = rules.of_hand(hand_number)
+    rules = replace(rules, opening=this_hand.opening, hub=this_hand.hub)
+    later = "Each later hand takes the next double down." if rules.plays_every_hub and rules.hub else ""
     if rules.trains:
         return [f"{words.opener(rules)} is the hub, and lies on the table from the start.", later]
     hub = f"It is the hub, and its {_NUMBERS[rules.hub_sides]} sides are filled first." if rules.hub_sides else ""

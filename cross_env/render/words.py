@@ -6,6 +6,7 @@ from cross_env.render.scene import Scene
 from cross_env.rules.variants import VARIANTS, Rules
 
 YOU = "You"
+_MOST_NAMED = 3
 _OPENERS = {
     "any_tile": "any tile",
     "any_double": "any double",
@@ -67,7 +68,18 @@ def standing(scene: Scene, seat: int) -> str:
 
 
 def running_total(scene: Scene, seat: int) -> int:
-    return scene.totals[seat] + (0 if scene.over else scene.points[seat])
+    """Of the seat's side. Partners' points are pooled only when the hand ends."""
+    sides = scene.rules.sides
+    return scene.totals[seat] + (0 if scene.over else sum(scene.points[seat % sides :: sides]))
+
+
+def side_names(rules: Rules, names: Names) -> list[str]:
+    """Each team or lone player, by its first seat."""
+    if not rules.teams:
+        return list(names)
+    if YOU not in names:
+        return [f"{names[side]}'s team" for side in range(2)]
+    return ["Your team" if YOU in names[side::2] else "The other team" for side in range(2)]
 
 
 def _do(names: Names, seats: Sequence[int], verb: str) -> str:
@@ -75,6 +87,14 @@ def _do(names: Names, seats: Sequence[int], verb: str) -> str:
     who = sorted((names[seat] for seat in seats), key=lambda name: name != YOU)
     singular = len(who) == 1 and who != [YOU]
     return f"{listed(who)} {verb}" + (("es" if verb in ("go", "pass", "reach") else "s") if singular else "")
+
+
+def _sides_do(scene: Scene, names: Names, seats: Sequence[int], verb: str) -> str:
+    """As `_do`, but partners act as their team: `Your team wins`."""
+    sides = sorted({seat % scene.rules.sides for seat in seats})
+    if scene.rules.teams and len(sides) > 1:
+        return f"Both teams {verb}"
+    return _do(side_names(scene.rules, names), sides, verb)
 
 
 def describe_move(scene: Scene, names: Names, seat: int, move: str, drawn: str | None = None) -> str:
@@ -139,15 +159,15 @@ def _is_tie(scene: Scene, seats: Sequence[int]) -> bool:
 def outcome(scene: Scene, names: Names) -> str:
     """Who won a finished hand or, if that ended it, the match."""
     winners, what = (scene.match_winners, "match") if scene.match_winners else (scene.winners, "hand")
-    return f"{_do(names, winners, 'tie' if _is_tie(scene, winners) else 'win')} the {what}"
+    return f"{_sides_do(scene, names, winners, 'tie' if _is_tie(scene, winners) else 'win')} the {what}"
 
 
 def explain_score(scene: Scene, names: Names) -> list[str]:
     """How the points of a finished hand come about, one step to a sentence."""
     rules, best = scene.rules, scene.lightest
     if not best:
-        side = range(scene.turn % rules.sides, rules.players, rules.sides)
-        return [f"{_do(names, side, 'reach')} {rules.target} in mid-hand, so the pips left score nothing."]
+        reach = _sides_do(scene, names, [scene.turn], "reach")
+        return [f"{reach} {rules.target} in mid-hand, so the pips left score nothing."]
     lines = [_ending(scene, names)]
     if rules.scoring == "penalty":
         lines.append("The pips left in each hand count against it, so low is good.")
@@ -158,7 +178,7 @@ def explain_score(scene: Scene, names: Names) -> list[str]:
     else:
         lines += _bonus(scene, names)
     if rules.scoring == "fives" and scene.winners != best:
-        lines.append(f"{_do(names, scene.winners, 'end')} with the most points: {max(scene.points)}.")
+        lines.append(f"{_sides_do(scene, names, scene.winners, 'end')} with the most points: {max(scene.points)}.")
     return lines
 
 
@@ -173,17 +193,19 @@ def _ending(scene: Scene, names: Names) -> str:
         holders = [seat for seat, pips in enumerate(scene.pips) if pips == min(scene.pips)]
         return f"Nobody can lay a tile. {_do(names, holders, 'hold')} the lightest hand: {min(scene.pips)}."
     fewest = _side_pips(scene, scene.lightest[0])
-    return f"Nobody can lay a tile. {_do(names, scene.lightest, 'hold')} the fewest pips: {fewest}."
+    return f"Nobody can lay a tile. {_sides_do(scene, names, scene.lightest, 'hold')} the fewest pips: {fewest}."
 
 
 def _bonus(scene: Scene, names: Names) -> list[str]:
     best, bonus = scene.lightest, scene.bonus
     own, points = _side_pips(scene, best[0]), scene.points[best[0]]
     others = sum(scene.pips) - own
-    left = f"The other {'hand holds' if scene.rules.players == 2 else 'hands hold'} {counted(others, 'pip')}"
+    rest = [seat for seat in range(scene.rules.players) if seat not in best]
+    holders = _sides_do(scene, names, rest, "hold") if len(rest) <= _MOST_NAMED else "The remaining hands hold"
+    left = f"{holders} {counted(others, 'pip')}"
     if scene.rules.scoring == "fives":
         left += "" if bonus == others else f", rounded to {bonus}"
         working = f"{points - bonus} in play + {bonus} = "
     else:
         working = "" if bonus == others else f"{others} {'+' if bonus > others else '-'} {own} = "
-    return [f"{left}.", f"{_do(names, best, 'score')} {working}{counted(points, 'point')}."]
+    return [f"{left}.", f"{_sides_do(scene, names, best, 'score')} {working}{counted(points, 'point')}."]

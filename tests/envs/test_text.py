@@ -71,7 +71,7 @@ def test_a_masked_sample_is_legal_from_any_seat_and_in_a_copy():
 
 def test_a_hand_won_before_the_learner_is_asked_takes_any_reply():
     env = gymnasium.make(ID, variant="block", teams=True, hand_size=1, observation="text", illegal_move="lose")
-    prompt, _ = next(seen for seed in range(100) if "You and" in (seen := env.reset(seed=seed))[0])
+    prompt, _ = next(seen for seed in range(100) if "Your team wins" in (seen := env.reset(seed=seed))[0])
     assert "The hand is over" in prompt
     assert env.step("Well played.")[1:3] == (1, True)
 

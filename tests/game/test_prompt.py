@@ -54,7 +54,8 @@ def test_a_prompt_holds_the_rules_and_the_position_and_fits_its_space(options):
         view = played.view(number % played.rules.players)
         prompt = view.prompt()
         assert prompt in space
-        assert all(paragraph in prompt for _, paragraph in how_to_play(view.rules))
+        hand_number = len(played.games) - 1 if view.rules.match else 0
+        assert all(paragraph in prompt for _, paragraph in how_to_play(view.rules, hand_number))
         told = Reader.read(prompt)
         assert (told.hand, told.legal, told.ends) == (view.hand, view.legal_moves(), view.ends)
         assert [move.split()[0] for move in told.moves] == [turn.move for turn in view.history]

@@ -1,5 +1,6 @@
 """The page, played in headless Chromium."""
 
+import json
 import re
 import socket
 import subprocess
@@ -8,7 +9,42 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from play_support import SEED, Player, connect, join, play_out, program, random_positions, serving, tile_of, until
+from browser_support import (
+    CHOICE,
+    MOVES,
+    accept,
+    boxes,
+    button,
+    choose,
+    click,
+    deal,
+    download,
+    focused_tile,
+    is_over,
+    overlap,
+    play_out_together,
+    play_until,
+    reload,
+    seat_of,
+    slow_click,
+    take_turn,
+    tap,
+    tile_with_choices,
+    tiles_in,
+)
+from play_support import (
+    SEED,
+    connect,
+    hint_on_few_deals,
+    join,
+    program,
+    random_positions,
+    serving,
+    sit,
+    sit_with_friend,
+    tile_of,
+    until,
+)
 from playwright.sync_api import expect
 
 import cross_env
@@ -16,8 +52,8 @@ import cross_env
 MARKUP = "<img src=x>"
 UPRIGHT = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 SIDEWAYS = {"viewport": {"width": 844, "height": 340}, "has_touch": True}
-CHOICE = "#actions .primary:enabled, #own .fits"
-MOVES = "#log li:not(.note)"
+NARROW = {"viewport": {"width": 900, "height": 700}}
+BLOCK = {"variant": "block"}
 
 PATIENCE = 90_000  # ms; a server's first move or hint may compile the engine
 
@@ -26,7 +62,7 @@ expect.set_options(timeout=PATIENCE)
 
 @pytest.fixture(scope="module")
 def address():
-    with serving("<b>Bold=greedy") as address:
+    with serving("<b>Bold=greedy", "Mate=greedy", "Meg=greedy") as address:
         yield address
 
 
@@ -34,6 +70,11 @@ def address():
 def client(address):
     with connect(address) as client:
         yield client
+
+
+@pytest.fixture(autouse=True)
+def _quick_hints(monkeypatch):
+    hint_on_few_deals(monkeypatch, "heuristic")
 
 
 @pytest.fixture
@@ -50,133 +91,31 @@ def excuse_failed_requests(problems):
 
 @pytest.fixture
 def visit(browser, address, problems):
-    """Open a page as a new person."""
+    """Open a page as a new person or, to skip the lobby, as a `player` who has a seat."""
     contexts = []
 
-    def open_page(url=address, **options):
+    def open_page(url=address, player=None, **options):
+        home = url.split("#")[0]
+        if player:
+            seats = json.dumps([{"table": "t", "token": player.token, "title": "", "company": ""}])
+            storage = {
+                "origin": str(httpx.URL(home).join("/")).rstrip("/"),
+                "localStorage": [{"name": "seats", "value": seats}],
+            }
+            url, options["storage_state"] = f"{home}#table=t", {"origins": [storage]}
         contexts.append(browser.new_context(**{"reduced_motion": "reduce", **options}))
-        page, home = contexts[-1].new_page(), url.split("#")[0]
+        page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
         page.on("console", lambda message: message.type in ("error", "warning") and problems.append(message.text))
         page.on("pageerror", problems.append)
         page.on("request", lambda request: home in request.url or problems.append(request.url))
         page.goto(url)
+        page.wait_for_selector("#own .held" if player else "#seat-1, #door h2")
         return page
 
     yield open_page
     for context in contexts:
         context.close()
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True).first
-
-
-def choose(page, game, *segments, **house_rules):
-    page.wait_for_selector("#seat-1")
-    page.locator("#games").get_by_text(game, exact=True).click()
-    expect(page.locator("#game-title")).to_have_text(game)
-    for segment in segments:
-        with page.expect_response("**/setup"):
-            page.locator("#setup .segments").get_by_text(segment, exact=True).click()
-    if house_rules:
-        page.click("#house summary")
-    for name, label in house_rules.items():
-        page.select_option(f"#{name}", label=label)
-        expect(page.locator("#house-summary")).to_contain_text(label)
-
-
-def deal(page, game="Cross", *segments, against="Heuristic", name=None, **house_rules):
-    choose(page, game, *segments, **house_rules)
-    page.select_option("#seat-1", against)
-    if name:
-        page.fill("#name", name)
-    page.click("#deal")
-    page.wait_for_selector("#own .held")
-
-
-def accept(page, name):
-    page.fill("#door input", name)
-    button(page, "Take the seat").click()
-    page.wait_for_selector("#own .held")
-    return page
-
-
-def seat_of(page, client):
-    """The page's seat, for getting to a position quickly."""
-    return Player(client, page.evaluate("JSON.parse(localStorage.seats)[0].token"))
-
-
-def play_until(page, client, wanted, friend=None):
-    player = seat_of(page, client)
-    while True:
-        while friend and friend.state["moves"]:
-            friend.move()
-        if wanted(state := player.wait()):
-            break
-        player.move()
-    page.reload()
-    page.wait_for_selector(CHOICE)
-    return state
-
-
-def tile_with_choices(state, least=2):
-    tiles = ["{}-{}".format(*move["tile"]) for move in state["moves"] if move["tile"]]
-    return next((tile for tile in tiles if tiles.count(tile) >= least), None)
-
-
-def is_over(page):
-    return page.locator("#felt.over").count() > 0
-
-
-def click(control):
-    control.click()
-
-
-def tap(control):
-    control.page.wait_for_timeout(320)  # or it might be the second half of a double tap
-    control.tap()
-
-
-def take_turn(page, press=click):
-    """Make one move, and say whether there was one to make."""
-    page.wait_for_selector(f"{CHOICE}, #felt.over")
-    if is_over(page):
-        return False
-    moved = f"{MOVES}:nth-child({page.locator(MOVES).count() + 1})"
-    press(page.locator(CHOICE).first)
-    page.wait_for_selector(f"{moved}, #board button.end", state="attached")
-    if page.locator("#board button.end").count():
-        press(page.locator("#board button.end").last)
-        page.wait_for_selector(moved, state="attached")
-    return True
-
-
-def play_out_together(pages, client):
-    play_out([seat_of(page, client) for page in pages])
-    for page in pages:
-        page.wait_for_selector("#felt.over")
-
-
-def tiles_in(page, selector):
-    names = page.locator(f"{selector} svg[role=img]").evaluate_all("all => all.map(tile => tile.ariaLabel)")
-    return sorted(map(tile_of, names))
-
-
-def download(page):
-    with page.expect_download() as saved:
-        button(page, "Download").click()
-    return cross_env.load_record(saved.value.path())
-
-
-def boxes(page, selector):
-    return page.locator(selector).evaluate_all("all => all.map(node => node.getBoundingClientRect().toJSON())")
-
-
-def overlap(one, other):
-    return all(
-        one[low] < other[high] and other[low] < one[high] for low, high in (("left", "right"), ("top", "bottom"))
-    )
 
 
 def test_a_hand_is_played_by_clicking_then_downloaded_and_reviewed(visit):
@@ -201,26 +140,46 @@ def test_a_hand_is_played_by_clicking_then_downloaded_and_reviewed(visit):
 # Explaining the game.
 
 
-def test_how_to_play_follows_the_house_rules_picked_in_the_lobby(visit):
+def test_the_lobby_loses_no_choice_and_how_to_play_follows_them(visit):
     page = visit()
-    choose(page, "Block", "A match", draw="Until a tile fits", hand_size="5", next_leader="Whoever went out")
-    expect(page.locator("#opening option").first).to_have_text("Any tile (default)")
-    expect(page.locator("#game-about")).to_contain_text("draw until")
+    choose(page, "Sebastopol", "A match", hub="5-5", next_leader="Whoever went out")
     page.fill("#target", "60")
-    page.click("#deal")
-    expect(page.locator("#heading")).to_contain_text("First to 60")
+    slow_click(page.locator("#players").get_by_text("2", exact=True))
+    expect(page.locator("#opponents select")).to_have_count(1)
+    expect(page.locator("#house-summary")).to_contain_text("Target: 60")
+    expect(page.locator("#max_pip")).to_contain_text("Double-4")
+    page.select_option("#opening", label="Highest double")
+    expect(page.locator("#setup-notes")).to_contain_text("“Hub” is back to its default")
+    expect(page.locator("#hub")).to_be_disabled()
+    expect(page.locator("#about-hub")).to_contain_text("both choose the first tile")
+    page.select_option("#opening", index=0)
+    page.select_option("#reserve", label="Two tiles")
+    expect(page.locator("#house-summary")).to_contain_text("Reserve")
+
+    choose(page, "Block")
+    expect(page.locator("#setup-notes")).to_contain_text("“Reserve” is back to its default: it changes nothing")
+    expect(page.locator("#reserve, #dead_double")).to_have_count(0)
+    expect(page.locator("#opening option").first).to_have_text("Any tile (default)")
+    page.select_option("#draw", label="Until a tile fits")
+    expect(page.locator("#game-about")).to_contain_text("draw until")
+    page.select_option("#hand_size", "5")
+    expect(page.locator("#seat-1")).to_contain_text("Expert (level 3 of 4)Master (level 4 of 4)")
+    page.select_option("#seat-1", "Greedy")
+    page.fill("#target", "70")
+    slow_click(page.locator("#deal"))
+    expect(page.locator("#heading")).to_contain_text("First to 70")
     expect(page.locator("#own .held")).to_have_count(5)
     button(page, "How to play").click()
-    for words in ("Drawing: Until a tile fits", "Next leader: Whoever went out", "shows the same number", "60 or more"):
+    for words in ("Drawing: Until a tile fits", "Next leader: Whoever went out", "shows the same number", "70 or more"):
         expect(page.locator("#help").get_by_text(words)).to_be_visible()
     assert "no drawing" not in page.inner_text("#help")
 
 
 def test_all_fives_shows_its_count_and_choices_that_differ(visit, client):
-    page = visit()
-    deal(page, "All Fives", against="Friend")  # an agent could reply, and change the count, before the answer is sent
-    friend = join(client, seat_of(page, client).state["invitations"]["1"])
-    state = play_until(page, client, tile_with_choices, friend)
+    # An agent could reply, and change the count, before the answer is sent.
+    player, friend = sit_with_friend(client, {"variant": "all_fives"})
+    state = play_until(player, tile_with_choices, friend)
+    page = visit(player=player)
     *terms, total = map(int, re.findall(r"\d+", page.inner_text("#count")))
     assert sum(terms) == total
     page.click(f"[data-tile='{tile_with_choices(state)}']")
@@ -232,33 +191,96 @@ def test_all_fives_shows_its_count_and_choices_that_differ(visit, client):
     assert answer.value.json()["count"]["total"] == int(promised)
 
 
-def test_ends_that_show_one_number_are_offered_alike_and_a_dimmed_tile_says_why(visit, client):
-    page = visit()
-    deal(page, "Chicken Foot", "2", against="Greedy")
-    state = play_until(page, client, lambda state: state["tiles"] and state["unfit"])
+def test_partners_show_one_total_and_win_or_lose_as_a_team(visit, client):
+    player = sit(client, {"variant": "all_fives", "teams": True, "match": True}, "Meg", "Greedy", "Mate")
+    play_until(player, lambda state: state["moves"] and any("points" in turn["text"] for turn in state["log"]))
+    page = visit(player=player)
+    totals = [page.inner_text(f"[data-seat='{seat}'] .points") for seat in range(4)]
+    assert totals[:2] == totals[2:]
+    assert page.locator("#others .badge").all_inner_texts() == ["Me", "G", "Ma"]
+    player.finish_hand()
+    expect(page.locator("#message strong")).to_have_text(re.compile("(Your|The other) team wins the hand"))
+    expect(page.locator("#sheet thead th")).to_have_text(["Hand", "Your team", "The other team"])
+
+
+def test_what_is_pressed_explains_itself_and_ends_that_show_one_number_are_offered_alike(visit, client):
+    player = sit(client, {"variant": "chicken_foot", "players": 2, "match": True}, "Greedy")
+    state = play_until(player, lambda state: state["tiles"] and state["unfit"] and state["moves"][0]["tile"])
+    page = visit(player=player)
     name, reason = next(iter(state["unfit"].items()))
     page.click(f"[data-tile='{name}']")
-    expect(page.locator("#message")).to_contain_text(reason)
+    expect(page.locator("#message")).to_have_text(f"That one does not fit{reason}")
+    page.locator("#board span.end").first.click()
+    expect(page.locator("#message")).to_have_text(f"Your turn{state['ends'][0]['about']}")
 
     def twin_ends(state):
         tile = tile_with_choices(state)
         return [len(move["ends"]) for move in state["moves"] if tile and move["tile"] == list(tile_of(tile))]
 
-    state = play_until(page, client, lambda state: max(twin_ends(state), default=0) > 1)
+    state = play_until(player, lambda state: max(twin_ends(state), default=0) > 1)
+    reload(page)
     page.click(f"[data-tile='{tile_with_choices(state)}']")
     expect(page.locator("#board button.end")).to_have_count(sum(twin_ends(state)))
+
+    button(page, "How to play").click()
+    expect(page.locator("#help")).to_contain_text("The hand opens with 9-9")
+    player.finish_hand()
+    button(page, "Next hand").click()
+    expect(page.locator("#help")).to_contain_text("The hand opens with 8-8")
+
+
+def test_a_hint_that_is_thinking_takes_nothing_from_the_player(visit, client):
+    player = sit(client, BLOCK, "Greedy")
+    state = play_until(player, lambda state: state["unfit"] and len({tuple(m["tile"]) for m in state["moves"]}) > 1)
+    page, held = visit(player=player), []
+    page.route("**/hint", held.append)
+    button(page, "How to play").click()
+    with page.expect_request("**/hint"):
+        page.keyboard.press("h")
+    page.locator("#own .unfit").first.click()
+    expect(page.locator("#ask-hint")).to_be_disabled()
+
+    best = player.post("hint", version=state["version"]).json()["chances"][0]["move"]
+    page.keyboard.press("ArrowDown")
+    if tile_of(focused_tile(page)) == tile_of(best):
+        page.keyboard.press("ArrowDown")
+    chosen = focused_tile(page)
+    assert tile_of(chosen) != tile_of(best)
+    [request] = held
+    request.continue_()
+    expect(page.locator("#hint")).to_be_visible()
+    expect(page.locator("#hint")).to_contain_text("A tie counts")
+    assert focused_tile(page) == chosen
+
+
+def test_a_panel_over_the_table_takes_the_keys_and_back_closes_it(visit, client):
+    player = sit(client, BLOCK, "Greedy")
+    version = player.wait()["version"]
+    page = visit(player=player, **NARROW)
+    page.keyboard.press("ArrowRight")
+    for close in (page.go_back, lambda: page.keyboard.press("Escape"), button(page, "Back to the table").click):
+        button(page, "Score").click()
+        button(page, "How to play").click()
+        for key in ("ArrowRight", "ArrowDown", "h"):
+            page.keyboard.press(key)
+        expect(page.locator("#close-panel")).to_be_focused()
+        expect(page.locator("#ask-hint")).to_be_enabled()
+        close()
+        expect(page.locator("#panels")).to_be_hidden()
+        expect(page.locator("#felt")).to_be_visible()
+    assert player.state["version"] == version and take_turn(page)
 
 
 # Keeping games.
 
 
-def test_play_goes_on_through_a_reload_and_a_restart(visit, problems, tmp_path):
-    with serving(tables=tmp_path / "tables") as address:
-        page = visit(address, reduced_motion="no-preference")
-        deal(page)
-        while "Drew" not in page.inner_text("#others"):
-            assert take_turn(page)
-            page.wait_for_selector(CHOICE)
+def test_play_goes_on_through_a_reload_a_restart_and_the_wrong_tables_file(visit, problems, tmp_path):
+    with serving(tables=tmp_path / "tables") as address, connect(address) as client:
+        player = sit(client, {"variant": "cross"}, "Heuristic")
+        page = visit(address, player, reduced_motion="no-preference")
+        play_until(player, lambda state: any(turn["move"] == "draw" and turn["seat"] for turn in state["log"]))
+        expect(page.locator("#others")).to_contain_text("Drew")
+        expect(page.locator(MOVES)).to_have_count(len(player.state["log"]))
         expect(page.locator("#log")).to_contain_text("Heuristic draws a tile")
         expect(page.locator("#ruled-out .lacks").first).to_be_visible()
         before = page.inner_text("#table"), tiles_in(page, "#board"), tiles_in(page, "#own")
@@ -266,16 +288,20 @@ def test_play_goes_on_through_a_reload_and_a_restart(visit, problems, tmp_path):
         page.wait_for_selector(CHOICE)
         assert (page.inner_text("#table"), tiles_in(page, "#board"), tiles_in(page, "#own")) == before
     expect(page.locator("#offline")).to_contain_text("cannot be reached")
+    with serving(port=httpx.URL(address).port):
+        expect(page.locator("#door")).to_contain_text("This game cannot be found")
+        page.get_by_role("link", name="Choose a game", exact=True).click()
+        expect(page.locator("#saved")).to_contain_text("Not found on the server")
     with serving(tables=tmp_path / "tables", port=httpx.URL(address).port):
+        page.click("#saved a")
         assert take_turn(page)
         expect(page.locator("#offline")).to_be_hidden()
         page.close()
     excuse_failed_requests(problems)
 
 
-def test_enter_in_rhythm_stops_at_the_result_and_a_match_keeps_its_hands(visit):
-    page = visit()
-    deal(page, "Block", "A match")
+def test_enter_in_rhythm_stops_at_the_result_and_a_match_keeps_its_hands(visit, client):
+    page = visit(player=sit(client, {**BLOCK, "match": True}, "Heuristic"))
     page.wait_for_selector("#ask-hint")
     page.keyboard.press("h")
     expect(page.locator("#own .best")).to_be_focused()
@@ -298,7 +324,7 @@ def test_enter_in_rhythm_stops_at_the_result_and_a_match_keeps_its_hands(visit):
 
 
 @pytest.mark.parametrize("options", [{}, UPRIGHT], ids=["mouse", "touch"])
-def test_a_double_press_counts_once(visit, client, options):
+def test_the_lobby_covers_nothing_and_deals_a_smaller_set_and_a_double_press_counts_once(visit, client, options):
     def press_twice(selector):
         page.locator(selector).scroll_into_view_if_needed()
         [box] = boxes(page, selector)
@@ -315,14 +341,19 @@ def test_a_double_press_counts_once(visit, client, options):
                 page.mouse.up(click_count=count)
 
     page = visit(**options)
-    choose(page, "Mexican Train", "2", max_pip="Double-9")
+    expect(page.locator("#seat-1")).to_be_in_viewport(ratio=1)
+    choose(page, "Mexican Train", max_pip="Double-9")
+    expect(page.locator("#hand_size option").first).to_have_text("9 (default)")
+    [deal_box] = boxes(page, "#deal")
+    assert not any(overlap(deal_box, box) for box in boxes(page, "#setup select"))
     page.select_option("#seat-1", "Greedy")
     press_twice("#deal")
-    page.wait_for_selector("#own .held")
+    expect(page.locator("#own .held")).to_have_count(9)
     assert page.evaluate("JSON.parse(localStorage.seats).length") == 1
 
     # A tile with two places is picked up by a press, and would be put back by a second.
-    state = play_until(page, client, tile_with_choices)
+    state = play_until(seat_of(page, client), tile_with_choices)
+    reload(page)
     press_twice(f"[data-tile='{tile_with_choices(state)}']")
     expect(page.locator("#message")).to_contain_text("Where does")
     assert seat_of(page, client).state["version"] == state["version"]
@@ -343,12 +374,14 @@ def test_a_new_deal_keeps_the_old_game_until_it_is_left(visit, problems):
     expect(page.locator("#heading")).to_contain_text("Draw")
 
     page.click("#new-game")
+    expect(page.locator("#saved li").last).to_contain_text(re.compile(rf"{len(laid)} tiles laid.*\d:\d\d.*Heuristic"))
     page.locator("#saved").get_by_role("link", name="Block").click()
     page.wait_for_selector(CHOICE)
     assert (page.url, tiles_in(page, "#board")) == (first, laid)
     page.click("#new-game")
     for answer, games in (("Cancel", 2), ("Leave", 1)):
         button(page, "Leave Block").click()
+        expect(page.locator("#question")).to_contain_text("cannot be taken up again")
         button(page, answer).click()
         expect(page.locator("#saved li")).to_have_count(games)
     page.go_back()
@@ -360,11 +393,10 @@ def test_a_new_deal_keeps_the_old_game_until_it_is_left(visit, problems):
 
 def test_an_uploaded_record_is_stepped_through_and_a_bad_one_refused(visit, problems, tmp_path):
     page = visit()
-    page.wait_for_selector("#seat-1")
-    (tmp_path / "bad.json").write_text(f'{{"format": "{MARKUP}"}}')
-    page.set_input_files("#record-file", tmp_path / "bad.json")
-    expect(page.locator("#toast")).to_contain_text(MARKUP)
-    assert "400" in problems.pop()
+    for content, cause in ((f'{{"format": "{MARKUP}"}}'.encode(), MARKUP), (b"\x89PNG\0", "is not a game record;")):
+        page.set_input_files("#record-file", {"name": "bad.json", "mimeType": "text/plain", "buffer": content})
+        expect(page.locator("#toast")).to_contain_text(cause)
+        assert "400" in problems.pop()
 
     positions = random_positions(0, variant="all_fives")
     page.set_input_files("#record-file", positions[-1].save(tmp_path / "good.json"))
@@ -393,10 +425,11 @@ def test_two_people_play_through_an_invitation_and_then_a_rematch(visit, client,
     expect(friend.locator("#door")).to_contain_text("with Ana")
     friend.route("**/join", lambda route: route.fetch() and route.abort(), times=1)  # the answer is lost
     pages = [host, accept(friend, MARKUP)]
+    expect(host.locator("#toast")).to_contain_text(f"{MARKUP} is now at the table")
     expect(host.locator("#others")).to_contain_text(MARKUP)
     game = cross_env.Game("block", seed=SEED)
     assert [tiles_in(page, "#felt") for page in pages] == [sorted(map(tile_of, hand)) for hand in game.hands]
-    expect(visit(link).locator("#door")).to_contain_text("has been used")
+    expect(visit(link).locator("#door")).to_contain_text(re.compile("has been used.*for a new link"))
     for turn in (game.turn, 1 - game.turn):
         assert take_turn(pages[turn], [click, tap][turn])
     play_out_together(pages, client)
@@ -408,6 +441,8 @@ def test_two_people_play_through_an_invitation_and_then_a_rematch(visit, client,
     friend.go_back()
     button(host, "Rematch").click()
     expect(friend.locator("#message")).to_contain_text("Ana would like a rematch")
+    button(friend, "Decline").click()
+    expect(host.locator("#waiting")).to_contain_text("has declined the rematch")
     button(friend, "Join the rematch").click()
     expect(friend.locator("#felt.over")).to_have_count(0)
     assert take_turn(pages[game.turn])
@@ -415,18 +450,20 @@ def test_two_people_play_through_an_invitation_and_then_a_rematch(visit, client,
     excuse_failed_requests(problems)
 
 
-def test_a_friend_who_leaves_or_vanishes_is_replaced(visit, problems, monkeypatch):
-    host = visit()
-    deal(host, "Block", against="Friend")
-    friend = accept(visit(host.input_value("#waiting input")), "Ben")
+def test_a_friend_who_leaves_or_vanishes_is_replaced(visit, client, problems, monkeypatch):
+    ana = sit(client, BLOCK, "Friend")
+    ben = join(client, ana.state["invitations"]["1"], name="Ben")
+    play_until(ana, lambda state: len(state["log"]) > 1, ben)
+    host, friend = visit(player=ana), visit(player=ben)
     for name in ("Score", "Leave this game", "Leave"):
         button(friend, name).click()
     expect(host.locator("#waiting")).to_contain_text("Ben has left")
 
     friend.goto(host.input_value("#waiting input"))
     accept(friend, "Cy").context.set_offline(True)
-    if cross_env.Game("block", seed=SEED).turn == 0:
-        assert take_turn(host)
+    assert all("Ben lays" in page.text_content("#log") for page in (host, friend))
+    assert "You" not in friend.text_content("#log") and not friend.text_content("#own .remark")
+    assert take_turn(host)
     monkeypatch.setattr("cross_env.play.limits.AWAY_SECONDS", 2)
     expect(host.locator("#waiting")).to_contain_text("Cy is away")
     host.get_by_label("Agent in place of Cy").select_option("Greedy")
@@ -468,12 +505,11 @@ def proxy_with_a_login(address, folder):
             nginx.terminate()
 
 
-def test_friends_play_through_a_reverse_proxy_with_a_login(visit, address, tmp_path):
+def test_friends_play_through_a_reverse_proxy_with_a_login(visit, address, client, tmp_path):
     login = {"http_credentials": {"username": "ana", "password": "secret"}}
     with proxy_with_a_login(address, tmp_path) as outside:
         assert httpx.get(outside, trust_env=False).status_code == 401
-        host = visit(outside, **login)
-        deal(host, "Block", against="Friend")
+        host = visit(outside, sit(client, BLOCK, "Friend"), **login)
         link = host.input_value("#waiting input")
         assert link.startswith(outside)
         pages, first = [host, accept(visit(link, **login), "Ben")], cross_env.Game("block", seed=SEED).turn
@@ -485,25 +521,12 @@ def test_friends_play_through_a_reverse_proxy_with_a_login(visit, address, tmp_p
 # Phones.
 
 
-def test_a_phones_lobby_covers_nothing_and_deals_mexican_train_on_a_smaller_set(visit):
-    page = visit(**UPRIGHT)
-    expect(page.locator("#seat-1")).to_be_in_viewport(ratio=1)
-    choose(page, "Mexican Train", max_pip="Double-9")
-    expect(page.locator("#hand_size option").first).to_have_text("9 (default)")
-    [deal_box] = boxes(page, "#deal")
-    assert not any(overlap(deal_box, box) for box in boxes(page, "#setup select"))
-    page.tap("#deal")
-    expect(page.locator("#own .held")).to_have_count(9)
-
-
 @pytest.mark.parametrize("phone", [UPRIGHT, SIDEWAYS], ids=["upright", "sideways"])
 def test_eight_at_mexican_train_fit_a_phone_and_are_played_by_touch(visit, client, phone):
-    page = visit(**phone)
-    choose(page, "Mexican Train", "8", "A match", hand_size="8")
-    page.select_option("#seat-1", "Greedy")
-    page.tap("#deal")
-    page.wait_for_selector("#own .held")
-    state = play_until(page, client, tile_with_choices)
+    player = sit(client, {"variant": "mexican_train", "players": 8, "match": True, "hand_size": 8}, *["Greedy"] * 7)
+    state = play_until(player, tile_with_choices)
+    page = visit(player=player, **phone)
+    expect(page.locator("#board .badge.own")).to_contain_text("You")
     for part in ("#own .hand", "#board", "#message", "#tabs"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") == phone["viewport"]["width"]
@@ -519,6 +542,9 @@ def test_eight_at_mexican_train_fit_a_phone_and_are_played_by_touch(visit, clien
     tap(page.locator(f"[data-tile='{tile_with_choices(state)}']"))
     expect(page.locator("#message")).to_contain_text("Where does")
     assert boxes(page, "#board .laid") == before and min(before[0]["width"], before[0]["height"]) >= 9
+    for choice in page.locator("#actions button").all():
+        expect(choice).to_be_in_viewport(ratio=1)
+    assert all(min(box["width"], box["height"]) >= 44 for box in boxes(page, "#actions button"))
     tap(page.locator("#zoom"))
     until(lambda: max(boxes(page, "#board .laid")[0][side] for side in ("width", "height")) > 36)
     tap(page.locator("#actions button").last)

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from marionette_driver import By, errors
+from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 from play_support import SEED, program, serving, tile_of, until
 
@@ -25,7 +26,7 @@ def firefox(tmp_path):
             process.terminate()
 
 
-def test_a_hand_is_dealt_played_and_reviewed(firefox):
+def test_a_hand_is_dealt_played_by_keyboard_and_reviewed(firefox):
     def found(selector):
         return firefox.find_elements(By.CSS_SELECTOR, selector)
 
@@ -35,8 +36,11 @@ def test_a_hand_is_dealt_played_and_reviewed(firefox):
         except errors.StaleElementException:  # the page has just been drawn again
             return []
 
+    def strike(key):
+        firefox.actions.sequence("key", "keyboard").send_keys(key).perform()
+
     def take_turn():
-        press("#felt:not(.over) #actions .primary") or press("#own .fits")
+        strike(Keys.ENTER)
         return found("#felt.over")
 
     with serving() as address:
@@ -44,6 +48,9 @@ def test_a_hand_is_dealt_played_and_reviewed(firefox):
         until(lambda: press("#seat-1 [value=Greedy]"))
         press("#deal")
         until(lambda: found("#own .held"))
+        until(lambda: found("#own .fits, #actions .primary"))
+        strike(Keys.ARROW_DOWN)
+        assert found("#felt button:focus")
         until(take_turn)
         assert " the hand" in found("#message")[0].text
         press("#actions button")

@@ -67,7 +67,7 @@ def test_whoever_stays_is_told_and_a_new_link_takes_up_the_hand(client, leaver):
     state = players[1 - leaver].state
     assert state["vacancies"] == [{"seat": leaver, "text": "Friend has left the table."}] and not state["moves"]
     newer = players[1 - leaver].post("invite", seat=leaver).json()["invitations"][str(leaver)]
-    refused(client.post("join", json={"invitation": state["invitations"][str(leaver)]}), 404, "withdrawn")
+    refused(client.post("join", json={"invitation": state["invitations"][str(leaver)]}), 404, "a newer one")
     assert join(client, newer).state["seats"][leaver]["hand"] == hand
 
 
@@ -77,10 +77,29 @@ def test_an_agent_takes_an_empty_seat_and_the_match_goes_on(client):
     host.post("next", after=0)
     refused(host.post("agent", seat=1, opponent="Greedy"), 409, "is taken")
     friend.leave()
+    invitation = host.state["invitations"]["1"]
     refused(host.post("agent", seat=1, opponent="os:system"), 400, "unknown opponent")
     refused(host.post("agent", seat=9, opponent="Greedy"), 409, "is taken")
     assert host.post("agent", seat=1, opponent="Greedy").json()["handNumber"] == 1
     assert host.finish_hand()["names"] == ["You", "Greedy"]
+    refused(client.post("join", json={"invitation": invitation}), 404, "to an agent")
+    host.leave()
+    refused(client.post("join", json={"invitation": invitation}), 404, "everyone has left")
+
+
+def test_each_holder_of_a_seat_has_their_own_history(client):
+    host = sit(client, {**BLOCK, "match": True}, "Friend", name="Ana")
+    ben = join(client, host.state["invitations"]["1"], name="Ben")
+    result = play_out([host, ben])["result"]
+    ben.leave()
+    cy = join(client, host.state["invitations"]["1"], name="Cy")
+    assert "You" not in str([cy.state["log"], cy.state["result"]]) and host.state["result"] == result
+    for player in (host, cy):
+        player.post("next", after=0)
+    state = play_out([host, cy])
+    assert {turn["text"].split()[0] for turn in state["log"]} == {"You", "Cy"}
+    assert [cy.get(f"/review?hand={hand}").json()["names"] for hand in (0, 1)] == [["Ana", "Ben"], ["Ana", "You"]]
+    assert state["takeovers"] == ["Cy took over the seat and the points that Ben gave up in hand 1."]
 
 
 def test_a_person_who_is_away_can_be_replaced_unless_they_come_back(client, lose_touch):
@@ -93,7 +112,7 @@ def test_a_person_who_is_away_can_be_replaced_unless_they_come_back(client, lose
     assert "is away" in here.get(poll).json()["vacancies"][0]["text"]
     invitation = here.post("invite", seat=seat).json()["invitations"][str(seat)]
     assert gone.state["moves"] and not here.state["vacancies"]
-    refused(client.post("join", json={"invitation": invitation}), 404, "withdrawn")
+    refused(client.post("join", json={"invitation": invitation}), 404, "has come back")
 
     lose_touch(gone)
     join(client, here.post("invite", seat=seat).json()["invitations"][str(seat)])
@@ -121,3 +140,13 @@ def test_a_rematch_has_the_same_seats_and_keeps_the_last_result(client, first):
     assert [player.state["names"] for player in again] == [["You", "Ben"], ["Ana", "You"]]
     assert not again[0].state["log"] and play_out(again)["finished"]
     assert host.state["result"] == result and host.get("/record").status_code == 200
+
+
+@pytest.mark.parametrize("decline", [Player.leave, lambda player: player.post("decline")], ids=["leaving", "saying so"])
+def test_whoever_asked_for_a_rematch_is_told_that_it_was_declined(client, decline):
+    host, friend = players = sit_with_friend(client, BLOCK)
+    play_out(players)
+    waiting = Player(client, host.post("rematch").json()["token"])
+    decline(friend)
+    assert waiting.state["vacancies"] == [{"seat": 1, "text": "Friend has declined the rematch."}]
+    assert host.state["rematchNews"][0].startswith(("Friend has declined", "Friend has left"))

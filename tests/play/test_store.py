@@ -158,6 +158,7 @@ def test_a_damaged_table_spoils_no_other(file):
     execute(file, "UPDATE tables SET state = substr(state, 1, 99) WHERE rowid = 1")
     with client_of(file) as client:
         refused(Player(client, tokens[0]).get(), 422, "damaged")
+        Player(client, tokens[0]).leave()
         assert Player(client, tokens[1]).state["absent"] == [1]
 
 
@@ -209,3 +210,12 @@ def test_the_frozen_file_opens_and_play_goes_on(tmp_path):
         assert ben.post("next", after=0).json()["seats"][1]["hand"] == expected["next hand"]
         assert join(client, waiting.state["invitations"]["1"]).state["viewer"] == 1
         assert Player(client, expected["rematch"][0]).post("rematch").json()["table"] == expected["rematch"][1]
+
+
+def test_the_frozen_file_with_a_history_of_its_seats_opens(tmp_path):
+    expected = json.loads((DATA / "frozen" / "tables-v1-seats.json").read_text())
+    with client_of(shutil.copy(DATA / "frozen" / "tables-v1-seats.sqlite", tmp_path)) as client:
+        newcomer, waiting = (Player(client, token).state for token in expected["tokens"])
+        assert [turn["text"] for turn in newcomer["log"]] == expected["log"] and "Ben lays" in str(expected["log"])
+        assert waiting["vacancies"] == [{"seat": 1, "text": "Cy has declined the rematch."}]
+        refused(client.post("join", json={"invitation": expected["invitation"]}), 404, "has been used")

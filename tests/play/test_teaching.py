@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from play_support import random_positions, tile_of
 from support import HOUSE_GAMES, VARIANTS, over
 
+import cross_env
 from cross_env.play.table import guidance
 from cross_env.play.table.narration import narrate
 from cross_env.play.table.rule_choices import offered_rules, settle
@@ -27,8 +28,10 @@ def test_every_score_in_all_fives_is_told_with_its_sum(options):
     for seed in range(15):
         *positions, last = random_positions(seed, variant="all_fives", **options)
         told = [0] * last.players
-        for before, (turn, sentence) in zip(positions, narrate(last, NAMES), strict=True):
+        for before, (turn, sentence) in zip(positions, narrate(last, lambda _: NAMES), strict=True):
             assert told == before.points
+            totals = [words.running_total(before._scene(), seat) for seat in range(last.players)]
+            assert totals == [sum(told[seat % last.rules.sides :: last.rules.sides]) for seat in range(last.players)]
             if found := re.search(r"for (\d+) points: (.*)", sentence):
                 assert sum(map(int, re.findall(r"\d+", found[2]))) == int(found[1])
                 told[turn.seat] += int(found[1])
@@ -100,6 +103,32 @@ def test_each_house_rule_changes_how_to_play(options):
             assert (HOUSE_RULES[name].title, HOUSE_RULES[name].label(value)) in rulebook.house_rules_in_force(changed)
 
 
+@pytest.mark.parametrize("variant", ["mexican_train", "chicken_foot"])
+def test_a_later_hand_is_told_its_own_hub(variant):
+    match = cross_env.Match(variant, max_pip=6, hand_size=3, seed=0)
+    while len(match.games) < 3:
+        match.play(match.game.legal_moves()[0])
+    opening = dict(rulebook.how_to_play(match.rules, 2))["The first tile"]
+    assert "4-4" in opening and "6-6" not in opening and opening in match.game.view().prompt()
+
+
+@pytest.mark.parametrize(
+    ("options", "viewer", "winner", "loser"),
+    [
+        ({}, 0, "You win", "Seat 1 holds"),
+        ({}, 1, "Seat 0 wins", "You hold"),
+        ({"teams": True}, 2, "Your team wins", "The other team holds"),
+        ({"teams": True}, 1, "The other team wins", "Your team holds"),
+    ],
+)
+def test_a_result_is_told_by_sides_and_from_the_viewers_seat(options, viewer, winner, loser):
+    games = (random_positions(seed, variant="block", **options)[-1] for seed in range(99))
+    scene = next(game for game in games if game.winners == [0, 2][: game.players // 2])._scene()
+    names = words.names_at_table(NAMES[: scene.rules.players], viewer)
+    assert words.outcome(scene, names) == f"{winner} the hand"
+    assert words.explain_score(scene, names)[1].startswith(loser)
+
+
 def test_block_with_drawing_does_not_deny_it():
     assert "no drawing" in everything_said(make_rules("block"))
     assert "no drawing" not in everything_said(make_rules("block", draw="until"))
@@ -132,7 +161,9 @@ def test_mexican_train_on_double_nine_is_dealt_smaller_hands():
 def test_whatever_the_lobby_offers_is_granted(data, variant, players, match):
     setup = settle({"variant": variant, "players": players, "match": match})
     for _ in range(4):
-        field = data.draw(st.sampled_from([field for field in offered_rules(setup) if field["options"] != []]))
+        field = data.draw(
+            st.sampled_from([field for field in offered_rules(setup) if field["options"] != [] and not field["barred"]])
+        )
         value = data.draw(st.sampled_from(field["range"] or [value for value, _ in field["options"]]))
         setup = settle(setup.wishes | {field["name"]: value})
         assert getattr(setup.rules, field["name"]) == value
@@ -143,3 +174,10 @@ def test_whatever_the_lobby_offers_is_granted(data, variant, players, match):
 def test_a_wish_that_does_not_fit_is_dropped_and_named(wishes):
     rules, _, notes = settle({"variant": "cross", **wishes})
     assert rules == make_rules() and HOUSE_RULES[next(iter(wishes))].title in notes[0]
+
+
+def test_another_game_keeps_the_wishes_that_fit_and_says_why_of_the_rest():
+    wishes = settle({"variant": "all_fives", "match": True, "target": 60, "draw": "one", "spinner": False}).wishes
+    rules, _, notes = settle(wishes | {"variant": "mexican_train"})
+    assert rules == make_rules("mexican_train", match=True, target=60)
+    assert notes == ["“Spinner” is back to its default: it does not apply to Mexican Train; only All Fives has one."]

@@ -63,8 +63,9 @@ def test_typos_ask_again_and_a_typed_tile_is_played(play):
     assert saved(output).history[0].move == "1-1"
 
 
-def test_hidden_tiles_are_not_printed(play):
-    output = play("1\nhint\n1\nboard\n", "--against", "heuristic")
+def test_the_default_opponent_is_the_expert_and_its_tiles_are_not_printed(play):
+    output = play("1\nhint\n1\nboard\n")
+    assert "Expert lays" in output and "by expert in every seat" in output
     game = saved(output)
     assert not game.over
     printed = {tile_of(f"{a}-{b}") for a, b in re.findall(r"(\d)[-|](\d)\b", output.split("The record")[0])}
@@ -102,11 +103,6 @@ def test_a_record_that_cannot_be_written_goes_elsewhere(play, monkeypatch, tmp_p
     assert "cannot write taken" in output and saved(output).history
 
 
-def test_the_default_opponent_is_the_expert(play):
-    output = play("1\nhint\n")
-    assert "Expert lays" in output and "by expert in every seat" in output
-
-
 def test_the_expert_plays_under_house_rules_too(play):
     assert "Expert lays" in play("1\n" * 20, "--max-pip", "5", "--hand-size", "4")
 
@@ -124,17 +120,20 @@ def test_a_mistake_gets_one_line_and_leaves_no_file(play, tmp_path, flags, cause
 @pytest.mark.parametrize("options", [*({"variant": name} for name in VARIANTS), *HOUSE_GAMES[::4]], ids=label)
 def test_what_is_ruled_out_is_true_of_the_hidden_hand(options):
     for game in random_positions(0, **options)[:-1]:
-        hand, covered = list(map(tile_of, game.hands[1])), 0
-        for tiles, suits, doubles in ruled_out(game.view(0), 1):
-            covered += tiles
-            assert sum(not {a, b} & set(suits) and not (a == b and a in doubles) for a, b in hand) >= covered
+        hand = list(map(tile_of, game.hands[1]))
+        for tiles, suits, doubles, _ in ruled_out(game.view(0), 1):
+            hand = [(a, b) for a, b in hand if not {a, b} & set(suits) and not (a == b and a in doubles)]
+            assert len(hand) >= tiles
 
 
-def test_a_draw_rules_out_the_open_ends():
-    hands = [["3-2", "1-1"], ["1-0", "0-0"]]
-    game = cross_env.Game.from_deal(
-        "draw", hands=hands, boneyard=["3-0", "3-1", "2-0", "2-1", "2-2", "3-3"], max_pip=3, hand_size=2
-    )
-    game.play("3-2")
+def test_what_holds_for_the_whole_hand_comes_first():
+    hands, drawn = [["5-5", "5-4", "5-3", "4-4"], ["0-0", "1-0", "1-1", "2-0"]], ["2-1", "2-2", "5-0"]
+    tiles = [f"{high}-{low}" for high in range(6) for low in range(high + 1)]
+    boneyard = drawn + [tile for tile in tiles if tile not in hands[0] + hands[1] + drawn]
+    game = cross_env.Game.from_deal("draw", hands=hands, boneyard=boneyard, max_pip=5, hand_size=4, draw="one")
+    game.play("5-5")
     game.play("draw")
-    assert ruled_out(game.view(0), 1) == [(2, (2, 3), ())]
+    assert ruled_out(game.view(0), 1) == [(4, (5,), (), "4 of the 5 tiles have no")]
+    for move in ["pass", "5-4", "draw", "pass", "5-3", "draw", "pass"]:
+        game.play(move)
+    assert ruled_out(game.view(0), 1) == [(7, (3, 4), (), "Holds no"), (6, (5,), (), "6 of those also have no")]

@@ -129,14 +129,17 @@ def test_a_wrong_request_for_a_picture_is_refused(tmp_path, what, name, seat, ca
 def test_the_explanation_of_a_score_adds_up(options):
     for seed in range(4):
         game = random_positions(seed, **options)[-1]
-        text = " ".join(str(game).split())
+        text = " ".join(str(game).split()).replace("'s team score", " score")
         assert ("Nobody can lay" in text) == game.blocked
         if game.rules.scoring == "penalty":
             assert "count against" in text
         elif found := re.search(r"holds? (\d+) pips?.* Seat (\d) scores? (\d+) in play \+ (\d+) = (\d+) point", text):
             pips, seat, in_play, bonus, points = map(int, found.groups())
-            assert bonus + in_play == points == game.points[seat] and abs(bonus - pips) <= 2
-        elif found := re.search(r"holds? (\d+) pips?\..* Seat (\d) scores? (?:\1 - (\d+) = )?(-?\d+) point", text):
-            assert int(found[1]) - int(found[3] or 0) == int(found[4]) == game.points[int(found[2])]
+            assert bonus + in_play == points == game.points[seat]
+            assert 0 <= pips - bonus < 5 if game.rules.bonus == "down" else abs(bonus - pips) <= 2
+        elif found := re.search(r"holds? (\d+) pips?\..* Seat (\d) scores? (?:\1 ([-+] \d+) = )?(-?\d+) point", text):
+            assert (
+                int(found[1]) + int((found[3] or "0").replace(" ", "")) == int(found[4]) == game.points[int(found[2])]
+            )
         else:
             assert "pips level" in text and (game.rules.scoring == "fives" or not any(game.points))

@@ -32,9 +32,6 @@ def catalogue() -> Json:
         {
             "variant": name,
             "title": variant.title,
-            "about": rulebook.summary(variant.rules),
-            "players": variant.rules.players,
-            "mostPlayers": len(variant.hand_sizes) + 1,
             "teams": variant.rules.scoring != "penalty",
             "sample": _sample(name),
         }
@@ -67,15 +64,16 @@ def setup(roster: Roster, wishes: Mapping[str, Any]) -> Json:
         "notes": settled.notes,
         "about": rulebook.summary(settled.rules),
         "guide": guide(settled.rules),
-        "fields": offered_rules(settled),
-        "opponents": opponents(roster, settled.rules),
+        "fields": list(offered_rules(settled)),
+        "opponents": _opponents(roster, settled.rules),
     }
 
 
-def opponents(roster: Roster, rules: Rules) -> list[Json]:
+def _opponents(roster: Roster, rules: Rules) -> list[Json]:
     return [
         {
             "title": title,
+            "label": roster.label(title),
             "about": opponent.about,
             "plays": roster.plays(title, rules),
             "rules": trained.to_dict() if (trained := roster.trained_on(title)) else None,

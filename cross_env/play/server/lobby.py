@@ -4,6 +4,7 @@ import secrets
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from cross_env.game.game import Game
 from cross_env.game.match import Match
@@ -12,6 +13,7 @@ from cross_env.play.server.store import Store
 from cross_env.play.table.refusals import Conflict, Damaged, NotFound, Refusal
 from cross_env.play.table.roster import Roster
 from cross_env.play.table.rule_choices import check_target
+from cross_env.play.table.seat_history import FATES
 from cross_env.play.table.seating import FRIEND, HOST, Occupant, new_secret, token_from
 from cross_env.play.table.table import Seat, Table, TableContext
 from cross_env.rules.variants import Rules
@@ -34,7 +36,9 @@ class Lobby:
     def seat(self, token: str) -> Seat:
         if seat := self._find(token):
             return seat
-        raise NotFound("this table has closed, or your seat has gone to another player")
+        raise NotFound(
+            "this table has closed, your seat has gone to another player, or the server now has another tables file"
+        )
 
     def open_table(self, rules: Rules, opponents: Sequence[object], name: str, key: str | None) -> Seat:
         """Deal, and seat the host. `opponents` has a title for each other seat."""
@@ -61,7 +65,9 @@ class Lobby:
                     for number, occupant in enumerate(table.occupants):
                         if occupant.invitation == invitation:
                             return Seat(table, number, None)
-        raise NotFound("this invitation has been used or withdrawn, or its table has closed")
+                    if fate := table.seat_history.spent.get(invitation):
+                        raise NotFound(FATES[fate])
+        raise NotFound("this link leads to no table: everyone has left it, or part of the link is missing")
 
     def accept(self, invitation: str, key: str | None, held: Sequence[str], name: str) -> Seat:
         with self._lock:
@@ -70,7 +76,7 @@ class Lobby:
                 return seat
             with table.locked():
                 if table.occupants[number].invitation != invitation:
-                    raise NotFound("this invitation has just been withdrawn")
+                    raise NotFound("this link has just been withdrawn")
                 return self._admit(table, number, token_from(key, invitation), name)
 
     def rematch(self, seat: Seat) -> Seat:
@@ -92,9 +98,21 @@ class Lobby:
                 old.note_rematch(seat.number, table.id)
                 return self._admit(table, seat.number, token, old.occupants[seat.number].name)
 
+    def decline_rematch(self, seat: Seat) -> None:
+        """Unless the seat has joined it, or there is none."""
+        with self._lock, seat.table.locked():
+            if seat.number in seat.table.ready or not (rematch := self._table(seat.table.rematch)):
+                return
+            seat.table.note_declined(seat.number)
+            with rematch.locked():
+                if rematch.occupants[seat.number].empty:
+                    rematch.note_declined(seat.number)
+
     def leave(self, token: str) -> None:
-        if seat := self._find(token):
-            seat.table.leave(seat.number)
+        with suppress(Damaged):  # or a browser could never be rid of such a table
+            if seat := self._find(token):
+                self.decline_rematch(seat)
+                seat.table.leave(seat.number)
 
     def _deal(self, rules: Rules, occupants: list[Occupant]) -> Table:
         """The table is stored when its first person is admitted."""

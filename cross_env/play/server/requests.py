@@ -59,12 +59,16 @@ async def _read(request: Request, kind: str, limit: int) -> bytes:
     return bytes(content)
 
 
-def parse(content: bytes, kind: str) -> Any:
-    return parse_json(decode(content, kind), kind)
+def parse_record(content: bytes) -> Any:
+    try:
+        text = decode(content, "record")
+    except ValueError:
+        raise ValueError("this file is not a game record; choose a .json file that Download has saved") from None
+    return parse_json(text, "record")
 
 
 async def _body(request: Request) -> Any:
-    return parse(await _read(request, "request", MAX_REQUEST_BYTES), "request")
+    return parse_json(decode(await _read(request, "request", MAX_REQUEST_BYTES), "request"), "request")
 
 
 async def _upload(request: Request) -> bytes:

@@ -12,7 +12,7 @@ from cross_env.game.record_format import make_record, record_to_json
 from cross_env.game.records import replay
 from cross_env.play.server import catalogue
 from cross_env.play.server.long_jobs import if_free
-from cross_env.play.server.requests import Body, Fields, Jobs, TheLobby, Token, Upload, parse
+from cross_env.play.server.requests import Body, Fields, Jobs, TheLobby, Token, Upload, parse_record
 from cross_env.play.table import page_data
 from cross_env.play.table.refusals import Conflict
 from cross_env.play.table.table import Seat, hands_of
@@ -41,11 +41,6 @@ def games() -> Response:
 def setup(lobby: TheLobby, body: Body) -> Response:
     wishes = check_mapping("the rules", body, ["variant"], ["players", "match", *HOUSE_RULES])
     return JSONResponse(catalogue.setup(lobby.roster, wishes))
-
-
-@api.post("/opponents")
-def opponents(lobby: TheLobby, rules: Body) -> Response:
-    return JSONResponse(catalogue.opponents(lobby.roster, rules_from_dict(rules)))
 
 
 @api.post("/tables")
@@ -115,6 +110,13 @@ def rematch(lobby: TheLobby, token: Token) -> Response:
     return _ticket(lobby.rematch(lobby.seat(token)))
 
 
+@api.post("/seat/decline")
+def decline_rematch(lobby: TheLobby, token: Token) -> Response:
+    seat = lobby.seat(token)
+    lobby.decline_rematch(seat)
+    return _state(seat)
+
+
 @api.post("/seat/hint")
 def hint(lobby: TheLobby, jobs: Jobs, token: Token, body: Body) -> Response:
     seat = lobby.seat(token)
@@ -142,7 +144,7 @@ def review_own(lobby: TheLobby, jobs: Jobs, token: Token, hand: str = "0") -> Re
 @api.post("/review")
 def review_upload(jobs: Jobs, content: Upload, hand: str = "0") -> Response:
     def review() -> Response:
-        data = parse(content, "record")
+        data = parse_record(content)
         hands = hands_of(replay(data))
         hands = [game for game in hands if game.history] or hands
         return JSONResponse({**page_data.review(hands, whole_number("hand", hand)), "record": data})

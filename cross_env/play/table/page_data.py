@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from cross_env.game.game import Game, View
@@ -11,6 +12,7 @@ from cross_env.game.records import replay_positions
 from cross_env.play.table import guidance
 from cross_env.play.table.narration import narrate
 from cross_env.play.table.ruled_out import ruled_out
+from cross_env.play.table.seat_history import SeatNames
 from cross_env.play.table.table import Seat, Table
 from cross_env.render import rulebook, style, words
 from cross_env.render.fives import count_ends
@@ -21,9 +23,10 @@ from cross_env.rules.variants import VARIANTS, Rules
 Json = dict[str, Any]
 
 
-def _names(seat: Seat) -> list[str]:
+def _names(seat: Seat) -> SeatNames:
     with seat.table.locked():
-        return words.names_at_table([occupant.name or occupant.title for occupant in seat.table.occupants], seat.number)
+        titles = [occupant.name or occupant.title for occupant in seat.table.occupants]
+        return SeatNames(titles, seat.number, tuple(seat.table.seat_history.predecessors))
 
 
 def ticket(seat: Seat) -> Json:
@@ -36,25 +39,27 @@ def ticket(seat: Seat) -> Json:
         "title": VARIANTS[rules.variant].title,
         "goal": words.goal(rules),
         "about": rulebook.summary(rules),
-        "company": words.listed([name for name in _names(seat) if name != words.YOU]),
+        "company": words.listed([name for name in _names(seat).now if name != words.YOU]),
     }
 
 
 def seat_state(seat: Seat) -> Json:
     table = seat.table
     with table.locked():
-        view, names, hands = table.game.view(seat.number), _names(seat), table.finished_hands
-        hosting = table.host == seat.number
+        view, seat_names, hands = table.game.view(seat.number), _names(seat), table.finished_hands
+        names, hosting, holding_up = seat_names.now, table.host == seat.number, _holding_up(table)
         seating = {
             "version": table.version,
-            "titles": [occupant.title for occupant in table.occupants],
             "people": sorted(table.people),
             "absent": table.absent,
             "away": table.away,
             "ready": sorted(table.ready),
+            "declined": table.seat_history.declined,
+            "rematchNews": _rematch_news(table, names, seat.number),
             "finished": table.finished,
             "failure": None if table.failed is None else _trouble(table, names, table.failed),
-            "vacancies": [{"seat": number, "text": _trouble(table, names, number)} for number in _holding_up(table)],
+            "vacancies": [{"seat": number, "text": _trouble(table, names, number)} for number in holding_up],
+            "substitutes": _substitutes(table) if hosting and holding_up else [],
             "hosting": hosting,
             "invitations": {
                 number: occupant.invitation
@@ -66,10 +71,12 @@ def seat_state(seat: Seat) -> Json:
     options = [] if seating["absent"] else guidance.options(view, names)
     laid = {option.tile for option in options}
     unfit = [tile for tile in scene.hands[seat.number] or () if options and tile not in laid]
+    players = seat_names.at(scene.hand_number, len(view.history) - 1) if view.over else names
     return {
         **seating,
-        **_hand_so_far(view, names, seat.number),
-        **position(scene, names),
+        **_hand_so_far(view, seat_names),
+        **position(scene, players),
+        "standing": _standing(scene, players, seat.number),
         "sheet": _score_sheet(hands),
         "moves": [option._asdict() for option in options],
         "unfit": {"{}-{}".format(*tile): guidance.why_not(scene, names, tile) for tile in unfit},
@@ -88,9 +95,37 @@ def _trouble(table: Table, names: words.Names, seat: int) -> str:
     occupant, name = table.occupants[seat], names[seat]
     if occupant.agent:
         return f"{name} could not move. The server's log has the cause."
+    if seat in table.seat_history.declined:
+        return f"{name} has declined the rematch."
     if occupant.token:
         return f"{name} is away, and may yet come back."
     return f"{name} has left the table." if occupant.left else f"Waiting for {name}."
+
+
+def _substitutes(table: Table) -> list[Json]:
+    roster = table.roster
+    titles = [title for title in roster.opponents if roster.plays(title, table.game.rules)]
+    return [{"title": title, "label": roster.label(title)} for title in titles]
+
+
+def _rematch_news(table: Table, names: words.Names, viewer: int) -> list[str]:
+    def news(seat: int) -> str:
+        if seat in table.ready:
+            return f"{names[seat]} would like a rematch."
+        gone = table.occupants[seat].left or seat in table.seat_history.declined
+        return _trouble(table, names, seat) if gone else ""
+
+    return [text for seat in sorted(table.people - {viewer}) if table.finished and (text := news(seat))]
+
+
+def _standing(scene: Scene, names: words.Names, viewer: int) -> str:
+    """A line that tells one of a player's games from another."""
+    sides = words.side_names(scene.rules, names)
+    order = sorted(range(len(sides)), key=lambda side: side != viewer % len(sides))
+    scores = ", ".join(f"{sides[side]} {words.running_total(scene, side)}" for side in order)
+    if scene.match_winners or (scene.over and not scene.rules.match):
+        return f"{words.outcome(scene, names)} · {scores}"
+    return f"In play · {scores if words.keeps_score(scene) else words.counted(len(scene.placements), 'tile') + ' laid'}"
 
 
 def _ruled_out(view: View) -> list[Json]:
@@ -107,31 +142,40 @@ def review(hands: Sequence[Game], number: int, seat: Seat | None = None) -> Json
     if number >= len(hands):
         raise ValueError(f"the record holds {words.counted(len(hands), 'hand')}")
     game = hands[number]
-    names = _names(seat) if seat else words.seat_names(game._scene())
+    seat_names = _names(seat) if seat else SeatNames(words.seat_names(game._scene()))
+    names = seat_names.at(number, len(game.history) - 1)
     return {
-        **_hand_so_far(game, names, seat.number if seat else None),
+        **_hand_so_far(game, seat_names),
+        "names": names,
         "handCount": len(hands),
         "sheet": _score_sheet(hands),
         "positions": [position(earlier._scene(), names) for earlier in replay_positions(game)[0]],
     }
 
 
-def guide(rules: Rules) -> Json:
-    return {"sections": rulebook.how_to_play(rules), "houseRules": rulebook.house_rules_in_force(rules)}
+def guide(rules: Rules, hand_number: int = 0) -> Json:
+    return {"sections": rulebook.how_to_play(rules, hand_number), "houseRules": rulebook.house_rules_in_force(rules)}
 
 
-def _hand_so_far(seen: Position, names: words.Names, viewer: int | None) -> Json:
+def _hand_so_far(seen: Position, names: SeatNames) -> Json:
     scene = seen._scene()
+    hand = scene.hand_number
+    log = [
+        {**turn._asdict(), "text": text, "inherited": turn.seat in names.earlier_holders(hand, number)}
+        for number, (turn, text) in enumerate(narrate(seen, partial(names.at, hand)))
+    ]
     return {
         "rules": scene.rules.to_dict(),
-        "guide": guide(scene.rules),
+        "guide": guide(scene.rules, hand),
         "heading": words.heading(scene),
         "goal": words.goal(scene.rules),
-        "handNumber": scene.hand_number,
-        "viewer": viewer,
-        "names": names,
+        "handNumber": hand,
+        "viewer": names.viewer,
+        "names": names.now,
+        "sides": words.side_names(scene.rules, names.now),
+        "takeovers": names.takeovers,
         "pipColours": style.pip_colours(scene.rules),
-        "log": [{**turn._asdict(), "text": text} for turn, text in narrate(seen, names)],
+        "log": log,
     }
 
 

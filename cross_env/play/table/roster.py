@@ -23,11 +23,13 @@ class Opponent(NamedTuple):
     loaded: Player | None = None  # the host's own agents, which are read when the server starts
 
 
-_STANDARD = {
+_LEVELS = {
     "Easy": Opponent("easy", "A network that is still learning"),
     "Medium": Opponent("medium", "A network that plays a sound game"),
-    "Expert": Opponent("expert", "The strongest network"),
-    "Master": Opponent("master", "Expert, and it thinks ahead"),
+    "Expert": Opponent("expert", "A network that plays a strong game"),
+    "Master": Opponent("master", "The hardest to beat, since it is Expert thinking ahead"),
+}
+_BASELINES = {
     "Random": Opponent("random", "Lays any tile that fits"),
     "Greedy": Opponent("greedy", "Lays its heaviest tile"),
     "Heuristic": Opponent("heuristic", "Follows a few rules of thumb"),
@@ -48,7 +50,7 @@ def title_of(name: str) -> str:
 class Roster:
     def __init__(self, own_agents: Sequence[str] = ()) -> None:
         """Each of `own_agents` is an agent's name or path, or `TITLE=` and that."""
-        self.opponents = dict(_STANDARD)
+        self.opponents = _LEVELS | _BASELINES
         self._searches = threading.Semaphore(SEARCHES_AT_ONCE)
         for entry in own_agents:
             title, _, name = entry.partition("=")
@@ -59,6 +61,10 @@ class Roster:
             if title in (*self.opponents, FRIEND, "You"):
                 raise ValueError(f"the title {quote(title)} is taken; give another, as in --agent Mine={name}")
             self.opponents[title] = Opponent(name, "Your own agent", resolve_player(name, None))
+
+    def label(self, title: str) -> str:
+        """The title in a list of opponents."""
+        return f"{title} (level {[*_LEVELS].index(title) + 1} of {len(_LEVELS)})" if title in _LEVELS else title
 
     def trained_on(self, title: str) -> Rules | None:
         loaded = self.opponents[title].loaded

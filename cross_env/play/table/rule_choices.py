@@ -1,16 +1,20 @@
 """From what a player picks in the lobby to rules that can be dealt, and what else they could pick."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from cross_env.play.limits import MAX_TARGET
 from cross_env.render import words
+from cross_env.render.rulebook import how_to_play
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.rules.variants import ALIASES, Choice, Rules, house_choices, make_rules, rules_from_dict
+from cross_env.rules.variants import ALIASES, VARIANTS, Choice, Rules, house_choices, make_rules, rules_from_dict
 from cross_env.util.checks import plain_name, whole_number
 
 _MOST_LISTED = 100  # a number with more values than this is typed
+_GAME = ("variant", "players", "match", "teams")  # the lobby asks for these apart from the house rules
+_LISTED_RULES = [name for name in HOUSE_RULES if name not in _GAME]
 
 
 class Setup(NamedTuple):
@@ -21,24 +25,43 @@ class Setup(NamedTuple):
 
 def settle(wishes: Mapping[str, Any]) -> Setup:
     """A wish that does not go with those before it is dropped, and hands shrink to fit the set."""
-    game = {"variant": wishes.get("variant", "cross"), "players": wishes.get("players")}
-    granted, rules, notes = game, _fitted(game), []
-    for name in ("match", *HOUSE_RULES):
+    granted, notes = {"variant": wishes.get("variant", "cross"), "players": wishes.get("players")}, []
+    rules = _fitted(granted)
+    for name in ("match", "teams", *_LISTED_RULES):
         if wishes.get(name) is None:
             continue
-        try:
+        if not (objection := _objection(granted, name, wishes[name])):
             rules = _fitted(granted | {name: wishes[name]})
-        except ValueError:
-            if name in HOUSE_RULES:
-                notes.append(f"“{HOUSE_RULES[name].title}” is back to its default, as your choice does not fit here.")
-        else:
-            granted = granted | {name: getattr(rules, name)}
+            granted[name] = getattr(rules, name)
+        elif name in HOUSE_RULES:
+            notes.append(f"“{HOUSE_RULES[name].title}” is back to its default: {objection}.")
     if "hand_size" not in granted and "hand_size" in rules.to_dict():
         notes.append(
             f"With {rules.players} players on the double-{rules.max_pip} set, each is dealt {rules.hand_size}."
         )
-    granted |= ALIASES.get(plain_name(game["variant"]), {})
-    return Setup(rules, granted | {"variant": rules.variant, "players": rules.players}, notes)
+    granted |= ALIASES.get(plain_name(granted["variant"]), {})
+    return Setup(rules, granted | {"variant": rules.variant}, notes)
+
+
+def _objection(granted: dict[str, Any], name: str, value: object) -> str:
+    """Why one more wish cannot be granted, if it cannot, in a player's words."""
+    before = _fitted(granted)
+    game = VARIANTS[before.variant].title
+    try:
+        after = _fitted(granted | {name: value})
+    except ValueError as error:
+        reason = re.sub(rf"(?<=to ){before.variant}\b", game, str(error))
+        reason = re.sub(rf"^{name}\S*(?= (does|applies|cannot|must) )", "it", reason)
+        return re.sub(r"\b[a-z]+_[a-z]+\b", lambda keyword: _title(keyword[0]), reason)
+    # How to play mentions every rule that matters.
+    idle = after != before and how_to_play(after) == how_to_play(before)
+    return f"it changes nothing in this game of {game}" if idle else ""
+
+
+def _title(keyword: str) -> str:
+    if keyword in HOUSE_RULES:
+        return f"“{HOUSE_RULES[keyword].title}”"
+    return VARIANTS[keyword].title if keyword in VARIANTS else keyword
 
 
 def _fitted(wishes: dict[str, Any]) -> Rules:
@@ -56,13 +79,31 @@ def check_target(rules: Rules) -> None:
     whole_number("target", rules.target or 1, 1, MAX_TARGET)
 
 
-def offered_rules(setup: Setup) -> list[dict[str, Any]]:
-    """A field for each house rule that applies. Teams are chosen with the number of players instead."""
-    choices = house_choices(setup.rules)
+def offered_rules(setup: Setup) -> Iterator[dict[str, Any]]:
+    """A field for each house rule that matters to the game.
+
+    Only the wishes before it narrow a field, since later ones give way to it. If they bar it, it says why.
+    """
+    game = {name: value for name, value in setup.wishes.items() if name in _GAME}
+    earlier, unnarrowed = dict(game), _choices(game)
+    choices = unnarrowed
+    for name in _LISTED_RULES:
+        if choice := choices.get(name) or unnarrowed.get(name):
+            usual = getattr(_fitted(earlier), name)
+            other = next((value for value in choice.values if value != usual), usual)
+            barred = _objection(earlier, name, other)
+            if not (barred and _objection(game, name, other)):
+                yield _field(setup, name, choice) | {"barred": barred and f"{words.capitalised(barred)}."}
+        if name in setup.wishes:
+            earlier[name] = setup.wishes[name]
+            choices = _choices(earlier)
+
+
+def _choices(wishes: dict[str, Any]) -> dict[str, Choice]:
+    rules = _fitted(wishes)
     # Any set can be picked, since the hands shrink to fit it.
-    if sets := house_choices(replace(setup.rules, hand_size=1)).get("max_pip"):
-        choices["max_pip"] = sets
-    return [_field(setup, name, choices[name]) for name in HOUSE_RULES if name in choices and name != "teams"]
+    sets = house_choices(replace(rules, hand_size=1)).get("max_pip")
+    return house_choices(rules) | ({"max_pip": sets} if sets else {})
 
 
 def _field(setup: Setup, name: str, choice: Choice) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from cross_env.game.match import Match
 from cross_env.game.records import replay
 from cross_env.play.table.refusals import Conflict, Refusal, TryAgain
 from cross_env.play.table.roster import Roster
+from cross_env.play.table.seat_history import Fate, Predecessor, SeatHistory
 from cross_env.play.table.seating import FRIEND, Occupant, new_secret
 
 _log = logging.getLogger(__name__)
@@ -46,6 +47,7 @@ class Table:
         self.hand_number = 0
         self.ready: set[int] = set()  # for the next hand, or for the rematch
         self.rematch: str | None = None  # its table's id
+        self.seat_history = SeatHistory()
         self.failed: int | None = None  # the seat of an agent that could not move
         self._evicted = False
         self.hinting = threading.Lock()
@@ -59,6 +61,7 @@ class Table:
         table = cls(context, table_id, replay(state["record"]), [Occupant(**occupant) for occupant in state["chairs"]])
         table.version, table.hand_number, table.rematch = version, state["hand_number"], state["rematch"]
         table.ready = set(state["ready"])
+        table.seat_history = SeatHistory.from_dict(state.get("seat_history", {}))
         table._wake_agents()
         return table
 
@@ -69,8 +72,10 @@ class Table:
             "hand_number": self.hand_number,
             "ready": sorted(self.ready),
             "rematch": self.rematch,
+            "seat_history": self.seat_history.to_dict(),
         }
         secrets = [secret for occupant in self.occupants for secret in (occupant.token, occupant.invitation) if secret]
+        secrets += self.seat_history.spent
         begun = self.hand_number > 0 or any(turn.seat in self.people for turn in self.game.history)
         self._context.store.save(self.id, self.version, state, secrets, in_play=begun and not self.finished)
 
@@ -104,6 +109,10 @@ class Table:
         with self._lock:
             self._evicted |= stored_version > self.version
             return not self._evicted
+
+    @property
+    def roster(self) -> Roster:
+        return self._context.roster
 
     @property
     def game(self) -> Game:
@@ -147,27 +156,40 @@ class Table:
                 self.occupants[seat].last_seen = time.monotonic()
                 if self.occupants[seat].invitation:
                     with self._changing():
-                        self.occupants[seat].invitation = None
+                        self._set_invitation(seat, None, "returned")
             return seat
 
     def seat_person(self, seat: int, token: str, name: str) -> None:
         with self._changing():
-            self.occupants[seat] = Occupant(self.occupants[seat].title, name=name, token=token)
-            self.ready.discard(seat)
+            self._hand_over(seat, Occupant(self.occupants[seat].title, name=name, token=token), "used")
 
     def invite(self, asker: int, seat: int) -> None:
         """Make a new link for a seat, and withdraw any earlier one."""
         with self._changing():
             self._check_replaceable(asker, seat)
             if self.occupants[seat].agent:
-                self.occupants[seat], self.failed = Occupant(FRIEND), None
-            self.occupants[seat].invitation = new_secret()
+                self._hand_over(seat, Occupant(FRIEND), "replaced")
+            self._set_invitation(seat, new_secret(), "replaced")
 
     def seat_agent(self, asker: int, seat: int, title: object) -> None:
         with self._changing():
             self._check_replaceable(asker, seat)
-            self.occupants[seat] = Occupant(self._context.roster.check(title, self.game.rules), agent=True)
-            self.ready.discard(seat)
+            self._hand_over(seat, Occupant(self.roster.check(title, self.game.rules), agent=True), "agent")
+
+    def _set_invitation(self, seat: int, invitation: str | None, fate_of_last: Fate) -> None:
+        self.seat_history.spend(self.occupants[seat].invitation, fate_of_last)
+        self.occupants[seat].invitation = invitation
+
+    def _hand_over(self, seat: int, successor: Occupant, fate_of_link: Fate) -> None:
+        last = self.occupants[seat]
+        if not last.empty:
+            leaver = Predecessor(seat, last.name or last.title, self.hand_number, len(self.game.history))
+            self.seat_history.add_predecessor(leaver)
+        self.seat_history.spend(last.invitation, fate_of_link)
+        self.seat_history.set_declined(seat, False)
+        self.occupants[seat] = successor
+        self.ready.discard(seat)
+        if self.failed == seat:
             self.failed = None
 
     def _check_replaceable(self, asker: int, seat: int) -> None:
@@ -185,10 +207,8 @@ class Table:
                 return
             with self._changing():
                 invitation = None if self.finished else new_secret()
-                self.occupants[seat] = Occupant(
-                    FRIEND, name=self.occupants[seat].name, invitation=invitation, left=True
-                )
-                self.ready.discard(seat)
+                vacancy = Occupant(FRIEND, name=self.occupants[seat].name, invitation=invitation, left=True)
+                self._hand_over(seat, vacancy, "replaced")
 
     # Playing.
 
@@ -220,6 +240,12 @@ class Table:
         with self._changing():
             self.rematch = table_id
             self.ready.add(seat)
+            self.seat_history.set_declined(seat, False)
+
+    def note_declined(self, seat: int) -> None:
+        """At the finished table, and at the rematch that is waiting for that seat."""
+        with self._changing():
+            self.seat_history.set_declined(seat, True)
 
     def _agents_turn(self) -> bool:
         stopped = self._evicted or self.absent or self.failed is not None or self.game.over
@@ -248,7 +274,7 @@ class Table:
                     self.game.play(move)
 
     def _agents_move(self, title: str, view: View) -> int | None:
-        roster, key = self._context.roster, (view.seat, title)
+        roster, key = self.roster, (view.seat, title)
         try:
             if key not in self._agents:
                 self._agents[key] = roster.new_agent(title, view.rules, self._context.seed)

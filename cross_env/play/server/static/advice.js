@@ -1,6 +1,6 @@
 // The panels that help a player: win chances, and what the others' draws have given away.
 
-import { byId, counted, element, fill } from "./dom.js";
+import { byId, element, fill, refill } from "./dom.js";
 import { closePanel } from "./panels.js";
 import { halvesOf, seatColour, tile } from "./tiles.js";
 
@@ -25,14 +25,14 @@ export function showHint(state, hint, play) {
     };
     return element(
       "button.chance",
-      { "--chance": percent(chance), onclick },
+      { id: `hint ${move}`, "--chance": percent(chance), onclick },
       tile(halvesOf(move), state.pipColours),
       element("span", {}, legal?.place),
       element("strong", {}, percent(chance)),
       element("small", {}, `±${Math.round(100 * error)}`),
     );
   });
-  fill(
+  refill(
     byId("hint"),
     element("h2", {}, `Chance to win ${prize(state)}`),
     element("div.chances", {}, rows),
@@ -48,7 +48,7 @@ export function showRuledOut(state) {
       "div.known",
       seatColour(seat),
       element("strong", {}, state.names[seat]),
-      groups.map((group) => fact(state, seat, group)),
+      groups.map((_, index) => fact(state, seat, groups.slice(0, index + 1))),
     ),
   );
   const nothing = element("p.note", {}, "Nothing yet. A draw or a pass shows what a hand lacks.");
@@ -56,11 +56,11 @@ export function showRuledOut(state) {
   fill(byId("ruled-out"), element("h2", {}, "Ruled out"), known.length ? element("div.facts", {}, seats) : nothing);
 }
 
-/** @type {(state: SeatState, seat: number, group: RuledOut) => HTMLElement} */
-function fact(state, seat, { tiles, suits, doubles }) {
-  const { size } = state.seats[seat];
-  const holders = tiles === size ? "Holds no" : `${counted(tiles, "tile")} with no`;
-  const everyDouble = suits.length + doubles.length === state.pipColours.length && doubles.length > 1;
+/** @type {(state: SeatState, seat: number, groups: RuledOut[]) => HTMLElement} The last group, within the others. */
+function fact(state, seat, groups) {
+  const { holders, suits, doubles } = groups[groups.length - 1];
+  const lackedDoubles = new Set(groups.flatMap((group) => [...group.suits, ...group.doubles]));
+  const everyDouble = lackedDoubles.size === state.pipColours.length && doubles.length > 1;
   const lacking = [...suits, ...(everyDouble ? ["double"] : doubles.map((suit) => `${suit}-${suit}`))];
   return element(
     "p",

@@ -1,6 +1,7 @@
 // Talking to the server. Every request is safe to repeat, so each is tried until it is answered or its screen is left.
 
 import { byId } from "./dom.js";
+import { pressEnded } from "./input.js";
 import { screenSignal, sentence, toast } from "./screen.js";
 
 const RETRY_MS = 1000;
@@ -42,6 +43,7 @@ export async function requestText(method, path, options = {}) {
   for (;;) {
     signal.throwIfAborted();
     const { status, text, reason } = await attempt(method, path, options);
+    await pressEnded();
     signal.throwIfAborted();
     const answered = status < 502;
     const trouble = `${sentence(reason ?? "the server cannot be reached")} Trying again…`;

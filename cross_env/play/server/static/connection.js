@@ -2,8 +2,8 @@
 
 import { Refusal, reporting, request } from "./api.js";
 import { element } from "./dom.js";
-import { screenSignal, sentence, showDoor } from "./screen.js";
-import { forgetSeat } from "./seats.js";
+import { go, screenSignal, sentence, showDoor } from "./screen.js";
+import { noteState, updateSeat } from "./seats.js";
 
 const POLL_MS = { forAgent: 200, forPerson: 400, idle: 1500 };
 
@@ -15,14 +15,17 @@ export class Connection {
   #timer = 0;
   #seat;
   #onState;
+  #onFailure;
 
   /**
    * @param {SavedSeat} seat
    * @param {(state: SeatState) => void} onState is called at each change
+   * @param {(reason: string, status: number) => void} onFailure
    */
-  constructor(seat, onState) {
+  constructor(seat, onState, onFailure = showFailure) {
     this.#seat = seat;
     this.#onState = onState;
+    this.#onFailure = onFailure;
     this.#signal.addEventListener("abort", () => clearTimeout(this.#timer));
     this.#poll();
   }
@@ -33,11 +36,9 @@ export class Connection {
       this.#accept(await request("GET", `seat${known}`, { token: this.#seat.token }));
     },
     (reason, status) => {
-      if (status === 404) forgetSeat(this.#seat.table);
-      showDoor(
-        status === 404 ? "This game is closed" : "This game cannot be shown",
-        element("p", {}, sentence(reason)),
-      );
+      // The seat is kept, since the server may only have been started with another tables file.
+      if (status === 404) updateSeat(this.#seat.table, { missing: true });
+      this.#onFailure(reason, status);
     },
   );
 
@@ -45,7 +46,10 @@ export class Connection {
   #accept(state) {
     const known = this.#state;
     const isNews = state && (!known || state.version > known.version || `${state.away}` !== `${known.away}`);
-    if (isNews && state.version >= (known?.version ?? 0)) this.#onState((this.#state = state));
+    if (isNews && state.version >= (known?.version ?? 0)) {
+      noteState(this.#seat.table, state);
+      this.#onState((this.#state = state));
+    }
     clearTimeout(this.#timer);
     const delay = this.#state && pollDelay(this.#state);
     if (delay) this.#timer = setTimeout(this.#poll, delay);
@@ -65,6 +69,16 @@ export class Connection {
       this.#busy = false;
     }
   });
+}
+
+/** @type {(reason: string, status: number) => void} */
+function showFailure(reason, status) {
+  showDoor(
+    status === 404 ? "This game cannot be found" : "This game cannot be shown",
+    element("p", {}, sentence(reason)),
+    element("p.note", {}, "It stays under Your games until you remove it."),
+    element("button.primary", { onclick: () => go(location.hash.slice(1)) }, "Try again"),
+  );
 }
 
 /** @param {SeatState} state */

@@ -36,13 +36,35 @@ export function element(kind, properties = {}, ...children) {
 export const fill = (node, ...children) => node.replaceChildren(...present(children));
 
 /**
- * Replace the controls in `node`, keeping its legend and the keyboard's place.
+ * What is chosen in a node's controls. A number that is still being typed is the player's, and does not count.
+ * @param {Node} node
+ */
+function choicesIn(node) {
+  const controls = node instanceof Element ? node.querySelectorAll("input:not([type=number]:focus), select") : [];
+  return new Map(Array.from(controls, (/** @type {any} */ { id, value, checked }) => [id, `${value} ${checked}`]));
+}
+
+/** @type {(old: Node, fresh: Node) => boolean} */
+function looksAlike(old, fresh) {
+  const wanted = choicesIn(fresh);
+  return old.isEqualNode(fresh) && [...choicesIn(old)].every(([id, chosen]) => wanted.get(id) === chosen);
+}
+
+/**
+ * As `fill`, for controls that may be in use. A child that has not changed stays, with its open list and its old
+ * handlers. In one that has, the keyboard goes back to the control with the same id.
  * @type {(node: Element, ...children: Child[]) => void}
  */
 export function refill(node, ...children) {
   const focused = node.contains(document.activeElement) && document.activeElement?.id;
-  fill(node, node.querySelector("legend"), children);
-  if (focused) document.getElementById(focused)?.focus();
+  const old = [...node.children].filter((child) => child.tagName !== "LEGEND");
+  const fresh = [...element("div", {}, children).children];
+  fresh.forEach((child, index) => {
+    if (!old[index]) node.append(child);
+    else if (!looksAlike(old[index], child)) old[index].replaceWith(child);
+  });
+  for (const child of old.slice(fresh.length)) child.remove();
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
 /** @type {(number: number, thing: string) => string} */

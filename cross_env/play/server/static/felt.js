@@ -1,16 +1,18 @@
 // What playing and reviewing both show: the hands, the board and the boneyard.
 
 import { Board } from "./board.js";
-import { all, animate, byId, capitalised, counted, element, fill, middle, range } from "./dom.js";
-import { closePanel } from "./panels.js";
+import { all, animate, byId, capitalised, counted, element, fill, middle, range, refill } from "./dom.js";
 import { halvesOf, seatColour, tile } from "./tiles.js";
 
 /** @typedef {{label: string, press: () => unknown}} Target An end on which the tile in hand can go. */
 /** @typedef {(halves: Halves) => Element} MakeTile */
 
+const MEXICAN = "M";
+
 const board = new Board(byId("board"), { mayTurn: true });
 /** @type {Shown | null} */
 let previous = null;
+let headline = "";
 
 /** @param {number} seat */
 const handOf = (seat) => all(`.rack[data-seat="${seat}"] .hand`).at(0);
@@ -25,12 +27,12 @@ byId("zoom").onclick = () => zoom(byId("zoom").ariaPressed !== "true");
 
 export function clearFelt() {
   previous = null;
-  for (const id of ["others", "own", "message", "actions", "log", "boneyard", "count", "sheet"]) fill(byId(id));
+  for (const id of ["others", "own", "message", "actions", "log", "boneyard", "count", "sheet", "waiting", "hint"])
+    fill(byId(id));
   for (const id of ["hint", "waiting", "ruled-out"]) byId(id).hidden = true;
   byId("felt").className = "";
   board.show({ tiles: [], station: null, bounds: [0, 0, 1, 1], pipColours: [] });
   zoom(false);
-  closePanel();
 }
 
 /**
@@ -51,13 +53,13 @@ export function showFelt(state, { near, ownTile, target }) {
     range(players - 1, near + 1).map((seat) => rack(state, seat % players, near)),
   );
   byId("others").className = players > 4 ? "several crowd" : players > 2 ? "several" : "";
-  fill(byId("own"), rack(state, near, near, ownTile));
+  refill(byId("own"), rack(state, near, near, ownTile));
   handOf(near)?.scrollTo(0, scrolled);
   showStatus(state);
   /** @type {[Point, HTMLElement][]} */
   const platforms = state.platforms.map((at, train) => [at, platform(state, train)]);
   /** @type {[Point, HTMLElement][]} */
-  const ends = state.ends.map((end, number) => [end.at, endMark(end, target?.(number))]);
+  const ends = state.ends.map((end, number) => [end.at, endMark(state, number, target?.(number))]);
   board.show(state, state.result ? platforms : [...platforms, ...ends], news.length ? origins : []);
   for (const turn of news.slice(-3)) if (turn.move === "draw") flyFromBoneyard(turn);
   previous = state;
@@ -94,14 +96,15 @@ function rack(state, seat, near, makeTile) {
     element(
       "div.who",
       {},
-      element("span.badge", { "aria-hidden": true }, initial(names, seat)),
+      element("span.badge", { "aria-hidden": true }, initial(state, seat)),
       element("strong", {}, names[seat]),
       element(
         "span.counts",
         {},
         partner && element("span", {}, "partner"),
         !result && element("span", {}, counted(size, "tile")),
-        state.scored && element("span.points", {}, counted(total, "point") + gain),
+        state.scored &&
+          element("span.points", {}, (state.rules.teams ? `team ${total}` : counted(total, "point")) + gain),
       ),
     ),
     element(
@@ -116,13 +119,16 @@ function rack(state, seat, near, makeTile) {
 }
 
 /**
- * A letter for a seat's badge, or its number where another's name begins alike.
- * @type {(names: string[], seat: number) => string | number}
+ * For a seat's badge, the letter or two that tell its name from the others and from the Mexican train, or its number.
+ * @type {(state: Shown, seat: number) => string | number}
  */
-function initial(names, seat) {
-  const letters = names.map((name) => [...name][0]);
-  const mexican = "M";
-  return [...letters, mexican].filter((letter) => letter === letters[seat]).length > 1 ? seat : letters[seat];
+function initial({ names, platforms }, seat) {
+  const badges = platforms.length ? [...names, MEXICAN] : names;
+  for (const length of [1, 2]) {
+    const starts = badges.map((name) => [...name].slice(0, length).join(""));
+    if (starts.filter((start) => start === starts[seat]).length === 1) return starts[seat];
+  }
+  return seat;
 }
 
 /**
@@ -131,8 +137,10 @@ function initial(names, seat) {
  */
 function remarkOn({ result, seats, log }, seat) {
   if (result) return seats[seat].size ? `${counted(result.pips[seat], "pip")} left` : "Went out";
-  const end = log.findLastIndex((turn) => turn.seat === seat) + 1;
-  const start = log.slice(0, end).findLastIndex((turn) => turn.seat !== seat) + 1;
+  /** @param {Turn} turn */
+  const own = (turn) => turn.seat === seat && !turn.inherited;
+  const end = log.findLastIndex(own) + 1;
+  const start = log.slice(0, end).findLastIndex((turn) => !own(turn)) + 1;
   const moves = log.slice(start, end).map((turn) => turn.move.split("@")[0]);
   const draws = moves.filter((move) => move === "draw").length;
   const laid = moves.filter((move) => move.includes("-"));
@@ -148,28 +156,33 @@ function remarkOn({ result, seats, log }, seat) {
  * A mark that says what it means, to a pointer, a finger and a screen reader.
  * @param {End} end
  */
-const explained = ({ about }) => ({ role: "img", title: about, "aria-label": about, onclick: () => sayDetail(about) });
+const explained = ({ about }) => ({ role: "img", title: about, "aria-label": about, onclick: () => explain(about) });
 
-/** @type {(end: End, target?: Target) => HTMLElement} */
-function endMark(end, target) {
+/** @type {(state: Shown, end: number) => boolean} */
+export const isOwnTrain = ({ platforms, viewer }, end) => platforms.length > 0 && end === viewer;
+
+/** @type {(state: Shown, number: number, target?: Target) => HTMLElement} */
+function endMark(state, number, target) {
+  const [end, own] = [state.ends[number], isOwnTrain(state, number)];
   const { suit, owed, locked, closed, letter, counts } = end;
   const text = [
     letter && element("small", {}, letter),
     locked ? `${suit}-${suit}` : counts === 2 ? `${suit}+${suit}` : suit,
   ];
   if (target) return element("button.end", { tabIndex: -1, "aria-label": target.label, onclick: target.press }, text);
-  return element("span.end", { ...explained(end), classes: { owed, locked, closed, bare: counts === 0 } }, text);
+  const classes = { own, owed, locked, closed, bare: counts === 0 };
+  return element("span.end", { ...explained(end), ...seatColour(own ? number : null), classes }, text);
 }
 
 /** @type {(state: Shown, train: number) => HTMLElement} */
-function platform({ ends, names }, train) {
-  const mexican = train === names.length;
+function platform(state, train) {
+  const [mexican, own] = [train === state.names.length, isOwnTrain(state, train)];
   const properties = {
-    ...explained(ends[train]),
-    classes: { marked: ends[train].marked },
+    ...explained(state.ends[train]),
+    classes: { own, marked: state.ends[train].marked },
     ...seatColour(mexican ? null : train),
   };
-  return element("span.badge", properties, mexican ? "M" : initial(names, train));
+  return element("span.badge", properties, mexican ? MEXICAN : own ? "You" : initial(state, train));
 }
 
 /** @param {Shown} state */
@@ -194,9 +207,8 @@ function flyFromBoneyard({ seat, drawn }) {
   animate(node, [{ transform: start }, { transform: "none" }], 520);
 }
 
-/** @type {(title: string, ...details: (string | false)[]) => void} */
-export function say(title, ...details) {
-  const lines = details.filter(Boolean);
+/** @type {(title: string, lines: string[]) => void} */
+function showMessage(title, lines) {
   // Left alone when the same, or a screen reader would read it out again.
   if (byId("message").textContent === title + lines.join("")) return;
   fill(
@@ -206,10 +218,13 @@ export function say(title, ...details) {
   );
 }
 
-/** @param {string} detail */
-function sayDetail(detail) {
-  if (!previous?.result) say(byId("message").firstChild?.textContent ?? "", detail);
+/** @type {(title: string, ...details: string[]) => void} How play stands. */
+export const say = (title, ...details) => showMessage((headline = title), details.filter(Boolean));
+
+/** @type {(detail: string, title?: string) => void} About something that was pressed, until the next thing is said. */
+export function explain(detail, title = headline) {
+  if (!previous?.result) showMessage(title, [detail]);
 }
 
-/** @type {(result: Result, news?: string | false) => void} */
-export const sayResult = ({ outcome, explanation }, news = false) => say(outcome, ...explanation, news);
+/** @type {(result: Result, ...news: string[]) => void} */
+export const sayResult = ({ outcome, explanation }, ...news) => say(outcome, ...explanation, ...news);

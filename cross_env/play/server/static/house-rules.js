@@ -5,8 +5,8 @@ import { byId, element, fill, refill } from "./dom.js";
 /** @typedef {(name: string, value: unknown) => void} Choose `undefined` is the default. */
 
 /** @type {(field: Field, chosen: unknown, choose: Choose) => HTMLElement} */
-function control({ name, options, range, default: usual }, chosen, choose) {
-  const common = { id: name, "aria-describedby": `about-${name}` };
+function control({ name, options, range, default: usual, barred }, chosen, choose) {
+  const common = { id: name, disabled: Boolean(barred), "aria-describedby": `about-${name}` };
   if (options) {
     const select = element(
       "select",
@@ -33,7 +33,7 @@ export function showHouseRules({ fields, wishes, guide }, choose) {
   /** @param {Field} field */
   const row = (field) => [
     element("label.field", {}, field.title, control(field, wishes[field.name], choose)),
-    element("p.note", { id: `about-${field.name}` }, field.about),
+    element("p.note", { id: `about-${field.name}` }, field.barred || field.about),
   ];
   refill(byId("match-rules"), fields.filter(({ name }) => name === "target").map(row));
   refill(byId("house-rules"), fields.filter(({ name }) => name !== "target").map(row));

@@ -2,12 +2,24 @@
 
 import { reporting, request } from "./api.js";
 import { element } from "./dom.js";
-import { showDoor } from "./screen.js";
+import { sentence, showDoor, toast } from "./screen.js";
 import { browserKey, nameField, ownName, savedSeats, takeSeat } from "./seats.js";
 
+const MOST_TOKENS = 64; // that fit in a request
+
+/** @param {string} reason */
+function showRefusal(reason) {
+  showDoor(
+    "This invitation no longer works",
+    element("p", {}, sentence(reason)),
+    element("p", {}, "Ask whoever sent it for a new link, or start a game of your own."),
+  );
+}
+
 /** @param {string} invitation */
-export async function showInvitation(invitation) {
-  const body = { invitation, key: browserKey(), held: savedSeats().map(({ token }) => token) };
+async function offerSeat(invitation) {
+  const held = savedSeats().map(({ token }) => token);
+  const body = { invitation, key: browserKey(), held: held.slice(0, MOST_TOKENS) };
   /** @type {Ticket} */
   const ticket = await request("POST", "invitation", { body });
   if (ticket.token) {
@@ -17,10 +29,13 @@ export async function showInvitation(invitation) {
       element("a.button.primary", { href: `#${takeSeat(ticket)}` }, "Go to your seat"),
     );
   }
-  const accept = reporting(async (/** @type {Event} */ event) => {
-    event.preventDefault();
-    location.replace(`#${takeSeat(await request("POST", "join", { body: { ...body, name: ownName() } }))}`);
-  });
+  const accept = reporting(
+    async (/** @type {Event} */ event) => {
+      event.preventDefault();
+      location.replace(`#${takeSeat(await request("POST", "join", { body: { ...body, name: ownName() } }))}`);
+    },
+    (reason, status) => (status === 404 ? showRefusal(reason) : toast(reason)),
+  );
   showDoor(
     `Join a game of ${ticket.title}`,
     element("p", {}, `${ticket.goal}, with ${ticket.company}.`),
@@ -28,3 +43,5 @@ export async function showInvitation(invitation) {
     element("form", { onsubmit: accept }, nameField(), element("button.primary", {}, "Take the seat")),
   );
 }
+
+export const showInvitation = reporting(offerSeat, showRefusal);

@@ -5,17 +5,20 @@ import { Board } from "./board.js";
 import { byId, element, fill, range, refill } from "./dom.js";
 import { guideText } from "./guide.js";
 import { showHouseRules } from "./house-rules.js";
-import { go, offerReturn, showScreen } from "./screen.js";
-import { leaveSeat, nameField, newKey, ownName, savedSeats, takeSeat } from "./seats.js";
+import { go, showScreen } from "./screen.js";
+import { nameField, newKey, ownName, takeSeat } from "./seats.js";
+import { showYourGames } from "./your-games.js";
 
 /** @type {Opponent} */
-const FRIEND = { title: "Friend", about: "You get a link to send them", plays: true, rules: null };
+const FRIEND = { title: "Friend", label: "Friend", about: "You get a link to send them", plays: true, rules: null };
 
 /** @type {{rules: Rules, wanted: string[]}} What the player asked for, with any title chosen for each other seat. */
 const asked = JSON.parse(localStorage.getItem("setup") ?? "null") ?? { rules: { variant: "cross" }, wanted: [] };
 
 /** @type {Promise<Setup>} The server's answer to the latest of those. */
 let latest;
+/** @type {Setup | undefined} The answer on the screen. */
+let shown;
 
 /** @type {(name: string, label: string | number, checked: unknown, onchange: () => unknown) => HTMLElement} */
 function choice(name, label, checked, onchange) {
@@ -24,10 +27,10 @@ function choice(name, label, checked, onchange) {
 }
 
 function showGames() {
-  for (const { variant, title, players, sample } of catalogue.games) {
+  for (const { variant, title, sample } of catalogue.games) {
     const picture = element("div.board", { "aria-hidden": true });
     new Board(picture).show(sample);
-    const card = choice("game", title, false, () => wishFor({ variant, players, match: asked.rules.match }));
+    const card = choice("game", title, false, () => change({ variant }));
     card.prepend(picture);
     byId("games").append(card);
   }
@@ -46,6 +49,7 @@ const change = (changes) => wishFor({ ...asked.rules, ...changes });
 
 /** @param {Setup} setup */
 function showSetup(setup) {
+  shown = setup;
   const { players, teams, match } = setup.rules;
   const game = gameOf(setup.rules);
   /** @type {HTMLInputElement} */ (byId(`game ${game.title}`)).checked = true;
@@ -60,7 +64,7 @@ function showSetup(setup) {
   );
   refill(
     byId("length"),
-    choice("length", "One hand", !match, () => change({ match: false, target: undefined })),
+    choice("length", "One hand", !match, () => change({ match: false })),
     choice("length", "A match", match, () => change({ match: true })),
   );
   showOpponents(setup);
@@ -84,19 +88,19 @@ function showOpponents(setup) {
   const offered = [...setup.opponents, FRIEND].filter(({ plays, rules }) => plays || rules);
   const fields = seated.map((current, index) => {
     const onchange = () => {
-      const opponent = offered[select.selectedIndex];
-      asked.wanted[index] = opponent.title;
+      const { title, plays, rules } = offered[select.selectedIndex];
+      asked.wanted[index] = title;
       // The host's own agent brings the rules that it was trained on.
-      if (!opponent.plays && opponent.rules) wishFor({ match: setup.rules.match, ...opponent.rules });
-      else showOpponents(setup);
+      if (!plays && rules) wishFor({ match: asked.rules.match, ...rules });
+      else if (shown) showOpponents(shown);
     };
-    const options = offered.map(({ title, plays, rules }) => {
-      const text = plays || !rules ? title : `${title} (switches to ${gameOf(rules).title})`;
+    const options = offered.map(({ title, label, plays, rules }) => {
+      const text = plays || !rules ? label : `${title} (switches to ${gameOf(rules).title})`;
       return element("option", { value: title, selected: title === current.title }, text);
     });
-    const label = setup.rules.teams && index === 1 ? "Partner" : `Seat ${index + 1}`;
-    const select = element("select", { id: `seat-${index + 1}`, "aria-label": label, onchange }, options);
-    return element("label.field", {}, seated.length > 1 && label, select);
+    const place = setup.rules.teams && index === 1 ? "Partner" : `Seat ${index + 1}`;
+    const select = element("select", { id: `seat-${index + 1}`, "aria-label": place, onchange }, options);
+    return element("label.field", {}, seated.length > 1 && place, select);
   });
   refill(byId("opponents"), fields);
   const notes = [...new Set(seated)].map(({ title, about }) => `${title}: ${about[0].toLowerCase()}${about.slice(1)}.`);
@@ -114,32 +118,10 @@ async function deal(key) {
   go(takeSeat(await request("POST", "tables", { body })));
 }
 
-function showSavedGames() {
-  const seats = savedSeats();
-  const rows = seats.map((seat) => {
-    const onclick = reporting(async () => (await leaveSeat(seat)) && showSavedGames());
-    const verb = seat.finished ? "Remove" : "Leave";
-    return element(
-      "li.card",
-      {},
-      element(
-        "a",
-        { href: `#table=${seat.table}` },
-        element("strong", {}, seat.title),
-        element("span.note", {}, `${seat.finished ? "Finished" : "In play"}, with ${seat.company}`),
-      ),
-      element("button", { onclick, "aria-label": `${verb} ${seat.title}` }, verb),
-    );
-  });
-  fill(byId("saved-list"), rows);
-  byId("saved").hidden = !seats.length;
-  offerReturn(seats.find(({ finished }) => !finished)?.table);
-}
-
 export function showLobby() {
   showScreen("lobby");
   if (!byId("games").querySelector("label")) showGames();
-  showSavedGames();
+  showYourGames();
   fill(byId("host-name"), nameField());
   const key = newKey();
   byId("setup").onsubmit = reporting((event) => {

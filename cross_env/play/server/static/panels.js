@@ -1,48 +1,63 @@
 // The panels: beside the table where there is room, and otherwise over it while their tab is pressed.
 
-import { all, byId, element, fill } from "./dom.js";
+import { all, byId, element, fill, refill } from "./dom.js";
 import { guideText } from "./guide.js";
 import { halvesOf, seatColour, tile } from "./tiles.js";
 
 const SMALL = matchMedia("(max-width: 1000px), (max-height: 500px)"); // as in phone.css
-let current = "moves";
-let open = false;
+let beside = "moves";
+
+/** @type {() => string | undefined} The panel over the table. It is a step in the history, so that Back closes it. */
+const covering = () => (SMALL.matches ? history.state?.panel : undefined);
 
 function arrange() {
-  byId("panels").classList.toggle("open", open);
-  for (const panel of all("#panels [data-panel]")) panel.hidden = panel.dataset.panel !== current;
-  for (const tab of all("#tabs button"))
-    tab.ariaPressed = String(tab.dataset.panel === current && (open || !SMALL.matches));
+  const shown = SMALL.matches ? covering() : beside;
+  byId("panels").classList.toggle("open", (byId("felt").inert = Boolean(covering())));
+  for (const panel of all("#panels [data-panel]")) panel.hidden = panel.dataset.panel !== shown;
+  for (const tab of all("#tabs button")) tab.ariaPressed = String(tab.dataset.panel === shown);
 }
 
 /**
- * Turn to a panel beside the table, unless the player is reading the rules.
+ * Turn to a panel beside the table.
+ * @param {string} panel
+ */
+export function turnToPanel(panel) {
+  beside = panel;
+  arrange();
+}
+
+/**
+ * The same, unless the player is reading the rules.
  * @param {"moves" | "score"} panel
  */
-export function suggestPanel(panel) {
-  if (!open && current !== "rules") current = panel;
-  arrange();
-}
+export const suggestPanel = (panel) => turnToPanel(beside === "rules" ? beside : panel);
 
 export function closePanel() {
-  open = false;
+  if (history.state?.panel) {
+    history.replaceState(null, ""); // going back takes a moment, in which this may be called again
+    history.back();
+  }
   arrange();
 }
 
-for (const tab of all("#tabs button")) {
-  tab.onclick = () => {
-    open = SMALL.matches && !(open && current === tab.dataset.panel);
-    current = tab.dataset.panel ?? current;
-    arrange();
-    byId("panels").scrollTop = 0;
-  };
+/** @param {string} panel */
+function pressTab(panel) {
+  if (panel === covering()) return closePanel();
+  if (SMALL.matches) history[covering() ? "replaceState" : "pushState"]({ panel }, "");
+  turnToPanel(SMALL.matches ? beside : panel);
+  byId("panels").scrollTop = 0;
+  byId("close-panel").focus(); // so that the arrows scroll a panel that covers the table
 }
+
+for (const tab of all("#tabs button")) tab.onclick = () => pressTab(tab.dataset.panel ?? beside);
 byId("close-panel").onclick = SMALL.onchange = closePanel;
+addEventListener("popstate", arrange);
+addEventListener("keydown", ({ key }) => key === "Escape" && !all("dialog[open]").length && closePanel());
 
 /** @type {(hand: HandSoFar, keys: Record<string, string>) => void} */
 export function showHelp({ guide }, keys) {
   const shortcuts = Object.entries(keys).map(([key, does]) => element("span", {}, element("kbd", {}, key), ` ${does}`));
-  fill(byId("help"), element("h2", {}, "How to play"), guideText(guide), element("p.keys", {}, shortcuts));
+  refill(byId("help"), element("h2", {}, "How to play"), guideText(guide), element("p.keys", {}, shortcuts));
 }
 
 /**
@@ -64,24 +79,26 @@ export function showLog({ log, pipColours }, choose) {
 }
 
 /**
- * The points of each finished hand, whose number links to its review. `source` is a table's id, or "file".
+ * Each side's points in each finished hand, whose number links to its review. `source` is a table's id, or "file".
  * @type {(hand: HandSoFar, source: string, ...buttons: Child[]) => void}
  */
-export function showScoreSheet({ sheet, names, goal }, source, ...buttons) {
-  const columns = names.map((name, seat) => element("th", { scope: "col", ...seatColour(seat) }, name));
+export function showScoreSheet({ sheet, sides, goal, takeovers }, source, ...buttons) {
+  const columns = sides.map((name, seat) => element("th", { scope: "col", ...seatColour(seat) }, name));
   const rows = sheet.map(({ points, winners }, number) => {
     const link = { href: `#review=${source}/${number}`, "aria-label": `Review hand ${number + 1}` };
     return element(
       "tr",
       {},
       element("th", { scope: "row" }, element("a", link, number + 1)),
-      points.map((gain, seat) => element("td", {}, winners.includes(seat) ? element("strong", {}, gain) : gain)),
+      sides.map((_, seat) =>
+        element("td", {}, winners.includes(seat) ? element("strong", {}, points[seat]) : points[seat]),
+      ),
     );
   });
-  const totals = names.map((_, seat) => sheet.reduce((sum, { points }) => sum + points[seat], 0));
+  const totals = sides.map((_, seat) => sheet.reduce((sum, { points }) => sum + points[seat], 0));
   const table = element(
     "table",
-    { classes: { crowd: names.length > 3 } },
+    { classes: { crowd: sides.length > 3 } },
     element("thead", {}, element("tr", {}, element("th", { scope: "col" }, "Hand"), columns)),
     element("tbody", {}, rows),
     element(
@@ -96,11 +113,11 @@ export function showScoreSheet({ sheet, names, goal }, source, ...buttons) {
     ),
   );
   const note = sheet.length ? "A hand's winner is in gold. Press its number to review it." : "No hand has ended yet.";
-  fill(
+  refill(
     byId("sheet"),
     element("h2", {}, "Score sheet"),
     sheet.length > 0 && element("div.scroller", {}, table),
-    element("p.note", {}, `${goal}. ${note}`),
+    element("p.note", {}, [`${goal}.`, note, ...takeovers].join(" ")),
     element("div.row", {}, buttons),
   );
 }

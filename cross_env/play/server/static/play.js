@@ -3,16 +3,16 @@
 import { percent, prize, showHint, showRuledOut } from "./advice.js";
 import { reporting, request } from "./api.js";
 import { Connection } from "./connection.js";
-import { all, byId, capitalised, element, fill, listed } from "./dom.js";
-import { clearFelt, say, sayResult, showFelt } from "./felt.js";
+import { all, byId, capitalised, element, refill } from "./dom.js";
+import { clearFelt, explain, isOwnTrain, say, sayResult, showFelt } from "./felt.js";
 import { onKeys, usingKeyboard } from "./input.js";
-import { closePanel, showHelp, showLog, showScoreSheet, suggestPanel } from "./panels.js";
-import { go, showDoor, showScreen } from "./screen.js";
+import { showHelp, showLog, showScoreSheet, suggestPanel, turnToPanel } from "./panels.js";
+import { clearToast, go, screenSignal, showDoor, showScreen } from "./screen.js";
 import { downloadRecord, leaveSeat, rememberSeat, savedSeat, savedSeats, takeSeat } from "./seats.js";
 import { tile } from "./tiles.js";
 import { showVacancies } from "./vacancies.js";
 
-const KEYS = { "← →": "choose", Enter: "play", Esc: "put back", H: "hint" };
+const KEYS = { "← ↑ ↓ →": "choose", Enter: "play", Esc: "put back", H: "hint" };
 
 /** @param {string} id of the table; without one, the latest */
 export function showTable(id) {
@@ -21,6 +21,7 @@ export function showTable(id) {
     const advice = "This browser has no seat at that table. To join a friend's game, ask them for a link.";
     return showDoor("This game is closed", element("p", {}, advice));
   }
+  rememberSeat(seat);
   showScreen("table");
   clearFelt();
   /** @type {Table | undefined} */
@@ -33,6 +34,8 @@ class Table {
   hint = null;
   /** @type {string | null} The name of a tile that is waiting for its end. */
   picked = null;
+  awaitingHint = false;
+  signal = screenSignal();
 
   /**
    * @param {SavedSeat} seat
@@ -43,34 +46,30 @@ class Table {
     this.seat = seat;
     this.send = connection.send;
     this.state = state;
-    showHelp(state, KEYS);
     suggestPanel(panelFor(state));
     onKeys({
       ArrowLeft: () => moveFocus(-1),
+      ArrowUp: () => moveFocus(-1),
       ArrowRight: () => moveFocus(1),
-      Escape: () => {
-        closePanel();
-        this.pickUp(null);
-      },
+      ArrowDown: () => moveFocus(1),
+      Escape: () => this.pickUp(null),
       h: () => document.getElementById("ask-hint")?.click(),
     });
   }
 
   /** @param {SeatState} state */
   update(state) {
-    const { result, names, viewer, heading, finished, sheet } = state;
+    const { result, finished, sheet } = state;
     if (state.version !== this.state.version) this.hint = this.picked = null;
     if (Boolean(result) !== Boolean(this.state.result)) suggestPanel(panelFor(state));
     this.state = state;
-    const company = listed(names.filter((_, seat) => seat !== viewer));
-    rememberSeat((this.seat = { ...this.seat, title: heading, company, finished }));
-    const leave = reporting(async () => (await leaveSeat(this.seat)) && location.replace("#"));
     showScoreSheet(
       state,
       this.seat.table,
       sheet.length > 0 && element("button", { onclick: this.download }, "Download"),
-      element("button", { onclick: leave }, finished ? "Remove this game" : "Leave this game"),
+      element("button", { onclick: this.leave }, finished ? "Remove this game" : "Leave this game"),
     );
+    showHelp(state, KEYS);
     showLog(state);
     showRuledOut(state);
     showVacancies(state, this.send);
@@ -80,21 +79,25 @@ class Table {
   /** @param {string} move */
   play = (move) => this.send("seat/move", { version: this.state.version, move });
 
+  leave = reporting(async () => (await leaveSeat(savedSeat(this.seat.table) ?? this.seat)) && location.replace("#"));
+
   download = reporting(() => downloadRecord(this.seat));
 
   rematch = reporting(async () => go(takeSeat(await request("POST", "seat/rematch", { token: this.seat.token }))));
 
   askHint = reporting(async () => {
     const { version } = this.state;
-    const button = Object.assign(byId("ask-hint"), { disabled: true, textContent: "Thinking…" });
+    clearToast();
+    this.awaitingHint = true;
+    refill(byId("actions"), this.hintButton());
     try {
       const hint = await request("POST", "seat/hint", { body: { version }, token: this.seat.token, slow: true });
       if (version !== this.state.version) return;
       this.hint = hint;
-      suggestPanel("moves");
-      this.show();
+      turnToPanel("moves");
     } finally {
-      Object.assign(button, { disabled: false, textContent: "Hint" });
+      this.awaitingHint = false;
+      if (!this.signal.aborted) this.show();
     }
   });
 
@@ -109,15 +112,18 @@ class Table {
     const moves = this.movesOf(name);
     if (moves.length === 1) return this.play(moves[0].move);
     const held = this.picked;
+    if (moves.length || held) /** @type {HTMLElement} */ (document.activeElement).blur(); // for `show` to move it on
     this.picked = name === held || !moves.length ? null : name;
     this.show(this.picked ? null : (name ?? held));
-    if (name && name in this.state.unfit) say("That one does not fit", this.state.unfit[name]);
+    if (name && name in this.state.unfit) explain(this.state.unfit[name], "That one does not fit");
   }
 
   /** @param {string | null} focusTile */
   show(focusTile = null) {
     const { state } = this;
-    const choices = this.movesOf(this.picked);
+    /** @param {Move} move */
+    const own = ({ ends }) => Number(ends.some((end) => isOwnTrain(state, end)));
+    const choices = this.movesOf(this.picked).sort((one, other) => own(other) - own(one));
     /** @param {number} number */
     const target = (number) => {
       const choice = choices.find(({ ends }) => ends.includes(number));
@@ -127,15 +133,14 @@ class Table {
     };
     byId("felt").classList.toggle("choosing", Boolean(this.picked));
     this.announce();
-    fill(byId("actions"), this.actions(choices));
+    refill(byId("actions"), this.actions(choices));
     showFelt(state, { near: state.viewer, ownTile: (halves) => this.ownTile(halves), target });
     showHint(state, this.hint, this.play);
     const [wanted] = [...all(`#own [data-tile="${focusTile}"]`), ...all("#own .best"), ...choosable()];
-    if (state.moves.length && !this.picked) wanted?.scrollIntoView({ block: "nearest" });
+    if (state.moves.length && !this.picked) (all("#own :focus")[0] ?? wanted)?.scrollIntoView({ block: "nearest" });
     // A result takes the keyboard away from every button, so that a key pressed in rhythm cannot dismiss it.
     const focus = state.result ? byId("message") : this.picked ? choosable()[0] : wanted;
-    if (usingKeyboard() && [document.body, byId("message")].some((idle) => idle === document.activeElement))
-      focus?.focus();
+    if (usingKeyboard() && document.activeElement?.matches("body, #message")) focus?.focus();
   }
 
   /** @param {Move} move */
@@ -153,6 +158,7 @@ class Table {
     const properties = {
       disabled: !moves.length && !unfit,
       ...(unfit && { title: unfit }),
+      id: `tile ${name}`,
       "data-tile": name,
       classes: {
         fits: moves.length,
@@ -167,14 +173,14 @@ class Table {
   }
 
   announce() {
-    const { result, moves, names, turn, demand, vacancies, finished, ready, viewer } = this.state;
-    const eager = finished ? ready.filter((seat) => seat !== viewer).map((seat) => names[seat]) : [];
-    if (result) sayResult(result, eager.length > 0 && `${listed(eager)} would like a rematch.`);
+    const { result, moves, names, turn, demand, vacancies, rematchNews } = this.state;
+    if (result) sayResult(result, ...rematchNews);
     else if (vacancies.length) say("Waiting for the table to fill", vacancies.length === 1 ? vacancies[0].text : "");
     else if (!moves.length) say(`${names[turn]} to move`, demand);
     else if (!moves[0].tile) say("Nothing fits", demand);
     else if (this.picked) say(`Where does ${this.picked} go?`);
-    else if (this.hint) say("Your turn", `Under each tile is your chance to win ${prize(this.state)} if you lay it.`);
+    else if (this.hint)
+      say("Your turn", `Under each tile is its chance to win ${prize(this.state)}. A tie counts half.`);
     else say("Your turn", demand || "Choose a tile.");
   }
 
@@ -185,10 +191,15 @@ class Table {
     if (!moves.length) return null;
     const [{ move, tile: laid }] = moves;
     if (!laid) return element("button.primary.repeatable", { onclick: () => this.play(move) }, capitalised(move));
-    if (!choices.length) return !this.hint && element("button", { id: "ask-hint", onclick: this.askHint }, "Hint");
+    if (!choices.length) return !this.hint && this.hintButton();
     return choices.map((choice) => {
       const onfocus = () => markEnds(choice.ends);
-      const properties = { onclick: () => this.play(choice.move), onfocus, onmouseenter: onfocus };
+      const properties = {
+        id: `move ${choice.move}`,
+        onclick: () => this.play(choice.move),
+        onfocus,
+        onmouseenter: onfocus,
+      };
       return element(
         "button.primary",
         properties,
@@ -199,15 +210,22 @@ class Table {
     });
   }
 
+  hintButton() {
+    const properties = { id: "ask-hint", disabled: this.awaitingHint, onclick: this.askHint };
+    return element("button", properties, this.awaitingHint ? "Thinking…" : "Hint");
+  }
+
   afterHand() {
-    const { finished, ready, viewer, handNumber, people } = this.state;
+    const { finished, ready, declined, viewer, people } = this.state;
     const asked = ready.includes(viewer);
-    const next = { disabled: asked, onclick: () => this.send("seat/next", { after: handNumber }) };
+    const next = { disabled: asked, onclick: () => this.send("seat/next", { after: this.state.handNumber }) };
+    const invited = finished && ready.length > 0 && !asked && !declined.includes(viewer);
     const fresh = people.length > 1 ? "Rematch" : "Play again";
     const again = asked ? "Go to the rematch" : ready.length ? "Join the rematch" : fresh;
     return [
-      element("button", { onclick: () => go(`review=${this.seat.table}/${handNumber}`) }, "Review"),
+      element("button", { onclick: () => go(`review=${this.seat.table}/${this.state.handNumber}`) }, "Review"),
       element("button", { onclick: this.download }, "Download"),
+      invited && element("button", { onclick: () => this.send("seat/decline", {}) }, "Decline"),
       finished
         ? element("button.primary", { onclick: this.rematch }, again)
         : element("button.primary", next, asked ? "Waiting for the others" : "Next hand"),

@@ -9,7 +9,7 @@ import { showHelp, showLog, showScoreSheet, suggestPanel } from "./panels.js";
 import { go, offerReturn, showScreen } from "./screen.js";
 import { savedSeat } from "./seats.js";
 
-const KEYS = { "← →": "step", Home: "start", End: "end" };
+const KEYS = { "← ↑ ↓ →": "step", Home: "start", End: "end" };
 
 /** @param {File} file */
 export async function openRecord(file) {
@@ -95,6 +95,8 @@ export async function showReview(subject) {
   onKeys({
     ArrowLeft: () => goTo(place.step - 1),
     ArrowRight: () => goTo(place.step + 1),
+    ArrowUp: () => goTo(place.step + 1), // the list of moves has the newest on top
+    ArrowDown: () => goTo(place.step - 1),
     Home: () => goTo(0),
     End: () => goTo(last),
   });

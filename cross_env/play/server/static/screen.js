@@ -3,6 +3,9 @@
 
 import { byId, capitalised, element, fill } from "./dom.js";
 
+const TITLE = document.title;
+const NEWS_MS = 6000;
+
 let leaving = new AbortController();
 
 export const screenSignal = () => leaving.signal;
@@ -10,7 +13,7 @@ export const screenSignal = () => leaving.signal;
 export function leaveScreen() {
   leaving.abort();
   leaving = new AbortController();
-  byId("toast").hidden = true;
+  clearToast();
   /** @type {HTMLDialogElement} */ (byId("question")).close();
 }
 
@@ -51,11 +54,25 @@ export function showDoor(title, ...content) {
 /** @param {string} message */
 export const sentence = (message) => capitalised(message).replace(/\.?$/, ".");
 
+export function clearToast() {
+  byId("toast").hidden = true;
+  document.title = TITLE;
+}
+
 /** @param {string} message */
 export function toast(message) {
-  const close = element("button", { onclick: () => (byId("toast").hidden = true) }, "OK");
-  fill(byId("toast"), element("span", {}, sentence(message)), close);
+  fill(byId("toast"), element("span", {}, sentence(message)), element("button", { onclick: clearToast }, "OK"));
   byId("toast").hidden = false;
+}
+
+/**
+ * A toast that goes by itself, once it has been seen. The tab's title shows it too, for a player who is elsewhere.
+ * @param {string} news
+ */
+export function notify(news) {
+  toast((document.title = news));
+  const shown = byId("toast").firstChild;
+  requestAnimationFrame(() => setTimeout(() => shown?.isConnected && clearToast(), NEWS_MS)); // only in a visible tab
 }
 
 /**

@@ -1,13 +1,14 @@
 // The seats that this browser holds. Starting a game never ends another: each stays until its player leaves it.
 
 import { catalogue, request, requestText } from "./api.js";
-import { element } from "./dom.js";
-import { confirmed } from "./screen.js";
+import { element, listed } from "./dom.js";
+import { confirmed, notify } from "./screen.js";
 
-const MOST_SEATS = 40;
-
-/** @type {() => SavedSeat[]} The latest first. */
+/** @type {() => SavedSeat[]} The last visited first. */
 export const savedSeats = () => JSON.parse(localStorage.getItem("seats") ?? "[]");
+
+/** @param {SavedSeat[]} seats */
+const save = (seats) => localStorage.setItem("seats", JSON.stringify(seats));
 
 /** @param {string} table */
 export const savedSeat = (table) => savedSeats().find((seat) => seat.table === table);
@@ -16,22 +17,38 @@ export const savedSeat = (table) => savedSeats().find((seat) => seat.table === t
 const otherSeats = (table) => savedSeats().filter((seat) => seat.table !== table);
 
 /** @param {SavedSeat} seat */
-export function rememberSeat(seat) {
-  const others = otherSeats(seat.table);
-  const oldestFinished = others.findLastIndex(({ finished }) => finished);
-  if (others.length >= MOST_SEATS) others.splice(oldestFinished, 1); // or else, at -1, the oldest of all
-  localStorage.setItem("seats", JSON.stringify([seat, ...others]));
-}
+export const rememberSeat = (seat) => save([seat, ...otherSeats(seat.table)]);
 
-/** @param {string} table */
-export const forgetSeat = (table) => localStorage.setItem("seats", JSON.stringify(otherSeats(table)));
+/** @type {(table: string, changes: Partial<SavedSeat>) => void} */
+export const updateSeat = (table, changes) =>
+  save(savedSeats().map((seat) => (seat.table === table ? { ...seat, ...changes } : seat)));
+
+/**
+ * Keep what the lobby shows of a game, and say who has arrived since this browser last looked.
+ * @type {(table: string, state: SeatState) => void}
+ */
+export function noteState(table, { heading, names, viewer, people, finished, standing, absent, away, vacancies }) {
+  const arrived = (savedSeat(table)?.awaited ?? [])
+    .filter((seat) => !finished && people.includes(seat) && ![viewer, ...absent, ...away].includes(seat))
+    .map((seat) => names[seat]);
+  if (arrived.length) notify(`${listed(arrived)} ${arrived.length > 1 ? "are" : "is"} now at the table`);
+  updateSeat(table, {
+    title: heading,
+    company: listed(names.filter((_, seat) => seat !== viewer)),
+    friends: people.length > 1,
+    awaited: vacancies.map(({ seat }) => seat),
+    standing,
+    finished,
+    missing: false,
+  });
+}
 
 /**
  * @param {Ticket} ticket
  * @returns the fragment that shows its table
  */
 export function takeSeat({ table, token, title, company }) {
-  if (token) rememberSeat({ table, token, title, company });
+  if (token) rememberSeat({ title, company, began: Date.now(), ...savedSeat(table), table, token });
   return `table=${table}`;
 }
 
@@ -39,13 +56,15 @@ export function takeSeat({ table, token, title, company }) {
  * @param {SavedSeat} seat
  * @returns whether the player went through with it
  */
-export async function leaveSeat({ table, token, finished }) {
-  const question = finished
-    ? "Remove this game? Its score and its record go with it."
-    : "Leave this game for good? Any friends are told, and can fill your seat.";
-  if (!(await confirmed(question, finished ? "Remove" : "Leave"))) return false;
+export async function leaveSeat({ table, token, finished, missing, friends }) {
+  const fate = friends ? "The others are told, and can fill your seat." : "It cannot be taken up again.";
+  const [question, verb] =
+    finished || missing
+      ? ["Remove this game? Its score and its record go with it.", "Remove"]
+      : [`Leave this game for good? ${fate}`, "Leave"];
+  if (!(await confirmed(question, verb))) return false;
   await request("DELETE", "seat", { token });
-  forgetSeat(table);
+  save(otherSeats(table));
   return true;
 }
 

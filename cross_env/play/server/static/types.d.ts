@@ -13,7 +13,7 @@ interface Drawing {
 }
 
 interface Catalogue {
-  games: { variant: string; title: string; players: number; teams: boolean; sample: Drawing }[];
+  games: { variant: string; title: string; teams: boolean; sample: Drawing }[];
   pips: { places: Point[]; radius: number }[];
   seatColours: string[];
   mostPlayers: number;
@@ -32,10 +32,13 @@ interface Field {
   default: string;
   options: [value: unknown, label: string][] | null;
   range: [number, number] | null;
+  /** Why it cannot be set along with the other choices, if it cannot. */
+  barred: string;
 }
 
 interface Opponent {
   title: string;
+  label: string;
   about: string;
   plays: boolean;
   rules: Rules | null;
@@ -77,6 +80,8 @@ interface Turn {
   seat: number;
   move: string;
   drawn: string | null;
+  /** Made by an earlier holder of the seat. */
+  inherited: boolean;
   text: string;
 }
 
@@ -108,6 +113,9 @@ interface HandSoFar {
   handNumber: number;
   viewer: number | null;
   names: string[];
+  /** The name of each team or lone player, by its first seat. */
+  sides: string[];
+  takeovers: string[];
   pipColours: string[];
   log: Turn[];
   sheet: { points: number[]; winners: number[] }[];
@@ -133,7 +141,7 @@ interface Move {
 }
 
 interface RuledOut {
-  tiles: number;
+  holders: string;
   suits: number[];
   doubles: number[];
 }
@@ -145,7 +153,11 @@ interface SeatState extends Shown {
   absent: number[];
   away: number[];
   ready: number[];
+  declined: number[];
+  rematchNews: string[];
   finished: boolean;
+  standing: string;
+  substitutes: { title: string; label: string }[];
   vacancies: { seat: number; text: string }[];
   hosting: boolean;
   invitations: Record<number, string>;
@@ -166,7 +178,14 @@ interface SavedSeat {
   token: string;
   title: string;
   company: string;
+  began?: number;
+  standing?: string;
+  friends?: boolean;
+  /** The seats that play was waiting for. */
+  awaited?: number[];
   finished?: boolean;
+  /** The server did not know the token when last asked. */
+  missing?: boolean;
 }
 
 type Child = Node | string | number | false | null | undefined | Child[];

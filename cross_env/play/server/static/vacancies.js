@@ -1,7 +1,7 @@
 // The seats that play is waiting for, and the host's ways to fill them.
 
-import { reporting, request, USUAL_OPPONENT } from "./api.js";
-import { byId, element, fill } from "./dom.js";
+import { USUAL_OPPONENT } from "./api.js";
+import { byId, element, refill } from "./dom.js";
 
 /** @typedef {(path: string, body: object) => unknown} Send */
 
@@ -9,8 +9,7 @@ import { byId, element, fill } from "./dom.js";
 export function showVacancies(state, send) {
   const { vacancies, hosting, invitations, names, rules, viewer } = state;
   byId("waiting").hidden = !vacancies.length;
-  if (!vacancies.length) return fill(byId("waiting"));
-  const agents = hosting ? request("POST", "opponents", { body: rules }) : null;
+  if (!vacancies.length) return refill(byId("waiting"));
   const rows = vacancies.map(({ seat, text }) => {
     const partner = rules.teams && seat === (viewer + 2) % 4;
     const invite = element("button", { onclick: () => send("seat/invite", { seat }) }, "New link");
@@ -19,7 +18,7 @@ export function showVacancies(state, send) {
       {},
       element("strong", {}, text, partner && element("small", {}, " Your partner")),
       seat in invitations && linkToCopy(invitations[seat], names[seat]),
-      agents && element("div.row", {}, invite, agentChooser(agents, state, seat, send)),
+      hosting && element("div.row", {}, invite, agentChooser(state, seat, send)),
     );
   });
   const local = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
@@ -29,7 +28,7 @@ export function showVacancies(state, send) {
     links && local && "This address works only on this computer: for others, start the server with --host.",
     !hosting && "The host can send a link, or seat an agent.",
   ];
-  fill(byId("waiting"), rows, element("p.note", {}, notes.filter(Boolean).join(" ")));
+  refill(byId("waiting"), rows, element("p.note", {}, notes.filter(Boolean).join(" ")));
 }
 
 /** @type {(invitation: string, name: string) => HTMLElement} */
@@ -54,13 +53,15 @@ function linkToCopy(invitation, name) {
   return element("div.row", {}, field, button);
 }
 
-/** @type {(agents: Promise<Opponent[]>, state: SeatState, seat: number, send: Send) => Child} */
-function agentChooser(agents, { names }, seat, send) {
-  const select = element("select", { "aria-label": `Agent in place of ${names[seat]}` });
-  reporting(async () => {
-    const titles = (await agents).filter(({ plays }) => plays).map(({ title }) => title);
-    select.append(...titles.map((title) => element("option", { selected: title === USUAL_OPPONENT }, title)));
-  })();
+/** @type {(state: SeatState, seat: number, send: Send) => Child} */
+function agentChooser({ names, substitutes }, seat, send) {
+  const id = `agent-${seat}`;
+  const chosen = /** @type {HTMLSelectElement | null} */ (byId(id))?.value ?? USUAL_OPPONENT;
+  const select = element(
+    "select",
+    { id, "aria-label": `Agent in place of ${names[seat]}` },
+    substitutes.map(({ title, label }) => element("option", { value: title, selected: title === chosen }, label)),
+  );
   const onclick = () => send("seat/agent", { seat, opponent: select.value });
   return [select, element("button", { onclick }, "Seat agent")];
 }
