@@ -85,7 +85,8 @@ def decode(content: bytes, kind: str) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
     except UnicodeDecodeError as error:
-        raise ValueError(f"the {kind} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+        cause = f"the {kind} is not UTF-8 text (byte {error.start})"
+        raise ValueError(f"{cause}: it is another kind of file, or was saved in another encoding") from None
     except MemoryError:
         raise ValueError(f"the {kind} does not fit in memory") from None
 

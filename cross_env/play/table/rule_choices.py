@@ -108,7 +108,7 @@ def _choices(wishes: dict[str, Any]) -> dict[str, Choice]:
 
 def _field(setup: Setup, name: str, choice: Choice) -> dict[str, Any]:
     rule, values = HOUSE_RULES[name], choice.values[:MAX_TARGET]
-    usual = settle(setup.wishes | {name: None}).rules
+    usual = settle(setup.wishes | {name: None}).rules if name in setup.wishes else setup.rules
     default = getattr(usual, name)
     listed = len(values) <= _MOST_LISTED
     return {
