@@ -18,21 +18,6 @@ class Flat(nn.Module):
         return self.policy(hidden), self.value(hidden)
 
 
-class Faulty(Flat):
-    """Calls `fault` on its output after `updates` training passes."""
-
-    fault = None
-
-    def __init__(self, observation_size, num_actions, updates=6):
-        super().__init__(observation_size, num_actions)
-        self.updates = updates
-
-    def forward(self, observation, action_mask):
-        logits, value = super().forward(observation, action_mask)
-        self.updates -= self.training
-        return logits, Faulty.fault(value) if self.updates == 0 and self.training and Faulty.fault else value
-
-
 class Extreme(Flat):
     def forward(self, observation, action_mask):
         logits, value = super().forward(observation, action_mask)
@@ -75,3 +60,11 @@ def misshapen(moves):
 
 def with_absolute_error(batch):
     return batch.loss + 0.1 * (batch.value - batch.returns).abs().mean()
+
+
+faults = []
+
+
+def faulty_loss(batch):
+    """The usual loss, but that it is put through each of `faults` once."""
+    return faults.pop()(batch.loss) if faults else batch.loss

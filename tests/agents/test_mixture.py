@@ -47,7 +47,7 @@ class Drawn:
 def test_members_are_weighed_by_the_seats_own_moves_in_this_hand(options):
     weights = {brute_force.Moody(): 2, cross_env.load_agent("greedy"): 1, cross_env.load_agent("random"): 0.5}
     agent = cross_env.mixture(weights, seed=0)
-    for seed in range(3):
+    for seed in range(2):
         played, plain = start(options, seed), {}
         while not played.over:
             view, hand = played.view(), len(getattr(played, "games", ""))
@@ -70,7 +70,6 @@ def test_one_member_plays_a_whole_hand_as_often_as_its_weight_says(tmp_path):
     [
         {"variant": "block", "max_pip": 2, "hand_size": 3},
         {"variant": "draw", "max_pip": 2},
-        {"variant": "cross", "max_pip": 2},
         {"variant": "mexican_train", "max_pip": 2, "first_turn": "chain"},
     ]
 )

@@ -5,7 +5,6 @@ import pickle
 import subprocess
 import sys
 
-import numpy as np
 import onnx
 import own_code
 import pytest
@@ -17,9 +16,6 @@ from support import DATA, positions
 import cross_env
 from cross_env.cli import main
 from cross_env.integrations.networks import suit_network
-from cross_env.learn.models.suit_network import SuitNetwork
-from cross_env.rules.encodings import encoding_for
-from cross_env.rules.variants import make_rules
 
 AGENT = DATA / "agent-v1.onnx"
 CHECKPOINT = sorted((DATA / "run-v1" / "checkpoints").iterdir())[-1]
@@ -31,34 +27,6 @@ def with_metadata(path, **changes):
     onnx.helper.set_model_props(model, {key: value for key, value in metadata.items() if value is not None})
     onnx.save(model, path)
     return path
-
-
-@pytest.mark.parametrize(
-    ("variant", "observation"), [("cross", "belief"), ("all_fives", "basic"), ("mexican_train", "belief")]
-)
-def test_the_export_picks_the_torch_policys_moves_over_whole_hands(variant, observation, tmp_path):
-    rules = {"variant": variant} | ({"max_pip": 6, "hand_size": 4} if variant == "mexican_train" else {})
-    torch.manual_seed(0)
-    network = SuitNetwork(encoding_for(make_rules(**rules), observation), width=8, rounds=1)
-    torch.nn.init.normal_(network.score[-1].weight)
-    agent = cross_env.load_agent(cross_env.export(network, tmp_path / "a.onnx", observation=observation, **rules))
-    assert [path.name for path in tmp_path.iterdir()] == ["a.onnx"]
-
-    for size in (1, 1024):
-        env = cross_env.BatchEnv(num_envs=size, seed=0, observation=observation, skip_forced=False, **rules)
-        step, finished, chosen = env.reset(), np.zeros(size, bool), set()
-        while not finished.all():
-            with torch.no_grad():
-                logits = network(torch.tensor(step.observation), torch.tensor(step.action_mask))[0].numpy()
-            logits[step.action_mask == 0] = -np.inf
-            actions = agent.act_batch(step.observation, step.action_mask)
-            # Only moves that are level to within rounding may be told apart differently.
-            assert (logits[np.arange(size), actions] >= logits.max(axis=1) - 1e-6).all()
-            step = env.step(actions)
-            finished |= step.done
-            chosen |= set(actions.tolist())
-        assert len(chosen) > 5
-    assert {env.num_actions - 2, env.num_actions - 1} <= chosen  # draw and pass
 
 
 def test_the_command_exports_a_checkpoint_with_its_provenance(tmp_path):

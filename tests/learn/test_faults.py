@@ -11,18 +11,26 @@ from pathlib import Path
 import own_code
 import pytest
 import torch
-from training_support import IN_TESTS, SMALL, STEPS_AN_UPDATE, TINY, checkpoints, contents, final_weights, metrics
+from training_support import IN_TESTS, SMALL, STEPS_AN_UPDATE, checkpoints, contents, final_weights, metrics
 
 import cross_env
 from cross_env.cli import main
 
-FAULTY = {"network.name": "own_code:Faulty", "checkpoint_seconds": 0, "steps": 3072}
+
+def train_with_fault(run, fault, **settings):
+    """It strikes in the middle of the third update."""
+
+    def arm(run):
+        own_code.faults[:] = [fault, lambda loss: loss] if run.steps == 2 * STEPS_AN_UPDATE else []
+
+    settings = {"loss": "own_code:faulty_loss", "checkpoint_seconds": 0, "steps": 3072} | settings
+    return cross_env.train(SMALL, run, callback=arm, **settings)
 
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     run = tmp_path_factory.mktemp("undisturbed")
-    cross_env.train(TINY, run, **FAULTY)
+    train_with_fault(run, lambda loss: loss)
     return final_weights(run)
 
 
@@ -31,14 +39,13 @@ def interrupt(value):
     return value
 
 
-def test_ctrl_c_saves_and_resuming_ends_with_the_same_weights(tmp_path, monkeypatch, undisturbed):
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match="--resume --trust"):
-        patch.setattr(own_code.Faulty, "fault", interrupt)
-        cross_env.train(TINY, tmp_path, **FAULTY | {"checkpoint_seconds": 1000})
+def test_ctrl_c_saves_and_resuming_ends_with_the_same_weights(tmp_path, undisturbed):
+    with pytest.raises(KeyboardInterrupt, match="--resume --trust"):
+        train_with_fault(tmp_path, interrupt, checkpoint_seconds=1000)
     assert checkpoints(tmp_path)[-1].name == "step-000000001536.safetensors"
     assert not (tmp_path / "agent.onnx").exists()
     with pytest.raises(ValueError, match="unfinished run"):
-        cross_env.train(TINY, tmp_path)
+        cross_env.train(SMALL, tmp_path)
     with pytest.raises(ValueError, match="keeps its own settings"):
         cross_env.train(out=tmp_path, resume=True, trust=True, seed=5)
 
@@ -46,10 +53,9 @@ def test_ctrl_c_saves_and_resuming_ends_with_the_same_weights(tmp_path, monkeypa
     assert final_weights(tmp_path) == undisturbed
 
 
-def test_a_nan_loss_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, monkeypatch, undisturbed):
-    with monkeypatch.context() as patch, pytest.raises(FloatingPointError, match=r"step 1,024.*NaN"):
-        patch.setattr(own_code.Faulty, "fault", lambda value: value * float("nan"))
-        cross_env.train(TINY, tmp_path, **FAULTY)
+def test_a_nan_loss_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, undisturbed):
+    with pytest.raises(FloatingPointError, match=r"step 1,024.*NaN"):
+        train_with_fault(tmp_path, lambda loss: loss * float("nan"))
     cross_env.train(out=tmp_path, resume=True, trust=True)
     assert final_weights(tmp_path) == undisturbed
 
@@ -59,15 +65,14 @@ def test_a_full_disk_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, 
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space left.*step-000000001536"):
-        patch.setattr(own_code.Faulty, "fault", lambda value: patch.setattr(os, "fsync", no_space) or value)
-        cross_env.train(TINY, tmp_path, **FAULTY)
+        train_with_fault(tmp_path, lambda loss: patch.setattr(os, "fsync", no_space) or loss)
     assert sorted((tmp_path / "checkpoints").iterdir())[0].name == "step-000000000000.safetensors"
     assert len(checkpoints(tmp_path)) == 3
     cross_env.train(out=tmp_path, resume=True, trust=True)
     assert final_weights(tmp_path) == undisturbed
 
 
-def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):
+def test_two_runs_cannot_share_a_folder(tmp_path):
     refusals = []
 
     def intrude(value):
@@ -77,8 +82,7 @@ def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):
             refusals.append(refusal)
         return value
 
-    monkeypatch.setattr(own_code.Faulty, "fault", intrude)
-    assert cross_env.train(TINY, tmp_path, **FAULTY).is_file()
+    assert train_with_fault(tmp_path, intrude).is_file()
     assert len(refusals) == 2
 
 
@@ -103,7 +107,7 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     before = contents(tmp_path)
     with pytest.raises(ValueError, match="not empty"):
-        cross_env.train(TINY, tmp_path)
+        cross_env.train(SMALL, tmp_path)
     with pytest.raises(ValueError, match="no run to resume"):
         cross_env.train(out=tmp_path, resume=True, trust=True)
     assert contents(tmp_path) == before
@@ -178,10 +182,9 @@ def test_the_hint_to_resume_is_quoted_for_windows(tmp_path, monkeypatch):
         cross_env.train(SMALL, tmp_path / "my run", callback=interrupt_on_windows)
 
 
-def test_torch_out_of_memory_gets_one_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(own_code.Faulty, "fault", lambda value: torch.empty(2**58))
+def test_torch_out_of_memory_gets_one_line(tmp_path):
     with pytest.raises(MemoryError, match="lower games"):
-        cross_env.train(TINY, tmp_path, **FAULTY)
+        train_with_fault(tmp_path, lambda loss: torch.empty(2**58))
 
 
 def test_a_run_leaves_torch_as_it_was(tmp_path, request):

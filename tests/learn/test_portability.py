@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import own_code
 import pytest
 import torch
 import tract
@@ -68,16 +69,38 @@ def test_a_file_exported_from_expert_v1_keeps_the_outputs_that_it_had(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "observation"),
-    [({"variant": "all_fives", "teams": True}, "basic"), ({"variant": "double_cross", "match": True}, "history")],
+    ("rules", "observation"),
+    [
+        ({"variant": "all_fives", "players": 2}, "basic"),
+        ({"variant": "double_cross", "teams": True, "hand_size": 5, "match": True, "target": 5}, "history"),
+        ({"variant": "mexican_train", "max_pip": 6, "hand_size": 4}, "belief"),
+    ],
     ids=str,
 )
-def test_the_suit_network_exports_with_the_same_moves(options, observation, tmp_path):
+def test_the_suit_network_exports_with_torchs_moves_over_whole_hands_and_in_tract(rules, observation, tmp_path):
     torch.manual_seed(0)
-    network = suit_network(observation=observation, width=8, **options)
+    network = suit_network(observation=observation, width=8, **rules)
     for weights in network.parameters():
-        torch.nn.init.normal_(weights, std=0.3)
-    assert_same_moves_in_tract(cross_env.export(network, tmp_path / "agent.onnx", observation=observation, **options))
+        torch.nn.init.normal_(weights, std=0.1)
+    agent = cross_env.load_agent(path := cross_env.export(network, tmp_path / "a.onnx"))
+    assert list(tmp_path.iterdir()) == [path]
+    assert_same_moves_in_tract(path)
+
+    for size in (1, 1024):
+        env = cross_env.BatchEnv(num_envs=size, seed=0, observation=observation, skip_forced=False, **rules)
+        step, finished, chosen = env.reset(), np.zeros(size, bool), set()
+        while not finished.all():
+            with torch.no_grad():
+                logits = network(torch.tensor(step.observation), torch.tensor(step.action_mask))[0].numpy()
+            logits[step.action_mask == 0] = -np.inf
+            actions = agent.act_batch(step.observation, step.action_mask)
+            # Only moves that are level to within rounding may be told apart differently.
+            assert (logits[np.arange(size), actions] >= logits.max(axis=1) - 1e-6).all()
+            step = env.step(actions)
+            finished |= step.done
+            chosen |= set(actions.tolist())
+        assert len(chosen) > 5
+    assert {env.num_actions - 2, env.num_actions - 1} <= chosen  # draw and pass
 
 
 def test_an_old_export_loads_in_tract_once_exported_again_and_keeps_its_metadata(tmp_path):
@@ -88,7 +111,5 @@ def test_an_old_export_loads_in_tract_once_exported_again_and_keeps_its_metadata
 
 
 def test_a_users_module_loads_in_tract(tmp_path):
-    changed = suit_network(width=8, rounds=1)
-    changed.value[1] = torch.nn.Tanh()
-    assert_same_moves_in_tract(cross_env.export(changed, tmp_path / "agent.onnx"))
+    assert_same_moves_in_tract(cross_env.export(own_code.Flat(168, 51), tmp_path / "agent.onnx"))
     assert "Tanh" in {node.op_type for node in onnx.load(tmp_path / "agent.onnx").graph.node}

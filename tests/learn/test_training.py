@@ -17,7 +17,6 @@ from training_support import SMALL, TINY, checkpoints, contents, final_weights, 
 
 import cross_env
 from cross_env.cli import main
-from cross_env.integrations.networks import suit_network
 from cross_env.learn.algorithm.advantages import lambda_returns
 
 ROOT = Path(__file__).parents[2]
@@ -68,13 +67,13 @@ def test_a_short_run_beats_random_with_more_seats(rules, tmp_path):
     "settings",
     [
         {"variant": "mexican_train", "players": 3, "max_pip": 6, "hand_size": 4, "match": True, "reward": "points"},
-        {"observation": "history", "optimizer": "adam", "epochs": 2, "opponents": {"names": ["own_code:FirstMove"]}},
+        {"optimizer": "adam", "epochs": 2, "opponents": {"names": ["own_code:FirstMove"]}},
         {"variant": "cross", "players": 8, "hand_size": 3, "games": 1, "rollout_steps": 2, "steps": 8},
-        {"network.name": "own_code:Extreme"},
+        {"network": {"name": "own_code:Extreme"}, "observation": "history", "players": 3},
     ],
 )
 def test_other_settings_give_an_agent_that_plays(settings, tmp_path):
-    agent = cross_env.train(TINY, tmp_path, **settings)
+    agent = cross_env.train(TINY if "network" in settings else SMALL, tmp_path, **settings)
     assert 0 <= cross_env.evaluate(agent, "random", hands=16)[0].win_rate <= 1
     assert all(np.isfinite(float(row["entropy"])) for row in metrics(tmp_path))
 
@@ -86,17 +85,17 @@ def test_a_run_in_steps_repeats_from_its_seed(tmp_path):
 
 
 def test_init_starts_from_other_weights_and_old_checkpoints_are_thinned(tmp_path):
-    cross_env.train(TINY, tmp_path / "first", checkpoint_seconds=0, keep_checkpoints=3)
+    cross_env.train(SMALL, tmp_path / "first", checkpoint_seconds=0, keep_checkpoints=3)
     assert [int(path.stem[5:]) for path in checkpoints(tmp_path / "first")] == [0, 1024, 2048]
-    cross_env.train(TINY, tmp_path / "second", init=str(tmp_path / "first"), seconds=0.01)
+    cross_env.train(SMALL, tmp_path / "second", init=str(tmp_path / "first"), seconds=0.01)
     assert weights(checkpoints(tmp_path / "second")[0]) == final_weights(tmp_path / "first")
     with pytest.raises(ValueError, match="another network"):
-        cross_env.train(TINY, tmp_path / "third", init=str(tmp_path / "first"), options={"hidden": 8})
+        cross_env.train(SMALL, tmp_path / "third", init=str(tmp_path / "first"), width=4)
     assert not (tmp_path / "third").exists()
 
 
 def test_an_agent_trained_on_open_hands_exports_but_cannot_play(tmp_path):
-    agent = cross_env.train(TINY, tmp_path / "run", observation="full")
+    agent = cross_env.train(SMALL, tmp_path / "run", observation="full")
     for path in (agent, cross_env.export(agent, tmp_path / "copy.onnx"), checkpoints(tmp_path / "run")[0]):
         with pytest.raises(ValueError, match="shows every hand"):
             cross_env.load_agent(path, trust=True)
@@ -121,7 +120,7 @@ def test_exploit_finds_the_weakness_of_a_poor_agent(capsys):
 
 
 def test_exploit_lays_settings_over_the_agents_own_rules(tmp_path):
-    victim = cross_env.export(suit_network("chicken_foot", width=8), tmp_path / "agent.onnx", variant="chicken_foot")
+    victim = cross_env.train(SMALL, tmp_path, steps=1, variant="chicken_foot")
     result = cross_env.exploit(victim, SMALL, hands=4, settings={"match": True, "steps": 1})
     assert result.rules == {"variant": "chicken_foot", "players": 4, "match": True}
 
