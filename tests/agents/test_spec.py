@@ -10,6 +10,7 @@ from support import DATA
 
 import cross_env
 from cross_env.cli import main
+from cross_env.play.table.roster import Roster
 
 QUICK = {"steps": 64, "games": 8, "rollout_steps": 8, "minibatches": 1, "threads": 1, "evaluation_hands": 0}
 
@@ -55,5 +56,6 @@ def test_a_folder_that_is_no_agent_leaves_the_name_alone():
 def test_defaults_mean_the_shipped_agents():
     assert [result.opponent for result in cross_env.evaluate("easy", hands=2)] == ["random", "greedy", "heuristic"]
     assert gymnasium.make("cross_env:CrossDominoes-v0").reset(seed=0)
+    assert Roster().new_agent("Medium", cross_env.Game().rules, 0).versions == {"medium": "medium-v2"}
     assert cross_env.advise(cross_env.Game(seed=0).view(), deals=2)
     assert cross_env.analyse(cross_env.Game(seed=0)).versions == {"expert": "expert-v2"}

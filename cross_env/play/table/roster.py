@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
-from cross_env.agents.spec import parse_agent
+from cross_env.agents.spec import Settled, parse_agent
 from cross_env.api.loading import resolve_player
 from cross_env.play.limits import LONGEST_NAME, SEARCH_DEALS, SEARCHES_AT_ONCE
 from cross_env.play.table.seating import FRIEND
@@ -96,4 +96,4 @@ class Roster:
         # A program keeps no state, so one process serves every table.
         if opponent.loaded and (opponent.loaded.thread_safe or isinstance(opponent.loaded, ProgramPlayer)):
             return opponent.loaded.fork(seed)
-        return resolve_player(opponent.name, rules, seed)
+        return resolve_player(Settled(opponent.name), rules, seed)
