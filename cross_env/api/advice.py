@@ -16,7 +16,7 @@ class Advice(NamedTuple):
 
 
 def advise(
-    view: View, agent: AgentLike | None = None, deals: int | None = None, seed: int | None = 0
+    view: View, agent: AgentLike | None = None, deals: int | None = None, seed: int | None = 0, *, trust: bool = False
 ) -> list[MoveChance]:
     """`(move, chance, error)` for each legal move, best first: the chance of winning, and its 95% error.
 
@@ -26,16 +26,17 @@ def advise(
         view: of the seat to move, from a game or from `View.from_moves`.
         agent: plays the moves out, in every seat. The default is `expert`.
         deals: how many likely deals each move is played out on. The default is 1,000, or fewer in a large position.
+        trust: run the code that the agent's file names.
     """
-    return explained_advice(view, agent, deals, seed).chances
+    return explained_advice(view, agent, deals, seed, trust).chances
 
 
 def explained_advice(
-    view: View, agent: AgentLike | None = None, deals: int | None = None, seed: int | None = 0
+    view: View, agent: AgentLike | None = None, deals: int | None = None, seed: int | None = 0, trust: bool = False
 ) -> Advice:
     """As `advise`, with a sentence on how the chances were found."""
     check_turn(view)
-    adviser = resolve_player(EXPERT if agent is None else agent, view.rules)
+    adviser = resolve_player(EXPERT if agent is None else agent, view.rules, trust=trust)
     if deals is None:
         deals = advice_deals(len(view.legal_moves()), sum(view.hand_sizes) + view.boneyard_size, adviser.name)
     deals = whole_number("deals", deals, 1, MAX_DEALS)

@@ -67,7 +67,7 @@ def _advise(arguments: argparse.Namespace) -> None:
         raise ValueError(
             f"after these moves seat {view.turn} is to move, not seat {view.seat}; see --seat and --leader"
         )
-    chances, method = explained_advice(view, arguments.agent, arguments.deals, arguments.seed)
+    chances, method = explained_advice(view, arguments.agent, arguments.deals, arguments.seed, arguments.trust)
     if arguments.json:
         print(json.dumps([chance._asdict() for chance in chances], indent=2))
         return

@@ -95,7 +95,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     from cross_env.play.server.lobby import Lobby
     from cross_env.play.table.roster import Roster
 
-    roster = Roster(arguments.agent)
+    roster = Roster(arguments.agent, arguments.trust)
     with listening.listen(arguments.host, port) as listener:
         store, news = _open_store(arguments.tables, user_data_path("cross-dominoes", False) / "tables.sqlite")
         with contextlib.closing(Lobby(store, roster, pace)) as lobby, contextlib.suppress(KeyboardInterrupt):

@@ -1,6 +1,7 @@
 """Code that a file names runs only with trust, and the refusal says what would have run."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -70,6 +71,7 @@ def assert_refused(command, code, capsys):
         "tournament random theirs.safetensors --hands 2",
         "compare random theirs.safetensors --max-hands 2",
         "analyse game.json --agent theirs.safetensors",
+        "advise --hand 6-6 6-3 6-1 4-4 4-2 2-0 1-1 --deals 2 --agent theirs.safetensors",
         "exploit theirs.safetensors --method search --hands 2",
         "exploit run --steps 512 --hands 2 --set games=32 evaluation_hands=0 --threads 1",
         "export theirs.safetensors --out a.onnx",
@@ -102,6 +104,13 @@ def test_so_it_does_in_python(call):
     assert not Path("ran").exists()
     call("theirs.safetensors", trust=True)
     assert Path("ran").exists()
+
+
+def test_so_it_does_for_the_commands_that_wait_for_others(capsys):
+    assert_refused("serve --port 0 --agent theirs.safetensors", "theirs:Network", capsys)
+    engine = [sys.executable, "-m", "cross_env", "engine", "--agent", "theirs.safetensors"]
+    done = subprocess.run(engine, input="", capture_output=True, text=True)
+    assert "would run 'theirs:Network'" in done.stderr and not Path("ran").exists()
 
 
 def test_what_needs_no_code_needs_no_trust():

@@ -129,6 +129,11 @@ def expert(tmp_path_factory):
     return cross_env.export("expert", tmp_path_factory.mktemp("exported agent") / "agent.onnx")
 
 
+def test_a_level_that_was_exported_for_single_hands_refuses_a_match(expert):
+    hand, match = replies_of(engine(expert), [POSITION, POSITION | {"match": True}])
+    assert "move" in hand and "export it with --match" in match["error"]
+
+
 def test_it_has_the_same_result_as_the_file_that_it_runs(expert):
     name = f"run:node '{CLIENT / 'engine.js'}' '{expert}'"
     (theirs,), (ours,) = (cross_env.evaluate(agent, "heuristic", hands=200) for agent in (name, expert))

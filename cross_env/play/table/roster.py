@@ -48,9 +48,9 @@ def title_of(name: str) -> str:
 
 
 class Roster:
-    def __init__(self, own_agents: Sequence[str] = ()) -> None:
+    def __init__(self, own_agents: Sequence[str] = (), trust: bool = False) -> None:
         """Each of `own_agents` is an agent's name or path, or `TITLE=` and that."""
-        self.opponents = _LEVELS | _BASELINES
+        self.opponents, self._trust = _LEVELS | _BASELINES, trust
         self._searches = threading.Semaphore(SEARCHES_AT_ONCE)
         for entry in own_agents:
             title, _, name = entry.partition("=")
@@ -60,7 +60,7 @@ class Roster:
                 raise ValueError(f"an agent's title has 1 to {LONGEST_NAME} characters, unlike {quote(title)}")
             if title in (*self.opponents, FRIEND, "You"):
                 raise ValueError(f"the title {quote(title)} is taken; give another, as in --agent Mine={name}")
-            self.opponents[title] = Opponent(name, "Your own agent", resolve_player(name, None))
+            self.opponents[title] = Opponent(name, "Your own agent", resolve_player(name, None, trust=trust))
 
     def label(self, title: str) -> str:
         """The title in a list of opponents."""
@@ -96,4 +96,4 @@ class Roster:
         # A program keeps no state, so one process serves every table.
         if opponent.loaded and (opponent.loaded.thread_safe or isinstance(opponent.loaded, ProgramPlayer)):
             return opponent.loaded.fork(seed)
-        return resolve_player(Settled(opponent.name), rules, seed)
+        return resolve_player(Settled(opponent.name), rules, seed, trust=self._trust)

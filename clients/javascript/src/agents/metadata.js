@@ -39,7 +39,12 @@ export function readMetadata(model) {
   check(texts.encoding !== "full", "its encoding shows every hand");
   const training = JSON.parse(texts.training);
   const config = (training.algorithm === "ppo" && training.config) || {};
+  const forMatches = config.mix?.draws?.some?.((/** @type {any} */ draw) =>
+    (draw.reward ?? [config.reward]).includes("match"),
+  );
   return {
+    /** @type {boolean} Whether its weights would play a match in another way than this file does. */
+    handsOnly: Boolean(forMatches) && training.reward === "win",
     rules: readRules(JSON.parse(texts.rules)),
     encoding: texts.encoding,
     /** @type {string | undefined} What its values estimate, if that is known. */

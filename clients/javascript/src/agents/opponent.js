@@ -88,7 +88,11 @@ export class Opponent {
   #view(position) {
     check(!this.#released, "this opponent has been released; load it again to go on");
     const [own, told] = [this.#metadata.rules, rulesOfPosition(position)];
-    // An agent for single hands also plays the hands of a match, without seeing the score.
+    check(
+      own.match || !told.match || !this.#metadata.handsOnly,
+      "this agent was exported for single hands, and its weights play a match in another way; export it with --match",
+    );
+    // An agent that only knows single hands also plays the hands of a match, without seeing the score.
     const asked = own.match ? told : rulesOfHand(told, 0);
     const name = RULE_NAMES.find((rule) => own[rule] !== asked[rule]);
     if (name)
