@@ -16,7 +16,13 @@ class Advice(NamedTuple):
 
 
 def advise(
-    view: View, agent: AgentLike | None = None, deals: int | None = None, seed: int | None = 0, *, trust: bool = False
+    view: View,
+    agent: AgentLike | None = None,
+    deals: int | None = None,
+    seed: int | None = 0,
+    *,
+    threads: int | None = None,
+    trust: bool = False,
 ) -> list[MoveChance]:
     """`(move, chance, error)` for each legal move, best first: the chance of winning, and its 95% error.
 
@@ -26,13 +32,19 @@ def advise(
         view: of the seat to move, from a game or from `View.from_moves`.
         agent: plays the moves out, in every seat. The default is `expert`.
         deals: how many likely deals each move is played out on. The default is 1,000, or fewer in a large position.
+        threads: one for each core by default. It never changes the result.
         trust: run the code that the agent's file names.
     """
-    return explained_advice(view, agent, deals, seed, trust).chances
+    return explained_advice(view, agent, deals, seed, trust, threads).chances
 
 
 def explained_advice(
-    view: View, agent: AgentLike | None = None, deals: int | None = None, seed: int | None = 0, trust: bool = False
+    view: View,
+    agent: AgentLike | None = None,
+    deals: int | None = None,
+    seed: int | None = 0,
+    trust: bool = False,
+    threads: int | None = 1,
 ) -> Advice:
     """As `advise`, with a sentence on how the chances were found."""
     check_turn(view)
@@ -45,4 +57,4 @@ def explained_advice(
         f"Chances of winning the {prize}, from {deals:,} likely deals played out by {adviser.name} in every seat. "
         "A tie counts as a share of the win: half, between two sides."
     )
-    return Advice(move_chances(view, adviser, deals, seed), method)
+    return Advice(move_chances(view, adviser, deals, seed, threads), method)

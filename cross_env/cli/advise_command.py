@@ -29,6 +29,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--agent", help="plays the moves out (default: expert)")
     parser.add_argument("--deals", type=count, metavar="N", help="sampled deals (default: up to 1000)")
     parser.add_argument("--seed", type=count, default=0, metavar="N", help="picks the deals (default: 0)")
+    parser.add_argument("--threads", type=count, metavar="N", help="never changes a result (default: one a core)")
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
     add_rule_flags(parser)
 
@@ -67,7 +68,9 @@ def _advise(arguments: argparse.Namespace) -> None:
         raise ValueError(
             f"after these moves seat {view.turn} is to move, not seat {view.seat}; see --seat and --leader"
         )
-    chances, method = explained_advice(view, arguments.agent, arguments.deals, arguments.seed, arguments.trust)
+    chances, method = explained_advice(
+        view, arguments.agent, arguments.deals, arguments.seed, arguments.trust, arguments.threads
+    )
     if arguments.json:
         print(json.dumps([chance._asdict() for chance in chances], indent=2))
         return

@@ -83,3 +83,10 @@ def test_the_command_shows_the_position_the_ranking_and_the_method(capsys):
 def test_the_command_names_what_is_wrong_with_a_position(flags, cause, capsys):
     assert main(["advise", "--hand", *HAND, *FLAGS, *flags]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_threads_change_no_advice(capsys):
+    for threads in ("1", "3"):
+        assert main(["advise", "--hand", *HAND, "--moves", *MOVES, *FLAGS, "--threads", threads]) == 0
+    printed = capsys.readouterr().out
+    assert printed == 2 * printed[: len(printed) // 2]
