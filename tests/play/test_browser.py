@@ -5,7 +5,8 @@ import re
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from collections import defaultdict
+from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
@@ -52,8 +53,11 @@ import cross_env
 MARKUP = "<img src=x>"
 UPRIGHT = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 SIDEWAYS = {"viewport": {"width": 844, "height": 340}, "has_touch": True}
+DESKTOP = {"width": 1280, "height": 720}
 NARROW = {"viewport": {"width": 900, "height": 700}}
 BLOCK = {"variant": "block"}
+BLANK = '<link rel="icon" href="data:,">'  # a page that asks for nothing, and reaches its origin's storage
+RESET_STORAGE = "seats => { sessionStorage.clear(); localStorage.clear(); localStorage.seats = seats; }"
 
 PATIENCE = 90_000  # ms; a server's first move or hint may compile the engine
 
@@ -89,33 +93,48 @@ def excuse_failed_requests(problems):
     problems[:] = [problem for problem in problems if not str(problem).startswith("Failed to load resource")]
 
 
-@pytest.fixture
-def visit(browser, address, problems):
-    """Open a page as a new person or, to skip the lobby, as a `player` who has a seat."""
-    contexts = []
+@pytest.fixture(scope="module")
+def idle_pages():
+    """By the options of their contexts. A new context costs more than all else in most tests."""
+    return defaultdict(list)
 
-    def open_page(url=address, player=None, **options):
-        home = url.split("#")[0]
-        if player:
-            seats = json.dumps([{"table": "t", "token": player.token, "title": "", "company": ""}])
-            storage = {
-                "origin": str(httpx.URL(home).join("/")).rstrip("/"),
-                "localStorage": [{"name": "seats", "value": seats}],
-            }
-            url, options["storage_state"] = f"{home}#table=t", {"origins": [storage]}
-        contexts.append(browser.new_context(**{"reduced_motion": "reduce", **options}))
-        page = contexts[-1].new_page()
+
+@pytest.fixture
+def visit(browser, address, problems, idle_pages):
+    """Open a page as a new person or, to skip the lobby, as a `player` who has a seat."""
+
+    def open_page(url=address, player=None, viewport=DESKTOP, reduced_motion="reduce", **options):
+        home, idle = url.split("#")[0], idle_pages[str(options)]
+        page = idle.pop() if idle else browser.new_context(**options).new_page()
+        cleanup.callback(put_away, page, idle)
         page.set_default_timeout(PATIENCE)
-        page.on("console", lambda message: message.type in ("error", "warning") and problems.append(message.text))
-        page.on("pageerror", problems.append)
-        page.on("request", lambda request: home in request.url or problems.append(request.url))
-        page.goto(url)
+        page.set_viewport_size(viewport)
+        page.emulate_media(reduced_motion=reduced_motion)
+        page.route(f"{home}blank", lambda route: route.fulfill(body=BLANK, content_type="text/html"), times=1)
+        page.goto(f"{home}blank")
+        seats = [{"table": "t", "token": player.token, "title": "", "company": ""}] if player else []
+        page.evaluate(RESET_STORAGE, json.dumps(seats))
+        listeners = {
+            "console": lambda message: message.type in ("error", "warning") and problems.append(message.text),
+            "pageerror": lambda error: problems.append(error),
+            "request": lambda request: home in request.url or problems.append(request.url),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            cleanup.callback(page.remove_listener, event, listener)
+        page.goto(f"{home}#table=t" if player else url)
         page.wait_for_selector("#own .held" if player else "#seat-1, #door h2")
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    def put_away(page, idle):
+        if not page.is_closed():
+            page.unroute_all()
+            page.context.set_offline(False)
+            page.goto("about:blank")
+            idle.append(page)
+
+    with ExitStack() as cleanup:
+        yield open_page
 
 
 def test_a_hand_is_played_by_clicking_then_downloaded_and_reviewed(visit):
