@@ -14,7 +14,7 @@ HANDS = 20_000
 _PEER_CHECKS = 10
 
 
-def ours(steps: int, seed: int) -> tuple[float, float, float]:
+def ours(steps: int, seed: int, hands: int = HANDS) -> tuple[float, float, float]:
     """Seconds for a whole first call of `train` (set-up, logs and export too), the win rate, and its lower bound."""
     cross_env.evaluate("heuristic", "random", 2)  # neither side's clock includes compiling the engine
     cross_env.BatchEnv().reset()
@@ -22,7 +22,7 @@ def ours(steps: int, seed: int) -> tuple[float, float, float]:
         start = time.perf_counter()
         agent = cross_env.train(out=folder, steps=steps, seed=seed, progress=False)
         seconds = time.perf_counter() - start
-        (result,) = cross_env.evaluate(agent, "heuristic", HANDS, seed=1000 + seed)
+        (result,) = cross_env.evaluate(agent, "heuristic", hands, seed=1000 + seed)
     return seconds, result.win_rate, result.ci95[0]
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from measuring import rates
 
 import cross_env
+from cross_env.rules.variants import VARIANTS
 
 Workload = Callable[[], int]
 
@@ -143,8 +144,6 @@ def beside_peers() -> dict[str, list[float]]:
 
 
 def every_game() -> dict[str, list[float]]:
-    from cross_env.rules.variants import VARIANTS  # private, so not there in every release
-
     return rates({variant: our_batch(variant) for variant in VARIANTS}, seconds=0.3)
 
 
