@@ -127,5 +127,29 @@ def _spread(scores: Tensor, inputs: LegalMoves, columns: Array, width: int) -> T
     return scores.new_full((len(inputs.counts) * width,), ILLEGAL).index_copy(0, cells, scores).view(-1, width)
 
 
+class DistinctPolicy(Policy):
+    """The universal network in a game so small that a batch repeats its positions. Each is computed once."""
+
+    def __init__(self, encoding: Encoding, reward: str, device: torch.device) -> None:
+        super().__init__(encoding, device)
+        self._inner = LegalMovePolicy(encoding, reward, device)
+        self._hash = torch.from_numpy(np.random.default_rng(0).random(encoding.size))
+
+    def inputs(self, observations: Array, masks: Array) -> Any:
+        rows = super().inputs(observations, masks)
+        return rows | {"key": rows["observation"].double() @ self._hash}
+
+    def forward(self, module: nn.Module, inputs: Any) -> Outputs:
+        keys, inverse = np.unique(inputs["key"].numpy(), return_inverse=True)
+        examples = np.empty(len(keys), np.int64)
+        examples[inverse] = np.arange(len(inverse))
+        distinct = self._inner.inputs(inputs["observation"].numpy()[examples], inputs["action_mask"].numpy()[examples])
+        logits, value, _ = self._inner.forward(module, distinct)
+        outputs = self._inner.by_action(distinct, logits), value
+        return Outputs(*(output.index_select(0, torch.from_numpy(inverse)) for output in outputs))
+
+
 def universal_policy(encoding: Encoding, reward: str, device: torch.device) -> Policy:
-    return (LegalMovePolicy if device.type == "cpu" else GridPolicy)(encoding, reward, device)
+    if device.type != "cpu":
+        return GridPolicy(encoding, reward, device)
+    return (DistinctPolicy if encoding.rules.tiles <= 10 else LegalMovePolicy)(encoding, reward, device)
