@@ -5,7 +5,7 @@ import numpy as np
 from cross_env.agents.demonstrations import Choices
 from cross_env.learn.algorithm.minibatches import Samples
 from cross_env.learn.algorithm.training_env import TrainingEnv
-from cross_env.learn.distributed.accelerator import upload
+from cross_env.learn.models.accelerator import upload
 from cross_env.learn.models.rows import map_rows
 from cross_env.networks.universal import ILLEGAL
 

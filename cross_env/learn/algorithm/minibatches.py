@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cross_env.learn.algorithm.training_env import TrainingEnv
-from cross_env.learn.distributed.accelerator import upload
+from cross_env.learn.models.accelerator import upload
 from cross_env.learn.models.rows import Rows, take_rows
 from cross_env.util.arrays import Array
 

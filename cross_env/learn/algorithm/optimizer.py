@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cross_env.learn.distributed.accelerator import Replayer, upload
+from cross_env.learn.models.accelerator import Replayer, upload
 from cross_env.learn.models.rows import Rows
 from cross_env.learn.settings.config import PpoConfig
 

@@ -11,7 +11,7 @@ from cross_env.learn.algorithm.actor_critic import ActorCritic
 from cross_env.learn.algorithm.advantages import lambda_returns, normalised
 from cross_env.learn.algorithm.minibatches import Samples
 from cross_env.learn.algorithm.training_env import TrainingEnv
-from cross_env.learn.distributed.accelerator import start_download, upload
+from cross_env.learn.models.accelerator import start_download, upload
 from cross_env.learn.models.policies import Policy
 from cross_env.learn.models.rows import Rows, join_rows
 from cross_env.learn.settings.rewards import Shaping, Transitions, shaped

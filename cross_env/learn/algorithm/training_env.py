@@ -9,7 +9,7 @@ from cross_env.agents.baselines import Baseline
 from cross_env.agents.match_odds import match_odds
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, SKIP_FORCED, GameArray
 from cross_env.envs.options import step_options
-from cross_env.learn.distributed.accelerator import Replayer
+from cross_env.learn.models.accelerator import Replayer
 from cross_env.learn.models.policies import Policy, universal_policy
 from cross_env.learn.settings.config import Config
 from cross_env.rules.encodings import encoding_for

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cross_env.learn.distributed.accelerator import upload
+from cross_env.learn.models.accelerator import upload
 from cross_env.learn.models.torch_network import MaskedPolicy
 from cross_env.learn.models.universal_module import GridScorer
 from cross_env.networks import universal
