@@ -34,7 +34,7 @@ from cross_env.learn.settings.rewards import Shaping
 from cross_env.networks.network import Network
 from cross_env.util.seeds import draw_seed, generator, seed_sequence
 
-_LEAST_GAMES_TO_HALVE = 8192  # on a GPU; with fewer, stepping them takes less time than a second launch
+_LEAST_GAMES_TO_HALVE = 8192  # an estimate: fewer are stepped in less time than a second replay takes
 
 
 class OwnCode(NamedTuple):
@@ -45,6 +45,12 @@ class OwnCode(NamedTuple):
     opponents: Sequence[Player]
     loss: Loss | None = None
     demonstrations: Choices | None = None
+
+
+def _env_count(config: Config, device: torch.device) -> int:
+    """One for each set of rules. On a GPU, one half of many games is stepped while it works on the other."""
+    halved = device.type == "cuda" and not config.mix.draws and config.ppo.games >= _LEAST_GAMES_TO_HALVE
+    return 2 if halved else config.rule_sets
 
 
 class Learner:
@@ -59,9 +65,7 @@ class Learner:
         self._league = League(config.opponents, code.opponents)
         self._launched = 1 if ranks.shares_games else ranks.size
         self._steps_an_update = config.ppo.games * config.ppo.rollout_steps * self._launched
-        # One half of the games is stepped while a GPU works on the other.
-        halved = self.device.type == "cuda" and not config.mix.draws and config.ppo.games >= _LEAST_GAMES_TO_HALVE
-        self._env_count = 2 if halved else config.rule_sets
+        self._env_count = _env_count(config, self.device)
         self._envs = [self._new_env(index) for index in range(self._env_count)]
 
     @property

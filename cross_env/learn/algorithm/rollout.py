@@ -117,6 +117,8 @@ class Rollout:
         values, asked = np.full(self._seats.shape, np.nan, np.float32), self._asked[:-1]
         values[self._asked] = torch.cat(self._values).cpu().numpy()
         returns = lambda_returns(self._seats, values, self._rewards, self._done, gae_lambda)[asked]
+        # Of the last round, only moves that end the hand or keep the turn have a return: too biased a few to use.
+        self._own[-min(self._env.rules.players, len(self._done) // 2 + 1) :] = False
         usable = np.flatnonzero(self._own[:-1][asked] & ~np.isnan(returns))
         if not len(usable):
             return None

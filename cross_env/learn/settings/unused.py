@@ -20,14 +20,16 @@ def _unused(config: Config) -> dict[str, str]:
     """Each key that makes no difference to this run, with the reason."""
     network, opponents, ppo, run = config.network.built_in, config.opponents, config.ppo, config.run
     skips_history = network and config.observation == "history" and "history" not in NETWORKS[network].reads
+    sized = network or ppo.critic == "full"
     cases = [
-        (not network, "network.width network.rounds", "your own network takes its size from options"),
+        (not sized, "network.width network.rounds", "your own network takes its size from options"),
         (skips_history, "observation", f"the {network} network does not read the history"),
         (not (opponents.names or opponents.snapshots), "opponents.share", "there are no opponents"),
         (not opponents.share, "opponents.names opponents.snapshots", "the opponents' share is 0"),
         (not opponents.snapshots, "opponents.snapshot_updates", "snapshots is 0"),
         (not config.mix.draws, "mix.never mix.rule_sets mix.lifetime", "the mix has no draws"),
         (ppo.optimizer != "muon", "ppo.weight_decay", "only muon decays weights"),
+        (config.imitate, "ppo.gae_lambda ppo.clip ppo.entropy_start ppo.entropy_end", "imitate has no use for PPO"),
         (not ppo.magnet, "ppo.magnet_rate", "magnet is 0"),
         (not (run.evaluation_hands or run.exploitability), "run.evaluation_steps", "evaluation_hands is 0"),
     ]
