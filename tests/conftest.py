@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 # The workers fill the cores, and torch's threads then spend most of their time waiting for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # where a test asks for more, they sleep instead of spinning
 
 # The first example may compile the engine, so nothing here depends on time.
 settings.register_profile(
