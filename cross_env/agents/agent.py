@@ -15,7 +15,7 @@ from cross_env.rules.notation import IllegalMove, move_names, read_move
 from cross_env.rules.replies import read_reply
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array, integer_array
-from cross_env.util.checks import quote, real_number
+from cross_env.util.checks import error_prefix, quote, real_number
 
 _ROUNDING = 1e-4  # by which a user's probabilities may miss 1
 
@@ -134,10 +134,8 @@ class UserPlayer(Player):
         for probabilities, row in zip(table, rows.tolist(), strict=True):
             view = View(games, row, int(games.turn[row]))
             stated = self.agent.policy(view)
-            try:
+            with error_prefix(f"the agent {self.name} gave a wrong policy"):
                 probabilities[:] = read_policy(view, stated)
-            except ValueError as error:
-                raise ValueError(f"the agent {self.name} gave a wrong policy: {error}") from None
         return table
 
     def needs_perfect_recall(self, rules: Rules) -> bool:
@@ -148,8 +146,10 @@ class UserPlayer(Player):
     def _moves(self, games: GameArray, rows: Array, strict: bool) -> Array:
         if self._takes_arrays and len(rows):
             encoding = encoding_for(games.rules, getattr(self.agent, "observation", "belief"))
-            actions = self._checked(integer_array, self.agent.act_batch(*games.observe(encoding, rows)), len(rows))
-            return self._checked(games.check_actions, rows, actions) if strict else actions
+            given = self.agent.act_batch(*games.observe(encoding, rows))
+            with error_prefix(f"the agent {self.name} made a wrong move"):
+                actions = integer_array(given, len(rows))
+                return games.check_actions(rows, actions) if strict else actions
         views = [View(games, row, int(games.turn[row])) for row in rows.tolist()]
         replies = self._ask_for_all(views) if self.batched and views else None
         actions = np.full(len(rows), NONE)
@@ -172,12 +172,6 @@ class UserPlayer(Player):
         if len(replies) != len(views):
             raise ValueError(f"act_many of {self.name} must give a move for each of {len(views)}, not {quote(given)}")
         return replies
-
-    def _checked(self, read: Any, *arguments: Any) -> Any:
-        try:
-            return read(*arguments)
-        except ValueError as error:
-            raise ValueError(f"the agent {self.name} made a wrong move: {error}") from None
 
 
 def read_policy(view: View, stated: object) -> Array:

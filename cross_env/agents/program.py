@@ -18,7 +18,7 @@ from cross_env.game.game import View
 from cross_env.rules.notation import IllegalMove
 from cross_env.rules.replies import read_reply
 from cross_env.util.arrays import Array
-from cross_env.util.checks import quote, whole_number
+from cross_env.util.checks import error_prefix, quote, whole_number
 from cross_env.util.files import decode, parse_json
 from cross_env.util.line_process import WORDS_SHOWN, LineProcess
 
@@ -33,11 +33,9 @@ class ProgramPlayer(Player):
 
     def __init__(self, name: str, command_line: str) -> None:
         super().__init__(name, 0)
-        try:
+        with error_prefix(f"cannot read the command of {quote(name)}"):
             # On Windows a backslash belongs to a path, and escapes nothing.
             command = shlex.split(command_line.replace(os.sep, "/"))
-        except ValueError as error:
-            raise ValueError(f"cannot read the command of {quote(name)}: {error}") from None
         if not command:
             raise ValueError('run: needs a command, as in "run:node bot.js"')
         if (program := shutil.which(command[0])) is None:
@@ -73,13 +71,11 @@ class ProgramPlayer(Player):
 
     @contextmanager
     def _naming_failures(self) -> Iterator[None]:
-        try:
-            yield
-        except TimeoutError as error:
-            advice = f"it must flush each line, or be given {TIME_LIMIT}"
-            raise ValueError(f"the agent {quote(self.name)} failed: {error}; {advice}") from None
-        except ValueError as error:
-            raise ValueError(f"the agent {quote(self.name)} failed: {error}") from None
+        with error_prefix(f"the agent {quote(self.name)} failed"):
+            try:
+                yield
+            except TimeoutError as error:
+                raise ValueError(f"{error}; it must flush each line, or be given {TIME_LIMIT}") from None
 
 
 def _action(view: View, reply: Mapping[str, Any]) -> int:

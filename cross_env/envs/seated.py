@@ -13,7 +13,7 @@ from cross_env.rules.encodings import Encoding
 from cross_env.rules.notation import read_move
 from cross_env.rules.replies import read_reply
 from cross_env.util.arrays import Array, integer_array
-from cross_env.util.checks import seed_or_random
+from cross_env.util.checks import error_prefix, seed_or_random
 from cross_env.util.copies import Independent
 from cross_env.util.seeds import derive_seeds, draw_seed, generator
 
@@ -138,10 +138,8 @@ class SeatedGames(Independent):
             seat = int(self.seats[row])
             self._rewards[row], self._ended[row] = forfeit_rewards(self.rules, seat, self._options)[seat], True
             return
-        try:
+        with error_prefix(f"row {row}"):
             self.read_move(row, action)
-        except ValueError as error:
-            raise ValueError(f"row {row}: {error}") from None
 
     def _play(self, games: GameArray, rows: Array, actions: Array) -> None:
         rewards, done = games.step_unchecked(rows, actions, self._options)

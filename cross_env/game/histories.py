@@ -10,7 +10,7 @@ from cross_env.rules import notation
 from cross_env.rules.deals import check_list
 from cross_env.rules.notation import ToldMove, parse_tile, tile_name
 from cross_env.rules.variants import Rules
-from cross_env.util.checks import quote, whole_number
+from cross_env.util.checks import error_prefix, quote, whole_number
 
 MAX_TOTAL = 10**8
 
@@ -110,10 +110,8 @@ def _read_moves(rules: Rules, moves: object) -> list[ToldMove]:
     told = []
     # One more than the longest hand is enough to find the first that is wrong.
     for number, move in enumerate(check_list("moves", moves)[: rules.max_moves + 1], start=1):
-        try:
+        with error_prefix(f"move {number}"):
             told.append(notation.read_told_move(rules, move))
-        except ValueError as error:
-            raise ValueError(f"move {number}: {error}") from None
     return told
 
 

@@ -19,7 +19,7 @@ from cross_env.integrations.sb3_policy import SuitPolicy, network_of
 from cross_env.learn.models.torch_network import TorchNetwork, adopt
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
-from cross_env.util.checks import quote, whole_number
+from cross_env.util.checks import error_prefix, quote, whole_number
 from cross_env.util.files import read_bytes
 from cross_env.util.trust import UntrustedCode
 
@@ -28,10 +28,8 @@ __all__ = ["DominoVecEnv", "SelfPlay", "SuitPolicy", "to_agent"]
 
 def to_agent(model: MaskablePPO, seed: int | None = None, *, temperature: float = 0.0) -> NetworkAgent:
     """A copy of the model's present policy as an agent, to play, evaluate or export."""
-    try:
+    with error_prefix("the model cannot be used as an agent"):
         return NetworkAgent(NetworkPlayer(_network(model.policy, vars(model), "MaskablePPO"), seed, temperature))
-    except ValueError as error:
-        raise ValueError(f"the model cannot be used as an agent: {error}") from None
 
 
 def load_sb3_network(path: Path, trust: bool) -> TorchNetwork:
@@ -48,10 +46,8 @@ def load_sb3_network(path: Path, trust: bool) -> TorchNetwork:
         raise
     except Exception as error:  # a damaged pickle can raise anything
         raise ValueError(f"{path} is damaged or is not a Stable-Baselines3 model: {quote(error)}") from None
-    try:
+    with error_prefix(f"{path} cannot be used as an agent"):
         return _network(policy, saved, str(path))
-    except ValueError as error:
-        raise ValueError(f"{path} cannot be used as an agent: {error}") from None
 
 
 def _network(policy: Any, model: dict[str, Any], name: str) -> TorchNetwork:

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from cross_env.envs.spaces import encoding_of
 from cross_env.integrations.networks import checked_shape, suit_network
+from cross_env.util.checks import error_prefix
 
 __all__: list[str] = []
 
@@ -32,10 +33,8 @@ class SuitPolicy(MaskableActorCriticPolicy):
         super().__init__(observation_space, action_space, lr_schedule, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        try:
+        with error_prefix("SuitPolicy cannot read this environment"):
             encoding = encoding_of(self.observation_space, self.action_space)
-        except ValueError as error:
-            raise ValueError(f"SuitPolicy cannot read this environment: {error}") from None
         self.network = suit_network(observation=encoding.name, **self._shape, **encoding.rules.to_dict())
         self._num_actions = encoding.rules.num_actions
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}

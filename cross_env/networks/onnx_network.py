@@ -8,6 +8,7 @@ import numpy as np
 from cross_env.networks.metadata import AGENT_FORMAT, read_metadata
 from cross_env.networks.network import Network
 from cross_env.util.arrays import Array
+from cross_env.util.checks import error_prefix
 from cross_env.util.files import PathLike, read_bytes
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -33,10 +34,8 @@ class OnnxNetwork(Network):
             metadata = self._session.get_modelmeta().custom_metadata_map
         except Exception:  # onnxruntime's errors share no narrower base
             raise ValueError(f"{name} is damaged or is not an ONNX model") from None
-        try:
+        with error_prefix(f"{name} cannot be used as an agent"):
             encoding, training = read_metadata(AGENT_FORMAT, metadata)
-        except ValueError as error:
-            raise ValueError(f"{name} cannot be used as an agent: {error}") from None
         super().__init__(name, encoding, training)
         has_value = any(output.name == "value" for output in self._session.get_outputs())
         self._outputs = ["logits", "value"] if has_value else ["logits"]

@@ -6,7 +6,8 @@ import re
 import reprlib
 import secrets
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -28,6 +29,15 @@ def quote(value: object) -> str:
 
 def one_line(error: Exception | str) -> str:
     return " ".join([*str(error).splitlines(), *getattr(error, "__notes__", ())]) or type(error).__name__
+
+
+@contextmanager
+def error_prefix(prefix: str) -> Iterator[None]:
+    """A ValueError from the block says what it is about, as `prefix: its message`."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{prefix}: {error}") from None
 
 
 def plain_text(text: str) -> str:

@@ -24,6 +24,7 @@ from cross_env.learn.run.loop import Callback, Loop
 from cross_env.learn.run.run_folder import RunFolder, fresh_folder
 from cross_env.learn.settings.config import Config
 from cross_env.networks.network import Network
+from cross_env.util.checks import error_prefix
 
 _SECONDS_FOR_EXPLOITABILITY = 600  # each time that it is measured
 
@@ -91,11 +92,9 @@ def try_out(config: Config, code: OwnCode) -> None:
 
 
 def _check_size(config: Config) -> None:
-    try:
+    with error_prefix("run.exploitability cannot be logged"):
         if config.run.exploitability:
             Budget(config.rules, _SECONDS_FOR_EXPLOITABILITY).check_walk(None)
-    except ValueError as error:
-        raise ValueError(f"run.exploitability cannot be logged: {error}") from None
 
 
 def _share_cores(config: Config, find_code: Callable[[Config], OwnCode], stack: ExitStack) -> Ranks:
