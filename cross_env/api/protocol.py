@@ -11,7 +11,7 @@ from cross_env.api.advice import advise
 from cross_env.api.loading import resolve_player
 from cross_env.game.game import View, check_turn
 from cross_env.rules.deals import check_mapping
-from cross_env.rules.house_rules import HOUSE_RULES
+from cross_env.rules.variants import RULE_KEYWORDS
 from cross_env.util.checks import flag, quote
 from cross_env.util.files import decode, parse_json
 from cross_env.util.importing import describe
@@ -19,7 +19,7 @@ from cross_env.util.line_process import MAX_LINE_BYTES
 
 _OPTIONAL_KEYS = (
     *("id", "agent", "chances", "legal_moves"),
-    *("variant", "players", "match", *HOUSE_RULES),
+    *RULE_KEYWORDS,
     *("moves", "seat", "leader", "totals", "hand_number", "turn", "revealed"),
 )
 

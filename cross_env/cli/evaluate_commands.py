@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from cross_env.cli.flags import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
+from cross_env.cli.flags import AGENT_HELP, Commands, add_command, add_rule_flags, count, given_flags, rule_options
 
 
 def add_commands(commands: Commands) -> None:
@@ -58,8 +58,7 @@ def _add_shared_flags(parser: argparse.ArgumentParser) -> None:
 
 def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
     """Keywords for the function behind a command, which holds the defaults."""
-    values = {name: getattr(arguments, name) for name in (*names, "seed", "threads", "trust")}
-    return {"progress": True} | {name: value for name, value in values.items() if value is not None}
+    return given_flags(arguments, *names, "seed", "threads", "trust") | {"progress": True}
 
 
 def _show(arguments: argparse.Namespace, data: object, text: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.rules.variants import GAME_NAMES
+from cross_env.rules.variants import GAME_NAMES, RULE_KEYWORDS
 from cross_env.util.checks import MAX_SEED, whole_number
 
 Commands = Any  # argparse's class for subcommands is private
@@ -30,16 +30,18 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
             group.add_argument(flag, metavar="N" if rule.kind is int else "RULE", help=rule.description + values)
 
 
+def given_flags(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
 def rule_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The rule flags that were given, as keywords for `make_rules`."""
-    given = {name: getattr(arguments, name) for name in ("variant", "players", "match", *HOUSE_RULES)}
-    return {name: value for name, value in given.items() if value is not None}
+    return given_flags(arguments, *RULE_KEYWORDS)
 
 
 def given_options(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
     """The rule flags and the named flags that were given, as keywords for a function that holds the defaults."""
-    given = {name: getattr(arguments, name) for name in names}
-    return {name: value for name, value in given.items() if value is not None} | rule_options(arguments)
+    return given_flags(arguments, *names, *RULE_KEYWORDS)
 
 
 def count(text: str) -> int:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from cross_env.agents.spec import EXPERT
 from cross_env.cli.flags import AGENT_HELP, Commands, add_command, add_rule_flags, count, rule_options
-from cross_env.rules.variants import make_rules
 from cross_env.util.checks import real_number, seed_or_random, whole_number
 
 if TYPE_CHECKING:
@@ -38,6 +37,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _play(arguments: argparse.Namespace) -> None:
+    from cross_env.api.evaluating import rules_among
     from cross_env.api.loading import resolve_player
     from cross_env.game.game import Game
     from cross_env.game.match import Match
@@ -48,9 +48,7 @@ def _play(arguments: argparse.Namespace) -> None:
 
     seed, name, options = seed_or_random(arguments.seed), arguments.against, rule_options(arguments)
     load = partial(resolve_player, trust=arguments.trust)
-    if name is not None and "variant" not in options and (trained := load(name, None).rules):
-        options = {**trained.to_dict(), **options}
-    rules = make_rules(**options)
+    rules = rules_among([] if name is None or "variant" in options else [load(name, None)], options)
     seat = whole_number("--seat", arguments.seat, 0, rules.players - 1)
     name = EXPERT if name is None else name
     seeds = derive_seeds("seats", seed, rules.players).tolist()

@@ -4,7 +4,7 @@ import argparse
 import re
 from typing import Any
 
-from cross_env.cli.flags import add_rule_flags, count
+from cross_env.cli.flags import add_rule_flags, count, given_flags
 from cross_env.util.checks import quote
 from cross_env.util.files import check_nesting
 
@@ -25,8 +25,7 @@ def add_run_flags(parser: argparse.ArgumentParser, out_help: str, out_required: 
 
 def run_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     """The config keys that flags other than the rules' have set."""
-    settings = {name: getattr(arguments, name) for name in ("seed", "steps", "seconds", "init")}
-    settings = {name: value for name, value in settings.items() if value is not None}
+    settings = given_flags(arguments, "seed", "steps", "seconds", "init")
     for item in arguments.set:
         key, text = key_and_text(item, "--set takes KEY=VALUE")
         if key in settings:

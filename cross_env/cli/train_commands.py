@@ -65,9 +65,9 @@ def _report(agent: Path) -> None:
     from cross_env.api.evaluating import evaluate
     from cross_env.evaluation.output import results_text
     from cross_env.learn.models.checkpoints import checkpoints_in
-    from cross_env.learn.settings.config_files import make_config, read_toml
+    from cross_env.learn.run.run_folder import RunFolder
 
-    config = make_config(read_toml(agent.with_name("config.toml")))
+    config = RunFolder(agent.parent).read_config()
     hands = 10 * config.evaluation_episodes
     if hands and config.observation != "full":
         # The universal network plays twice as fast from its weights, since it then scores only the legal moves.

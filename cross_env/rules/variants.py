@@ -162,6 +162,7 @@ VARIANTS = dict([
 # Other names, each for a variant with some house rules.
 ALIASES: dict[str, dict[str, Any]] = {"muggins": {"variant": "all_fives", "spinner": False}}
 GAME_NAMES = (*VARIANTS, *ALIASES)
+RULE_KEYWORDS = ("variant", "players", "match", *HOUSE_RULES)  # all that `make_rules` takes
 
 
 def make_rules(variant: str = "cross", players: int | None = None, **options: Any) -> Rules:
@@ -211,8 +212,7 @@ def rules_from_dict(options: object) -> Rules:
     """Rules from a file's keywords, in any letter case."""
     if not isinstance(options, Mapping):
         raise ValueError(f"the rules must be a table of names and values, not {quote(options)}")
-    known = ("variant", "players", "match", *HOUSE_RULES)
-    return make_rules(**known_keys("rule", options, known))
+    return make_rules(**known_keys("rule", options, RULE_KEYWORDS))
 
 
 def _usual_rules(variant: str, players: int, max_pip: int, teams: bool) -> Rules:
