@@ -88,7 +88,7 @@ def serve_command(*flags, **options):
 
 class Player:
     def __init__(self, client, token):
-        self.client, self.token, self.headers = client, token, {"Authorization": f"Bearer {token}"}
+        self.client, self.token, self.headers = client, token, {"X-Seat": token}
 
     def get(self, path=""):
         return self.client.get(f"seat{path}", headers=self.headers)

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +80,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
         raise ValueError("--plot draws a run's checkpoints, so it needs --checkpoints")
     else:
         results = evaluate(arguments.agent, **options)
-        _show(arguments, [output.data(result) for result in results], output.results_text(arguments.agent, results))
+        _show(arguments, [asdict(result) for result in results], output.results_text(arguments.agent, results))
 
 
 def _tournament(arguments: argparse.Namespace) -> None:
@@ -87,7 +88,7 @@ def _tournament(arguments: argparse.Namespace) -> None:
     from cross_env.evaluation import output
 
     played = tournament(arguments.agents, **_given(arguments, "hands", "html"), **rule_options(arguments))
-    _show(arguments, output.data(played), output.tournament_text(played))
+    _show(arguments, asdict(played), output.tournament_text(played))
     if arguments.html:
         print(f"wrote {arguments.html}", file=sys.stderr)
 
@@ -98,7 +99,7 @@ def _compare(arguments: argparse.Namespace) -> None:
 
     options = _given(arguments, "margin", "error", "max_hands") | rule_options(arguments)
     comparison = compare(arguments.agent, arguments.opponent, **options)
-    _show(arguments, output.data(comparison), output.comparison_text(comparison))
+    _show(arguments, asdict(comparison), output.comparison_text(comparison))
 
 
 def _analyse(arguments: argparse.Namespace) -> None:

@@ -5,6 +5,7 @@ import json
 import math
 import sys
 from contextlib import redirect_stdout
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,7 @@ def _sweep(arguments: argparse.Namespace) -> None:
     except KeyboardInterrupt:
         raise KeyboardInterrupt("the same command goes on from here") from None
     if arguments.json:
-        print(json.dumps([output.data(result) for result in results], indent=2))
+        print(json.dumps([asdict(result) for result in results], indent=2))
     else:
         print(output.sweep_text(results, bool(arguments.metric)), f"wrote {out / TABLE} and {plot}", sep="\n\n")
     if failures := [failure for result in results for failure in result.failures]:

@@ -11,6 +11,7 @@ from itertools import chain
 import numpy as np
 
 from cross_env.engine import NONE, GameArray
+from cross_env.game.histories import MAX_TOTAL
 from cross_env.rules.deals import check_mapping
 from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.arrays import Array
@@ -19,7 +20,6 @@ from cross_env.util.files import check_version, decode, parse_json
 VERSION = 2
 _MATCH_FIELDS = ("hand_number", "leader", "totals")
 _SET_DEAL_FIELDS = ("deal", "next_seed")
-_MAX_TOTAL = 10**8
 
 
 def take_snapshot(games: GameArray) -> dict[str, Array]:
@@ -97,12 +97,12 @@ def _check(snapshot: object, rules: Rules, size: int) -> dict[str, Array]:
     if (saved_rules := rules_of(arrays)) != rules:
         raise ValueError(f"the state is of {saved_rules}, not of {rules}")
 
-    last_hand = 0 if not rules.match else rules.max_pip if rules.plays_every_hub else _MAX_TOTAL
+    last_hand = 0 if not rules.match else rules.max_pip if rules.plays_every_hub else MAX_TOTAL
     expected = {
         "seed": ((size,), None),
         "hand_number": ((size,), last_hand),
         "leader": ((size,), rules.players - 1),
-        "totals": ((size, rules.players), _MAX_TOTAL if rules.match else 0),
+        "totals": ((size, rules.players), MAX_TOTAL if rules.match else 0),
         "moves": ((size, *arrays["moves"].shape[1:2]) if arrays["moves"].ndim > 1 else (size, 0), None),
     }
     if "deal" in arrays:

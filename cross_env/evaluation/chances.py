@@ -7,10 +7,10 @@ import numpy as np
 
 from cross_env.agents.player import Player
 from cross_env.evaluation.intervals import mean_and_error
-from cross_env.game.game import View, check_turn
+from cross_env.game.game import View
 from cross_env.search import SearchParams, value_moves
 from cross_env.util.arrays import Array
-from cross_env.util.checks import seed_or_random, whole_number
+from cross_env.util.checks import seed_or_random
 from cross_env.util.seeds import generator
 
 MAX_DEALS = 10**6
@@ -26,7 +26,6 @@ class MoveChance(NamedTuple):
 
 def move_chances(view: View, agent: Player, deals: int, seed: int | None, threads: int | None = 1) -> list[MoveChance]:
     """Every legal move, best first, played out on the same likely deals with `agent` in every seat."""
-    check_turn(view)
     moves = view.legal_moves()
     shares = play_moves_out(view, moves, agent, deals, seed, threads)
     chances = [MoveChance(move, *mean_and_error(row)) for move, row in zip(moves, shares, strict=True)]
@@ -37,8 +36,6 @@ def play_moves_out(
     view: View, moves: Sequence[str], agent: Player, deals: int, seed: int | None, threads: int | None = 1
 ) -> Array:
     """The side's share of the win after each of some legal moves, shaped (moves, deals)."""
-    deals = whole_number("deals", deals, 1, MAX_DEALS)
-    agent.check(view.rules)
     actions = np.array([view.action_id(move) for move in moves])
     rng = generator("analysis", seed_or_random(seed))
     return value_moves(view._games, actions, agent, SearchParams(deals), rng, threads).outcomes

@@ -63,10 +63,10 @@ def points_interval(deals: Tally, hands: Tally) -> Interval:
     return deals.mean - margin, deals.mean + margin
 
 
-def mean_and_error(values: Array, low: float = 0.0, high: float = 1.0) -> tuple[float, float]:
+def mean_and_error(values: Array, low: float = 0.0) -> tuple[float, float]:
     """The mean, and the distance from it to the farther end of its 95% interval."""
     tally = Tally.of(values)
-    return tally.mean, max(abs(end - tally.mean) for end in bounded_interval(tally, low, high))
+    return tally.mean, max(abs(end - tally.mean) for end in bounded_interval(tally, low))
 
 
 def t_interval(values: Sequence[float], low: float = -inf, high: float = inf) -> Interval | None:

@@ -20,10 +20,6 @@ _MISTAKES_SHOWN = 5
 _MOVES_IN_A_ROW = 4
 
 
-def data(result: Result | Tournament | Comparison | SettingResult) -> dict[str, Any]:
-    return asdict(result)
-
-
 def checkpoints_data(curve: Mapping[int, Sequence[Result]]) -> list[dict[str, Any]]:
     return [{"steps": steps, **asdict(result)} for steps, results in curve.items() for result in results]
 

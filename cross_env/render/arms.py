@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cross_env.render.geometry import CORNER, OFF_TIP, PAST_DOUBLE, STRAIGHT, Array, Joint, Pose, bend, overlaps, toe
+from cross_env.render.geometry import CORNER, OFF_TIP, PAST_DOUBLE, STRAIGHT, Joint, Pose, bend, overlaps, toe
 from cross_env.render.scene import Placement
 from cross_env.rules.variants import Rules
+from cross_env.util.arrays import Array
 
 
 def _both_ways(*joints: Joint) -> tuple[Joint, ...]:

@@ -5,11 +5,11 @@ Points and directions are complex numbers, with y pointing down. A tile is 4 lon
 
 import cmath
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-Array = np.ndarray[Any, Any]
+from cross_env.util.arrays import Array
 
 _TOUCHING = 1e-6  # rectangles that overlap by less only touch
 _CLEARANCE = 0.4  # between tiles that do not belong together

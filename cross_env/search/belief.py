@@ -9,6 +9,7 @@ from cross_env.engine import GameArray
 from cross_env.networks.network import Network
 from cross_env.search.params import SearchParams
 from cross_env.util.arrays import Array
+from cross_env.util.seeds import draw_seed
 
 _HEURISTIC = Baseline("heuristic", 0)
 
@@ -44,7 +45,7 @@ def likely_deals(
     seat, draw, log, proposals = int(view.turn[0]), view.rules.num_actions - 2, view.log(0), params.proposals
     read = [time for time, (mover, _, action, *_) in enumerate(log) if mover != seat and action < draw]
     read = read[-params.choices_read :]
-    deals = view.sample(seat, int(rng.integers(2**63)), count * proposals if read else count)
+    deals = view.sample(seat, draw_seed(rng), count * proposals if read else count)
     if not read:
         return deals
     deals.rewind()

@@ -85,7 +85,7 @@ async def _long_jobs(request: Request) -> LongJobs:
 
 async def _token(request: Request) -> str:
     """The page has a header of its own, since a proxy's login takes `Authorization`."""
-    return request.headers.get("x-seat") or request.headers.get("authorization", "").removeprefix("Bearer ")
+    return request.headers.get("x-seat", "")
 
 
 Body = Annotated[Any, Depends(_body)]

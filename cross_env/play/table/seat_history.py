@@ -1,7 +1,7 @@
 """What a table remembers of its seats: who held them before, and why a link to one no longer works."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from cross_env.render.words import names_at_table
@@ -36,9 +36,6 @@ class SeatHistory:
         history = cls(**stored)
         history.predecessors = [Predecessor(*row) for row in history.predecessors]
         return history
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
     def add_predecessor(self, leaver: Predecessor) -> None:
         """Unless no move was made in their time."""

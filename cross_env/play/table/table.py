@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from typing import Any, NamedTuple, Protocol
 
 from cross_env.agents.player import Player
@@ -72,7 +73,7 @@ class Table:
             "hand_number": self.hand_number,
             "ready": sorted(self.ready),
             "rematch": self.rematch,
-            "seat_history": self.seat_history.to_dict(),
+            "seat_history": asdict(self.seat_history),
         }
         secrets = [secret for occupant in self.occupants for secret in (occupant.token, occupant.invitation) if secret]
         secrets += self.seat_history.spent
