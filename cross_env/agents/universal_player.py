@@ -96,12 +96,8 @@ class UniversalPlayer(NetworkPlayer):
         """`default_rules` are the rules that `act_batch` is for."""
         name = weights_for(default_rules).name
         Player.__init__(self, f"{name}:{reward}" if reward else name, seed)
-        self._weights_for, self._default_rules, self.temperature, self._reward = (
-            weights_for,
-            default_rules,
-            temperature,
-            reward,
-        )
+        self._weights_for, self._default_rules = weights_for, default_rules
+        self.temperature, self._reward = temperature, reward
 
     def network(self, rules: Rules | None = None) -> Network:
         rules = rules or self._default_rules

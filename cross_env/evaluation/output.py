@@ -125,10 +125,9 @@ def tournament_title(tournament: Tournament) -> str:
 
 
 def cross_table_caption(tournament: Tournament) -> str:
-    even_share = tournament.standings[0].results[0].even_share
-    return f"Each row's win rate against the agent of each column. The even share is {even_share:.1%}." + _versions(
-        tournament.standings[0].results
-    )
+    results = tournament.standings[0].results
+    even_share = f"The even share is {results[0].even_share:.1%}."
+    return f"Each row's win rate against the agent of each column. {even_share}{_versions(results)}"
 
 
 def tournament_text(tournament: Tournament) -> str:

@@ -45,9 +45,8 @@ def universal_network(
         raise ValueError(f"init is a level, a run folder or a checkpoint, not {quote(init)}")
     start = None if init is None else initial_weights(os.fspath(init), game)
     usual = start.network if start else NetworkConfig()
-    weights = UniversalWeights(
-        *checked_shape(usual.width if width is None else width, usual.rounds if rounds is None else rounds),
-    )
+    shape = checked_shape(usual.width if width is None else width, usual.rounds if rounds is None else rounds)
+    weights = UniversalWeights(*shape)
     if start:
         load_weights(weights, start.weights, init)
     encoding = encoding_for(game, observation or (start.observation if start else "belief"))

@@ -214,9 +214,8 @@ def score_grid(
     against = grid.against @ suits if rules.named_ends else suits
     context = layer(ops, weights, "score_summary", summary).reshape(-1, 1, 1, width)
     halves = against.reshape(-1, ends, 1, width), suits.reshape(-1, 1, size, width)
-    return score_moves(ops, weights, context, *halves, grid.moves).reshape(-1, ends * size), value(
-        ops, weights, summary
-    )
+    scores = score_moves(ops, weights, context, *halves, grid.moves)
+    return scores.reshape(-1, ends * size), value(ops, weights, summary)
 
 
 def value(ops: Any, weights: Mapping[str, Tensor], summary: Tensor) -> Tensor:

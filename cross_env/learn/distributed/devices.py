@@ -55,10 +55,7 @@ def borrowing_torch(device: torch.device) -> Iterator[None]:
         try:
             yield
         except RuntimeError as error:
-            if (
-                isinstance(error, torch.OutOfMemoryError)
-                or "allocate memory" in str(error)
-                or "not enough memory" in str(error)
-            ):
+            on_the_cpu = any(words in str(error) for words in ("allocate memory", "not enough memory"))
+            if on_the_cpu or isinstance(error, torch.OutOfMemoryError):
                 raise MemoryError("torch ran out of memory; lower games, rollout_steps or the network's size") from None
             raise
