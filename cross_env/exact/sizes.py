@@ -1,8 +1,7 @@
 """Telling at once whether a game is small enough, by sampling its tree."""
 
-import os
 from dataclasses import dataclass, field
-from math import comb, log10
+from math import comb, isfinite, log10
 from time import perf_counter
 from typing import NoReturn
 
@@ -14,6 +13,7 @@ from cross_env.engine import NONE, GameArray
 from cross_env.exact.response import Victim, trees_to_walk
 from cross_env.exact.tree import MAX_TILES, Nodes, deal_count, roots
 from cross_env.rules.variants import Rules, make_rules
+from cross_env.util.capacity import installed_memory
 from cross_env.util.checks import real_number
 
 DEFAULT_SECONDS = 3600.0
@@ -40,9 +40,9 @@ def log_histories(rules: Rules) -> float:
     return float(total / np.log(10)) + log10(2 * deal_count(rules)) - log10(len(games))
 
 
-def memory() -> int:
+def memory() -> float:
     """The machine's, in bytes, or a guess where the system does not say."""
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 8 * 10**9
+    return size if isfinite(size := installed_memory()) else 8e9
 
 
 @dataclass

@@ -11,11 +11,12 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 def check_memory(size: float, what: str, advice: str, processes: int = 1) -> None:
     """`size` is in bytes, over all the processes."""
-    if size > _SURELY_THERE and (size > _installed() or not _can_reserve(int(size / processes))):
+    if size > _SURELY_THERE and (size > installed_memory() or not _can_reserve(int(size / processes))):
         raise ValueError(f"{what} would need about {size / 1e9:,.1f} GB of memory, more than there is; {advice}")
 
 
-def _installed() -> float:
+def installed_memory() -> float:
+    """In bytes: the machine's or its container's, or infinity where the system does not say."""
     limits = [float("inf")]
     with suppress(AttributeError, ValueError):  # Windows, where reserving is test enough
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))

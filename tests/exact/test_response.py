@@ -141,6 +141,7 @@ def test_what_cannot_be_done_is_refused(agent, options, reason):
 
 
 def test_what_would_not_fit_in_memory_is_refused(monkeypatch, tmp_path):
-    monkeypatch.setattr("cross_env.exact.sizes.memory", lambda: 10**9)
+    (limit := tmp_path / "memory.max").write_text(f"{10**9}\n")
+    monkeypatch.setattr("cross_env.util.capacity._CONTAINER_LIMITS", [limit])
     with pytest.raises(ValueError, match="GB of memory, where the machine has 1;"):
         cross_env.solve(tmp_path / "nash", variant="block", max_pip=4, hand_size=5, seconds=1e9)
