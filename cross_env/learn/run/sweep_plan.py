@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from cross_env.evaluation.output import value_text
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import merge_settings
 from cross_env.learn.settings.unused import refuse_unused
-from cross_env.util.checks import plain_name
+from cross_env.util.checks import error_prefix, plain_name
 
 Values = Mapping[str, Any]
 
@@ -43,13 +43,9 @@ def _name(changes: Values, between: str = " ") -> str:
     return between.join(f"{key}={value_text(value)}" for key, value in changes.items()) or "base"
 
 
-@contextmanager
-def blaming(changes: Values) -> Iterator[None]:
+def blaming(changes: Values) -> AbstractContextManager[None]:
     """An error says which setting it is about."""
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"with {_name(changes)}: {error}" if changes else error) from error
+    return error_prefix(f"with {_name(changes)}") if changes else nullcontext()
 
 
 def plan_settings(
