@@ -1,4 +1,4 @@
-"""Three pieces of table wisdom put to the test at two-player Cross. Prints the table of docs/strategy.md.
+"""Three pieces of table wisdom put to the test at two-player Cross. docs/strategy.md quotes its table.
 
 Each row plays the same positions twice. One thing differs between the two plays, and one agent makes every other move.
 """

@@ -41,7 +41,7 @@ class SearchParams:
     prior_weight: float = 0.25  # wins that one logit is worth, over all the deals together
     rounds: int = 1  # at least, into which the deals are split
     clearly_behind: float = 1.25  # standard errors, at which a move is dropped after a round
-    root_solver_moves: int = 500_000  # for each move, once both hands are known
+    root_solver_moves: int = 500_000  # for each move, once both hands are known. An unsolved one counts as a tie
 
 
 def master_params(rules: Rules, deals: int | None, knows_opponents: bool) -> SearchParams:
