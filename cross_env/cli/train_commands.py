@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cross_env.cli.flags import AGENT_HELP, Commands, add_command, add_rule_flags, count, given_options, rule_options
 from cross_env.cli.run_flags import add_run_flags, run_settings
+from cross_env.util.importing import import_for_good
 
 _LEARNER = "cross_env.learn.algorithm.learner"  # which the workers load while this process does
 
@@ -52,6 +53,7 @@ def _train(arguments: argparse.Namespace) -> None:
     finished = arguments.resume and out and Path(out, "agent.onnx").exists()
     # A mistake in the config is reported before torch takes seconds to load.
     with nullcontext() if arguments.resume is True else starting_early(make_config(merged), _LEARNER):
+        import_for_good("cross_env.api.training")
         from cross_env.api.training import train
 
         agent = train(table, out, resume=arguments.resume, trust=arguments.trust, **settings)

@@ -1,5 +1,6 @@
-"""Finding the user's own code by a name of the form `module:name`."""
+"""Importing by name: the user's own code as `module:name`, and our own large modules."""
 
+import gc
 import importlib
 import re
 import sys
@@ -16,6 +17,17 @@ def describe(error: Exception) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = "" if frame.filename.startswith("<") else f" ({frame.filename}, line {frame.lineno})"
     return f"{type(error).__name__}: {error}{place}"
+
+
+def import_for_good(module: str) -> None:
+    """For a process of our own. The collector would spend a second on torch's objects, as they load and at exit."""
+    if module not in sys.modules:
+        gc.disable()
+        try:
+            importlib.import_module(module)
+            gc.freeze()
+        finally:
+            gc.enable()
 
 
 def import_object(name: str) -> Any:

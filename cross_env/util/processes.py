@@ -3,7 +3,6 @@
 They start afresh, which is safe on any system and, unlike `multiprocessing`, does not run the user's script again.
 """
 
-import importlib
 import os
 import pickle
 import signal
@@ -13,6 +12,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 from cross_env.util.capacity import check_memory
+from cross_env.util.importing import import_for_good
 
 _BYTES_A_PROCESS = 200_000_000  # with torch loaded
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -87,6 +87,6 @@ def serve(preloaded: str) -> None:
     link = Link(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    importlib.import_module(preloaded)
+    import_for_good(preloaded)
     with suppress(ConnectionError):  # it was not needed after all
         link.receive()(link)
