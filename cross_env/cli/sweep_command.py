@@ -63,12 +63,12 @@ def _sweep(arguments: argparse.Namespace) -> None:
     from cross_env.api.sweeping import FIGURE, TABLE, sweep
     from cross_env.api.training import new_config
     from cross_env.evaluation import output
-    from cross_env.learn.run.sweep_plan import plan_settings
+    from cross_env.learn.run.sweep_plan import as_begun, plan_settings
 
     plot = Path(arguments.plot or out / FIGURE)
     try:
         with redirect_stdout(sys.stderr):  # users' own code may print
-            settings = plan_settings(table, fixed, varied, arguments.one_at_a_time, new_config)
+            settings = plan_settings(as_begun(table, out), fixed, varied, arguments.one_at_a_time, new_config)
             results = sweep(settings, arguments.seeds, out, lines=lines, plot=plot, **options)
     except KeyboardInterrupt:
         raise KeyboardInterrupt("the same command goes on from here") from None

@@ -36,7 +36,7 @@ def universal_network(
 
     Args:
         init: a level such as "expert", a run folder or a checkpoint to take the weights from, whatever its rules.
-        observation, width, rounds: by default those of `init`, or else "belief", 32 and 2.
+        observation, width, rounds: by default those of `init`, or else "belief", 32 and 1.
         reward: what it is told that it plays for: "win", "points" or "match".
     """
     reward = one_of("reward", reward, REWARDS)

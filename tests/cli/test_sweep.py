@@ -158,6 +158,14 @@ def test_runs_are_not_reused_once_their_first_weights_have_changed(finished, tmp
 
 
 @posix_only
+def test_a_sweep_of_an_earlier_config_version_goes_on_with_its_defaults(tmp_path, capsys):
+    sweep(capsys, tmp_path, "--seeds", 1, "--set", "version=2")
+    (config,) = tmp_path.glob("*/seed-*/config.toml")
+    config.write_text(config.read_text().replace("version = 3", "version = 2"))
+    sweep(capsys, tmp_path)
+    assert "gae_lambda = 0.7" in (tmp_path / "base" / "seed-1" / "config.toml").read_text()
+
+
 def test_other_settings_for_the_same_folder_are_refused(finished, capsys):
     before = contents(finished)
     assert "was trained with other settings" in sweep(capsys, finished, *VARIED, "--set", "clip=0.1", status=2).err

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import DATA
 
+from cross_env.api.training import new_config
 from cross_env.cli import main
 from cross_env.learn.settings.config_files import make_config, parse_toml, read_toml
 
@@ -57,6 +58,15 @@ def test_a_config_of_version_1_keeps_the_defaults_that_it_had():
     )
 
 
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_later_config_keeps_the_defaults_of_its_version(version):
+    assert make_config({"version": version}) == make_config(read_toml(DATA / "frozen" / f"default-v{version}.toml"))
+
+
+def test_an_earlier_versions_defaults_give_way_to_the_size_of_init():
+    assert new_config({"version": 2, "init": "expert"}, None).network.rounds == 3
+
+
 def test_paths_and_lone_names_are_accepted():
     config = make_config({}, {"init": Path("run"), "names": Path("a.onnx"), "name": "a:B", "options.hidden": 8})
     assert (config.init, config.opponents.names, config.network.options) == ("run", ["a.onnx"], {"hidden": 8})
@@ -83,7 +93,7 @@ def test_settings_override_the_file_and_its_budget():
         ("[ppo]\ngae_lambda = 2", "ppo.gae_lambda"),
         ("[ppo]\nclip = true", "must be a number"),
         ("ppo = 3", "must be a table"),
-        ("version = 3", "upgrade"),
+        ("version = 4", "upgrade"),
         ("steps = ", "not valid TOML"),
         ("steps =\u00a01000", "column 8 holds an invisible no-break space"),
         ("", "is empty"),
@@ -138,4 +148,4 @@ def test_any_table_is_a_config_or_a_one_line_refusal(table):
 @given(st.integers(0, len(CLEAN)), st.integers(0, 4), st.text(max_size=4))
 def test_damaged_text_raises_nothing_but_value_error(place, cut, inserted):
     with contextlib.suppress(ValueError):
-        assert make_config(parse_toml(CLEAN[:place] + inserted + CLEAN[place + cut :], "config")).version == 2
+        assert make_config(parse_toml(CLEAN[:place] + inserted + CLEAN[place + cut :], "config")).version == 3

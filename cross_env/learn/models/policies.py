@@ -16,6 +16,8 @@ from cross_env.networks.universal import ILLEGAL
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
 
+_MOST_TILES_THAT_REPEAT = 10  # a double-three set
+
 
 class Outputs(NamedTuple):
     logits: Tensor  # (N, columns), `ILLEGAL` where a column holds no legal move
@@ -145,11 +147,13 @@ class DistinctPolicy(Policy):
         examples[inverse] = np.arange(len(inverse))
         distinct = self._inner.inputs(inputs["observation"].numpy()[examples], inputs["action_mask"].numpy()[examples])
         logits, value, _ = self._inner.forward(module, distinct)
-        outputs = self._inner.by_action(distinct, logits), value
-        return Outputs(*(output.index_select(0, torch.from_numpy(inverse)) for output in outputs))
+        rows = torch.from_numpy(inverse)
+        return Outputs(self._inner.by_action(distinct, logits).index_select(0, rows), value.index_select(0, rows))
 
 
 def universal_policy(encoding: Encoding, reward: str, device: torch.device) -> Policy:
     if device.type != "cpu":
         return GridPolicy(encoding, reward, device)
-    return (DistinctPolicy if encoding.rules.tiles <= 10 else LegalMovePolicy)(encoding, reward, device)
+    return (DistinctPolicy if encoding.rules.tiles <= _MOST_TILES_THAT_REPEAT else LegalMovePolicy)(
+        encoding, reward, device
+    )

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import product
 from math import prod
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from cross_env.evaluation.output import value_text
 from cross_env.learn.settings.config import Config
-from cross_env.learn.settings.config_files import merge_settings
+from cross_env.learn.settings.config_files import merge_settings, read_toml
 from cross_env.learn.settings.unused import refuse_unused
 from cross_env.util.checks import error_prefix, plain_name
 
@@ -46,6 +47,12 @@ def _name(changes: Values, between: str = " ") -> str:
 def blaming(changes: Values) -> AbstractContextManager[None]:
     """An error says which setting it is about."""
     return error_prefix(f"with {_name(changes)}") if changes else nullcontext()
+
+
+def as_begun(table: Values, out: Path) -> Values:
+    """A sweep that goes on keeps the defaults of the config version that it began with."""
+    versions = [read_toml(path).get("version") for path in out.glob("*/seed-*/config.toml")]
+    return merge_settings({"version": min((v for v in versions if isinstance(v, int)), default=None)}, table)
 
 
 def plan_settings(

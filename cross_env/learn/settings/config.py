@@ -14,8 +14,8 @@ from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.checks import one_of, plain_name, quote, whole_number
 from cross_env.util.importing import OBJECT_NAME
 
-VERSION = 2
-DEFAULT_STEPS = 1_100_000
+VERSION = 3
+DEFAULT_STEPS = 1_300_000
 _LONGEST_LIST = 10_000
 
 
@@ -68,7 +68,7 @@ class _Table(BaseModel):
 class NetworkConfig(_Table):
     name: str = "universal"  # or suit, or module:Class
     width: Annotated[int, _whole(1, 4096)] = 32  # of a built-in network: numbers for each suit
-    rounds: Annotated[int, _whole(1, 64)] = 2  # of a built-in network: exchanges between suits
+    rounds: Annotated[int, _whole(1, 64)] = 1  # of a built-in network: exchanges between suits
     options: dict[str, Any] = {}  # keyword arguments for your own
 
     @property
@@ -92,7 +92,7 @@ class PpoConfig(_Table):
     optimizer: Annotated[str, _word("muon", "adam")] = "muon"
     learning_rate: Positive = 0.025  # falls in a straight line to 0
     weight_decay: Amount = 0.1  # of Muon's matrices, whose steps never shrink by themselves
-    gae_lambda: Fraction = 0.7  # low, since much of a hand's result is later luck
+    gae_lambda: Fraction = 0.6  # low, since much of a hand's result is later luck
     clip: Positive = 0.2
     entropy_start: Amount = 0.15
     entropy_end: Amount = 0.03

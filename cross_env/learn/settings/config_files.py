@@ -24,8 +24,11 @@ from cross_env.util.files import PathLike, check_nesting, check_version, name_in
 
 ConfigLike = PathLike | Mapping[str, Any] | None
 
-# The defaults that have changed since, which a config that says `version = 1` keeps.
+# The defaults that have changed since, which a config that names an earlier version keeps.
+_DEFAULTS_OF_VERSION_2 = {"steps": 1_100_000, "network.rounds": 2, "ppo.gae_lambda": 0.7}
 _DEFAULTS_OF_VERSION_1 = {
+    "steps": 1_250_000,
+    "network.rounds": 2,
     "network.name": "suit",
     "ppo.games": 512,
     "ppo.rollout_steps": 32,
@@ -37,7 +40,7 @@ _DEFAULTS_OF_VERSION_1 = {
     "ppo.entropy_end": 0.01,
     "ppo.value_weight": 0.5,
 }
-_STEPS_OF_VERSION_1 = {"steps": 1_250_000}
+_EARLIER_DEFAULTS = {1: _DEFAULTS_OF_VERSION_1, 2: _DEFAULTS_OF_VERSION_2}
 
 _SECTIONS: dict[str, type[BaseModel]] = {
     "network": NetworkConfig,
@@ -85,9 +88,6 @@ def as_table(config: ConfigLike) -> Mapping[str, Any]:
 def merge_settings(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> dict[str, Any]:
     """Values by their full dotted keys. `settings` override `table`, by keys such as "ppo.clip" or just "clip"."""
     base, changes = _flatten(table), _flatten(settings or {})
-    check_version("config", version := changes.pop("version", base.pop("version", VERSION)), VERSION)
-    if whole_number("version", version) == 1:
-        base = _DEFAULTS_OF_VERSION_1 | ({} if "seconds" in base else _STEPS_OF_VERSION_1) | base
     if "steps" in changes or "seconds" in changes:
         base = {key: value for key, value in base.items() if key not in ("steps", "seconds")}
     if "opponents.names" in changes and changes["opponents.names"] != base.get("opponents.names"):
@@ -99,8 +99,9 @@ def make_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None = N
     flat = merge_settings(table, settings)
     if "steps" in flat and "seconds" in flat:
         raise ValueError("give steps or seconds, not both")
-    if "seconds" not in flat:
-        flat.setdefault("steps", DEFAULT_STEPS)
+    check_version("config", version := flat.pop("version", VERSION), VERSION)
+    defaults = {"steps": DEFAULT_STEPS} | _EARLIER_DEFAULTS.get(whole_number("version", version), {})
+    flat = {key: value for key, value in defaults.items() if key != "steps" or "seconds" not in flat} | flat
 
     nested: dict[str, Any] = {"game": {}}
     for key, value in flat.items():
