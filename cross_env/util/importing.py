@@ -5,6 +5,7 @@ import importlib
 import re
 import sys
 import traceback
+from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,14 @@ def describe(error: Exception) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = "" if frame.filename.startswith("<") else f" ({frame.filename}, line {frame.lineno})"
     return f"{type(error).__name__}: {error}{place}"
+
+
+def call_own(function: Callable[[Any], Any], argument: object, role: str) -> Any:
+    try:
+        return function(argument)
+    except ValueError as error:  # the command shows these without a traceback
+        error.add_note(f"(in {role}: {describe(error)})")
+        raise
 
 
 def import_for_good(module: str) -> None:

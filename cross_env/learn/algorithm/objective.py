@@ -20,7 +20,7 @@ from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.models.rows import Rows
 from cross_env.learn.settings.config import Config
 from cross_env.util.checks import quote
-from cross_env.util.importing import describe
+from cross_env.util.importing import call_own
 
 Loss = Callable[[Batch], Tensor]
 
@@ -65,11 +65,7 @@ class Objective:
 
 
 def _checked_loss(function: Loss, batch: Batch) -> Tensor:
-    try:
-        loss = function(batch)
-    except ValueError as error:  # the command shows these without a traceback
-        error.add_note(f"(in the loss: {describe(error)})")
-        raise
+    loss = call_own(function, batch, "the loss")
     if not isinstance(loss, Tensor) or loss.numel() != 1:
         given = f"the shape {tuple(loss.shape)}; take its mean" if isinstance(loss, Tensor) else quote(loss)
         raise ValueError(f"the loss must return a tensor of one number, not {given}")

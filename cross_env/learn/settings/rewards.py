@@ -8,7 +8,7 @@ import numpy as np
 from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.arrays import Array
 from cross_env.util.checks import quote
-from cross_env.util.importing import describe
+from cross_env.util.importing import call_own
 
 REWARDS = ("win", "points", "match")
 
@@ -35,11 +35,7 @@ Shaping = Callable[[Transitions], Any]
 
 
 def shaped(shaping: Shaping, transitions: Transitions) -> Array:
-    try:
-        result = shaping(transitions)
-    except ValueError as error:  # the command shows these without a traceback
-        error.add_note(f"(in shaping: {describe(error)})")
-        raise
+    result = call_own(shaping, transitions, "shaping")
     try:
         rewards = np.asarray(result, np.float32)
     except (TypeError, ValueError):
