@@ -13,7 +13,7 @@ import numpy as np
 
 import cross_env
 
-RESPONSE = {"width": 16, "rounds": 1, "entropy_start": 0.1, "entropy_end": 0.02, "evaluation_hands": 0}
+RESPONSE = {"entropy_start": 0.1, "entropy_end": 0.02, "gae_lambda": 1, "learning_rate": 0.015, "evaluation_hands": 0}
 
 
 def equilibrium(payoffs: np.ndarray, iterations: int = 20_000) -> np.ndarray:
