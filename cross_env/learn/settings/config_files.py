@@ -25,8 +25,8 @@ from cross_env.util.files import PathLike, check_nesting, check_version, name_in
 ConfigLike = PathLike | Mapping[str, Any] | None
 
 # The defaults that have changed since, which a config that names an earlier version keeps.
-_DEFAULTS_OF_VERSION_2 = {"steps": 1_100_000, "network.rounds": 2, "ppo.gae_lambda": 0.7}
-_DEFAULTS_OF_VERSION_1 = {
+_DEFAULTS_OF_VERSION_2: dict[str, Any] = {"steps": 1_100_000, "network.rounds": 2, "ppo.gae_lambda": 0.7}
+_DEFAULTS_OF_VERSION_1: dict[str, Any] = {
     "steps": 1_250_000,
     "network.rounds": 2,
     "network.name": "suit",
