@@ -152,13 +152,13 @@ def read_move(rules: Rules, seat: int, legal: Sequence[int], move: object) -> in
         action = check_action(rules, move)
         readings = [action] if action in legal else []
     if not readings:
+        offered = f"legal moves: {', '.join(names[action] for action in legal)}"
         if isinstance(move, str) and (tiles := _run_together(rules, move)):
             meant = " or ".join(f"'{high}-{low}'" for high, low, _ in tiles)
-            raise IllegalMove(f"{quote(move)} is not a move; write a tile as {meant}, and an action id as a number")
+            advice = f"write a tile as {meant}, and an action id as a number"
+            raise IllegalMove(f"{quote(move)} is not a move; {advice}; {offered}")
         shown = quote(move) if isinstance(spellings[0], str) else f"action {action} ({names[action]})"
-        raise IllegalMove(
-            f"{shown} is not legal for seat {seat}; legal moves: {', '.join(names[action] for action in legal)}"
-        )
+        raise IllegalMove(f"{shown} is not legal for seat {seat}; {offered}")
     return readings[0]
 
 

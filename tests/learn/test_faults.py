@@ -218,7 +218,10 @@ for attempt in range(20):
     while not set(checkpoints(killed)) - before:
         assert os.waitpid(child, os.WNOHANG) == (0, 0), "the run ended by itself"
         time.sleep(0.002)
-    time.sleep(chance.uniform(0, 0.15))
+    deadline = time.monotonic() + chance.uniform(0, 0.15)  # or sooner on a quick machine, which would finish the run
+    while time.monotonic() < deadline and len(set(checkpoints(killed)) - before) < 2:
+        time.sleep(0.002)
+    time.sleep(chance.uniform(0, 0.01))
     os.kill(child, signal.SIGKILL)
     assert os.waitpid(child, 0)[1] == signal.SIGKILL
     cross_env.load_agent(checkpoints(killed)[-1], trust=True)
