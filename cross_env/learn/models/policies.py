@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from cross_env.learn.models.accelerator import upload
 from cross_env.learn.models.torch_network import MaskedPolicy
-from cross_env.learn.models.universal_module import GridScorer
+from cross_env.learn.models.universal_module import GridScorer, weights_of
 from cross_env.networks import universal
 from cross_env.networks.onnx_network import open_session
 from cross_env.networks.universal import ILLEGAL
@@ -56,7 +56,7 @@ class GridPolicy(Policy):
         self._scorer = GridScorer(encoding, reward).to(device)
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
-        logits, value = self._scorer(dict(module.named_parameters()), **inputs)
+        logits, value = self._scorer(weights_of(module), **inputs)
         return Outputs(logits.float(), value.float())
 
 
@@ -106,7 +106,7 @@ class LegalMovePolicy(Policy):
         return LegalMoves(np.bincount(decisions, minlength=len(masks)), actions, moves, universal.Board(*board))
 
     def forward(self, module: nn.Module, inputs: LegalMoves) -> Outputs:
-        weights, decisions = universal.select(dict(module.named_parameters()), self._selectors), inputs.decisions
+        weights, decisions = universal.select(weights_of(module), self._selectors), inputs.decisions
         board = universal.Board(*map(torch.from_numpy, inputs.board))
         legal = universal.Legal(*map(torch.from_numpy, self._graph.legal(decisions, inputs.actions)))
         moves, size = torch.from_numpy(inputs.moves), self.encoding.rules.suits

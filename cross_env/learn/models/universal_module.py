@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from types import SimpleNamespace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -25,6 +26,11 @@ class UniversalWeights(nn.Module):
             inputs = 4 * width if name in ("score_against", "score_leaving", "score_summary") else inputs
             bound = 0 if len(shape) == 1 else 0.02 if shape[1] == 1 else inputs**-0.5  # so it starts from even odds
             self.register_parameter(name, nn.Parameter(torch.empty(shape).uniform_(-bound, bound)))
+
+
+def weights_of(module: nn.Module) -> Mapping[str, Any]:
+    """Of `UniversalWeights`, which has no layers. `named_parameters` would take a twentieth of a rollout."""
+    return module._parameters
 
 
 class GridScorer(nn.Module):

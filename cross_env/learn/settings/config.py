@@ -15,7 +15,7 @@ from cross_env.util.checks import one_of, plain_name, quote, whole_number
 from cross_env.util.importing import OBJECT_NAME
 
 VERSION = 3
-DEFAULT_STEPS = 1_300_000
+DEFAULT_STEPS = 1_150_000
 _LONGEST_LIST = 10_000
 
 
