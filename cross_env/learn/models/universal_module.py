@@ -67,4 +67,4 @@ class UniversalModule(nn.Module):
         self.rules, self.observation, self.reward = encoding.rules, encoding.name, reward
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self.scorer(dict(self.weights.named_parameters()), observation, action_mask)
+        return self.scorer(weights_of(self.weights), observation, action_mask)
