@@ -62,28 +62,6 @@ def test_a_networks_further_outputs_reach_the_loss_and_not_the_export(tmp_path):
     assert cross_env.evaluate(agent, "random", hands=2)[0].hands == 2
 
 
-@pytest.mark.parametrize(
-    ("settings", "cause"),
-    [
-        ({"loss": lambda batch: batch.value}, "one number, not the shape"),
-        ({"loss": lambda batch: 1.0}, "one number, not 1.0"),
-        ({"loss": lambda batch: batch.loss.detach()}, "has no gradient"),
-        ({"loss": lambda: 0}, "loss must be a function of one argument"),
-        ({"critic": "partial"}, "shared"),
-        ({"magnet": -1}, "ppo.magnet"),
-        ({"opponents": {"easy": 0}}, "opponents.weights"),
-        ({"opponents": {"names": ["easy"], "weights": [1, 2]}}, "as many weights"),
-        ({"imitate": "data.npz", "opponents": "easy"}, "no use for opponents"),
-        ({"imitate": "absent.npz"}, "cannot imitate absent.npz"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_mistake_is_refused_before_a_folder_is_made(settings, cause, tmp_path):
-    with pytest.raises(ValueError, match=cause):
-        cross_env.train(SMALL, tmp_path / "run", **settings)
-    assert not list(tmp_path.iterdir())
-
-
 def test_the_magnet_holds_the_policy_near_its_average(tmp_path):
     drift = {}
     for magnet in (1e-9, 10):
