@@ -14,7 +14,7 @@ DATA = Path(__file__).parent / "data"
 
 PENALTY_GAMES = ("chicken_foot", "mexican_train")
 VARIANTS = ("cross", "sebastopol", "double_cross", "maltese_cross", *PENALTY_GAMES, "block", "draw", "all_fives")
-ENCODINGS = ("basic", "belief", "history", "full")
+ENCODINGS = ("basic", "belief", "events", "history", "full")
 
 # Every declared rule. Those with many values get a few that keep a game short.
 _FEW = {"max_pip": (2, 3, 4, 5, 6, 9), "hand_size": (1, 2, 3, 5, 7), "hub": (0, 2, 5), "target": (5, 20, 40)}

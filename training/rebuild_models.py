@@ -8,8 +8,9 @@ from pathlib import Path
 import cross_env
 
 ROOT = Path(__file__).resolve().parents[1]
-# In order: `expert-multiplayer` trains on from the shipped `expert`.
-MODELS = ("easy", "medium", "expert", "expert-multiplayer", "expert-fives", "expert-penalty")
+_KINDS = ("", "-multiplayer", "-fives", "-penalty")
+# In order, since some train on from the weights of an earlier one.
+MODELS = ("easy", "medium", *(f"{level}{kind}" for level in ("expert-v2", "expert") for kind in _KINDS))
 
 
 def main() -> None:

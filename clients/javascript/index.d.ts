@@ -184,5 +184,5 @@ export class View {
   /** 1 for each legal action id. */
   actionMask(): Int8Array;
   /** What an agent is given. In a match, `withScore: false` lays it out as for a single hand. */
-  observation(encoding?: "basic" | "belief" | "history", withScore?: boolean): Float32Array;
+  observation(encoding?: "basic" | "belief" | "events" | "history", withScore?: boolean): Float32Array;
 }

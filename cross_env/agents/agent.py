@@ -8,10 +8,11 @@ import numpy as np
 
 from cross_env.agents.network_player import NetworkPlayer, refuse_open_hands
 from cross_env.agents.player import Player
+from cross_env.agents.proofs import within_proof
 from cross_env.engine import NONE, GameArray
-from cross_env.game.game import View, check_turn
+from cross_env.game.game import View, check_turn, check_view
 from cross_env.rules.encodings import encoding_for
-from cross_env.rules.notation import IllegalMove, move_names, read_move
+from cross_env.rules.notation import IllegalMove, move_names, read_move, tile_name
 from cross_env.rules.replies import read_reply
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array, integer_array
@@ -48,10 +49,20 @@ class BuiltinAgent:
         return int(self._player.choose(*self._position(view))[0])
 
     def policy(self, view: View) -> dict[str, float]:
-        """The probability that `act` makes each legal move, by name. An agent that searches raises ValueError."""
-        self._player.check_policy()
+        """The probability that `act` makes each legal move, by name. For `master` they are its search's weights."""
+        if not self._player.states_policy:
+            self._player.check_policy()
         probabilities, names = self._player.checked_policy(*self._position(view))[0], move_names(view.rules, view.seat)
         return {names[action]: float(probabilities[action]) for action in view._games.legal(0)}
+
+    def belief(self, view: View) -> dict[int, dict[str, float]]:
+        """For each other seat, the chance that it holds each tile. An agent that does not read the table counts."""
+        check_view(view)
+        self._player.check(view.rules)
+        chances = within_proof(view._games, view.seat, self._player.belief(view._games, np.array([view.seat]))[0])
+        tiles = [*map(tile_name, range(view.rules.tiles))]
+        hands = {(view.seat + place) % view.players: hand for place, hand in enumerate(chances.tolist(), 1)}
+        return {seat: dict(zip(tiles, hands[seat], strict=True)) for seat in sorted(hands)}
 
     def _position(self, view: View) -> tuple[GameArray, Array]:
         check_turn(view)
@@ -70,7 +81,7 @@ class NetworkAgent(BuiltinAgent):
     @property
     def observation(self) -> str:
         """The name of the encoding that `act_batch` takes."""
-        return self._player.network().encoding.name
+        return self._player.for_arrays().encoding.name
 
     def value(self, view: View) -> float:
         """The network's estimate of the mover's reward, of the kind that it was trained on."""
@@ -85,6 +96,7 @@ class NetworkAgent(BuiltinAgent):
 
         Arrays do not say which game they show, and several games have the same shapes. So they are read as the game
         that the agent was loaded or trained for, and one that plays many must have been loaded for one.
+        `expert` also takes `events` observations, and is stronger with them.
         """
         if self._player.assumes_rules:
             raise ValueError(
@@ -93,6 +105,8 @@ class NetworkAgent(BuiltinAgent):
             )
         observations, masks = np.asarray(observations, np.float32), np.asarray(masks, np.int8)
         network = self._player.network()
+        if observations.shape[1:] != (network.encoding.size,):
+            network = self._player.for_arrays()
         sizes = network.encoding.size, network.rules.num_actions
         if (observations.shape, masks.shape) != tuple((*observations.shape[:1], size) for size in sizes):
             raise ValueError(

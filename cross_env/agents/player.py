@@ -29,7 +29,8 @@ class Player(ABC):
     thread_safe = True  # its forks can run side by side
     has_network = False  # it plays straight from what `network` gives
     assumes_rules = False  # it plays many games, and was not told which: `network()` is a guess
-    searches = False  # its moves depend on sampled deals, so they have no probabilities that it could state
+    searches = False  # its moves depend on sampled deals, so it cannot say how likely each is
+    usual_observation: str | None = None  # for `act_batch` and exports, where that is not the one that it plays from
     states_policy = False  # its `policy` is more than the assumption that `choose` is deterministic
 
     def __init__(self, name: str, seed: int | None) -> None:
@@ -47,7 +48,7 @@ class Player(ABC):
     def check_policy(self) -> None:
         """Raise NoPolicy if `policy` would be one sample of a search, and so no policy at all."""
         if self.searches:
-            raise NoPolicy(f"{self.name} searches sampled deals, so it cannot state its policy")
+            raise NoPolicy(f"{self.name} searches sampled deals, so it cannot say how likely each move is")
 
     @abstractmethod
     def choose(self, games: GameArray, rows: Array) -> Array:
@@ -60,6 +61,11 @@ class Player(ABC):
     def policy(self, games: GameArray, rows: Array) -> Array:
         """(n, actions) float64: the probability that `choose` gives each action. By default, 1 for one such choice."""
         return one_hot(self.choose(games, rows), games.rules.num_actions)
+
+    def choose_with_policy(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
+        """`choose`, and the policy that it states, or else 1 for each move chosen."""
+        actions = self.choose(games, rows)
+        return actions, self.policy(games, rows) if self.states_policy else one_hot(actions, games.rules.num_actions)
 
     def checked_policy(self, games: GameArray, rows: Array) -> Array:
         """`policy`, for uses that one sample of random play would make wrong. It asks twice if none is stated."""
@@ -74,6 +80,15 @@ class Player(ABC):
     def network(self, rules: Rules | None = None) -> Network:
         """The network that plays under `rules`, or under its default ones."""
         raise ValueError(f"{quote(self.name)} is not a network")
+
+    def for_arrays(self, rules: Rules | None = None, observation: str | None = None) -> Network:
+        """`network`, for those who bring observations of their own: of that encoding, or of its usual one."""
+        network, name = self.network(rules), observation or self.usual_observation
+        return network.on_encoding(name) if name else network
+
+    def belief(self, views: GameArray, seats: Array) -> Array:
+        """(size, other seats, tiles): the chance of each tile in each hand, to each seat. With no reader it counts."""
+        return self.network(views.rules).belief(views, seats) if self.has_network else views.tiles_in("held", seats)
 
     def choose_alike(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
         """`choose`, where many movers see the same, as in a search. Also its value of each position, or NaN."""

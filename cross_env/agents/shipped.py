@@ -7,7 +7,7 @@ from pathlib import Path
 import safetensors
 
 from cross_env.agents.network_player import NetworkPlayer
-from cross_env.agents.spec import VERSION
+from cross_env.agents.spec import VERSIONS
 from cross_env.agents.universal_player import MixedWeights, UniversalPlayer
 from cross_env.rules.variants import Rules, make_rules
 
@@ -42,5 +42,6 @@ def shipped_level(
     level: str, default_rules: Rules | None, seed: int | None, temperature: float, reward: str | None
 ) -> NetworkPlayer:
     player = UniversalPlayer(partial(_weights, level), default_rules or make_rules(), seed, temperature, reward)
-    player.versions = {level: f"{level}-{VERSION}"}
+    player.versions = {level: VERSIONS.get(level, level)}
+    player.usual_observation = "belief"
     return player

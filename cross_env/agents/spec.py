@@ -12,7 +12,11 @@ from cross_env.util.importing import OBJECT_NAME
 
 BASELINES = ("random", "greedy", "heuristic")
 LEVELS = ("easy", "medium", "expert")
-VERSION = "v2"  # of the levels and of master. Weights or a search that play otherwise need the next
+# Weights or a search that play otherwise need the next version.
+VERSIONS = {"easy": "easy-v2", "medium": "medium-v2", "expert": "expert-v3", "master": "master-v3"}
+YARDSTICK = "expert-v2"  # earlier weights, which stay as a level of that name
+_NAMED = {plain_name(name): word for word, version in VERSIONS.items() for name in (word, version)}
+_NAMED |= {plain_name(name): name for name in (YARDSTICK, "master-v2")}
 _MAX_SEARCH_DEALS, _MAX_MASTER_DEALS = 10**7, 10**5
 
 
@@ -46,8 +50,7 @@ def parse_agent(name: PathLike) -> AgentSpec:
         return AgentSpec("path", os.fspath(name), path=Path(name))
     if shipped := _shipped(name):
         if not isinstance(name, Settled) and _may_be_an_agent(name):
-            has_another_name = name in (*LEVELS, "master")
-            other = f"{name}-{VERSION}" if has_another_name else "rename it"
+            other = VERSIONS.get(name, "rename it")
             raise ValueError(
                 f"{quote(name)} names both a shipped agent and a file or run here; "
                 f"write ./{name} for yours, or {other} for the shipped one"
@@ -75,8 +78,8 @@ def parse_shipped(name: object) -> AgentSpec:
 def name_of_path(path: PathLike) -> str:
     """As text that `parse_agent` takes for that path, and never for a shipped agent or a command."""
     text = os.fspath(path)
-    word = plain_name(text.partition(":")[0]).removesuffix(f"_{VERSION}")
-    return f"./{text}" if word in (*BASELINES, *LEVELS, "search", "master", "run") else text
+    word = plain_name(text.partition(":")[0])
+    return f"./{text}" if word in (*BASELINES, *_NAMED, "search", "run") else text
 
 
 def _may_be_an_agent(name: str) -> bool:
@@ -94,23 +97,24 @@ def _shipped(name: str) -> AgentSpec | None:
     if word == "search" and (options in ("N", "n") or not OBJECT_NAME.fullmatch(name)):
         deals = whole_number("the N of search:N", options, 1, _MAX_SEARCH_DEALS)
         return AgentSpec("baseline", f"search:{deals}", "heuristic", deals=deals)
-    word = word.removesuffix(f"_{VERSION}")
-    if word == "master":
-        return _master(name.strip() if colon else word, options)
-    if word in LEVELS and not colon:
+    if not (word := _NAMED.get(word, "")):
+        return None
+    if word.startswith("master"):
+        return _master(name.strip() if colon else word, word.replace("master", "expert"), options)
+    if not colon:
         return AgentSpec("level", word, word)
-    if word in LEVELS and plain_name(options) == "points":
+    if plain_name(options) == "points":
         return AgentSpec("level", f"{word}:points", word, reward="points")
     return None
 
 
-def _master(name: str, options: str) -> AgentSpec:
+def _master(name: str, level: str, options: str) -> AgentSpec:
     """`options` are a number of deals, the path of a network, both as N:PATH, or nothing."""
     number, _, path = options.partition(":")
     if os.path.exists(options) or not (number[:1].isdigit() or number in ("N", "n")) or set(number) & set("/\\"):  # noqa: PTH110
         number, path = "", options
     deals = whole_number("the N of master:N", number, 1, _MAX_MASTER_DEALS) if number else None
-    return AgentSpec("master", name, "expert", Path(path) if path else None, deals)
+    return AgentSpec("master", name, level, Path(path) if path else None, deals)
 
 
 def _unknown(kind: str, name: object, *other_names: str) -> ValueError:
@@ -119,4 +123,4 @@ def _unknown(kind: str, name: object, *other_names: str) -> ValueError:
             "expert-v1 is no longer shipped; use expert, or export it with release 4760f6f and load that file: "
             "cross-dominoes export expert-v1 --variant GAME --out expert-v1/agent.onnx"
         )
-    return unknown(kind, name, [*BASELINES, *LEVELS, "master", *other_names])
+    return unknown(kind, name, [*BASELINES, *LEVELS, YARDSTICK, "master", *other_names])

@@ -9,9 +9,11 @@ import numpy as np
 
 from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
+from cross_env.engine import GameArray
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network, rewards_in_mix
 from cross_env.networks.onnx_network import open_session
+from cross_env.networks.reader import reader_shapes, reader_width
 from cross_env.networks.universal import FeatureGraph
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.rules.variants import Rules
@@ -35,14 +37,17 @@ class UniversalNetwork(Network):
         """`reads` is an encoding with only the first fields of `encoding`, if the weights were trained on that."""
         super().__init__(name, encoding, training)
         self.weights, self.reward, self.reads = weights, reward, reads or encoding
-        self._feature_graph = FeatureGraph(encoding, reward, reads)
+        self._feature_graph, self.has_reader = self._trace(), bool(reader_width(weights))
         self._session = open_session(self._feature_graph.legal_model(weights))
 
     @property
     def model(self) -> bytes:
         """The exported agent."""
         metadata = write_metadata(AGENT_FORMAT, self.encoding, {**self.training, "reward": self.reward})
-        return FeatureGraph(self.encoding, self.reward, self.reads).agent_model(self.weights, metadata)
+        return self._trace().agent_model(self.weights, metadata)
+
+    def _trace(self) -> FeatureGraph:
+        return FeatureGraph(self.encoding, self.reward, reader_width(self.weights), self.reads)
 
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
         legal = np.flatnonzero(masks != 0)
@@ -52,6 +57,34 @@ class UniversalNetwork(Network):
         logits = np.zeros(masks.shape, np.float32)
         logits.put(legal, scores)
         return logits, values
+
+    def belief(self, games: GameArray, seats: Array) -> Array:
+        if not self.has_reader:
+            return super().belief(games, seats)
+        observations, _ = games.observe(self.encoding, games.rows, seats.copy())
+        return self._reader.run(None, {"observation": observations})[0].reshape(len(games), -1, self.rules.tiles)
+
+    @cached_property
+    def _reader(self) -> Any:
+        return open_session(self._feature_graph.belief_model(self.weights))
+
+    def on_encoding(self, name: str) -> Network:
+        """A reader also learns to do without events."""
+        if self.encoding.name == "events" and encoding_for(self.rules, name).name == "belief":
+            return self._without_events
+        return super().on_encoding(name)
+
+    @cached_property
+    def _without_events(self) -> Network:
+        return UniversalNetwork(self.weights, encoding_for(self.rules, "belief"), self.reward, self.name, self.training)
+
+    @cached_property
+    def without_reader(self) -> Network:
+        if not self.has_reader:
+            return self
+        weights = {name: array for name, array in self.weights.items() if name not in reader_shapes(1)}
+        encoding = encoding_for(self.rules, "belief") if self.encoding.name == "events" else self.encoding
+        return UniversalNetwork(weights, encoding, self.reward, self.name, self.training)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return UniversalNetwork, (self.weights, self.encoding, self.reward, self.name, self.training, self.reads)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cross_env.agents.demonstrations import MAX_BYTES, Choices, Demonstrations
-from cross_env.agents.player import Player, one_hot
+from cross_env.agents.player import Player
 from cross_env.api.evaluating import at_temperature, load_agents
 from cross_env.api.loading import AgentLike
 from cross_env.engine import GameArray
@@ -78,8 +78,7 @@ def _self_play(player: Player, encoding: Encoding, deals: Array, options: int) -
     returns = np.zeros((len(games), games.rules.players))
     while len(rows := games.unfinished()):
         stop_if_abandoned()
-        actions = player.choose(games, rows)
-        policy = player.policy(games, rows) if player.states_policy else one_hot(actions, games.rules.num_actions)
+        actions, policy = player.choose_with_policy(games, rows)
         turn = Choices(*games.observe(encoding, rows), actions, policy, games.turn[rows], rows, np.zeros(len(rows)))
         turns.append(turn.typed())
         returns[rows] += games.step_unchecked(rows, actions, options)[0]

@@ -13,7 +13,7 @@ from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
 from cross_env.agents.solved import SolvedPlayer, is_solution
-from cross_env.agents.spec import VERSION, AgentSpec, parse_agent
+from cross_env.agents.spec import VERSIONS, AgentSpec, parse_agent
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.search import Master
 from cross_env.util.checks import quote, real_number
@@ -107,7 +107,7 @@ def unchecked_player(
             return ProgramPlayer(spec.name, spec.target)
         case "master":
             master = Master(spec.name, _network_player(spec, None, None, 0.0, trust), seed, spec.deals)
-            master.versions = {"master": f"master-{VERSION}"}
+            master.versions = {"master": VERSIONS["master"], **master.base.versions}
             return master
         case "path" if spec.path and is_solution(spec.path):
             return SolvedPlayer(spec.path, seed)

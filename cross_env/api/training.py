@@ -40,7 +40,8 @@ def new_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> 
             f"{config.init} holds another network: the weights of the kind {network.name!r} cannot start the kind "
             f"{config.network.name!r}; leave out network, or init"
         )
-    return make_config({f"network.{key}": getattr(network, key) for key in ("name", "width", "rounds")} | said)
+    keys = ("name", "width", "rounds", *["reader"] * bool(network.reader))  # weights without one may be given one
+    return make_config({f"network.{key}": getattr(network, key) for key in keys} | said)
 
 
 def train(
@@ -96,7 +97,8 @@ def export(source: Any, out: PathLike, *, observation: str | None = None, trust:
             `forward(observation, action_mask)` returns logits, or logits and values.
         out: its name ends in `.onnx`. One that ends in `.safetensors` gets a run's or a checkpoint's weights alone
             instead, which `init` and `load_agent` take.
-        observation: the encoding that a torch module was trained on; by default `belief`. The other sources know.
+        observation: the encoding that a torch module was trained on; by default `belief`. `expert` is written for
+            `belief` too, unless this is "events", with which it is stronger. The other sources know their own.
         trust: run the code that the source's file names, such as the module of a checkpoint's network.
         rules: the game that a torch module was trained on, or that weights for any rules are to play.
     """
@@ -108,11 +110,11 @@ def export(source: Any, out: PathLike, *, observation: str | None = None, trust:
     if suffix != ".onnx":
         raise ValueError(f"the exported file's name must end in .onnx, which {out} does not")
     output, is_module = Output(out, AGENT), hasattr(source, "forward")
-    player = module_player(source, observation) if is_module or observation else unchecked_player(source, trust=trust)
+    player = module_player(source, observation) if is_module else unchecked_player(source, trust=trust)
     if not player.has_network:
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
     game = rules_among([player], rules) if rules else None
-    network = player.network(game)
+    network = player.for_arrays(game, observation)
     if game and network.rules != game:
         network.check(game)
         raise ValueError(f"{player.name} plays a match as so many single hands, so match would do nothing")

@@ -25,6 +25,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "export", _export, "write an agent as one ONNX file")
     parser.add_argument("source", metavar="RUN_OR_CHECKPOINT", help="also a Stable-Baselines3 .zip, or a shipped agent")
     parser.add_argument("--out", required=True, metavar="FILE.onnx")
+    parser.add_argument("--observation", metavar="NAME", help="for expert: belief (default), or the stronger events")
     add_rule_flags(parser)
 
     parser = add_command(commands, "collect", _collect, "write down an agent's choices in self-play, to imitate")
@@ -81,7 +82,7 @@ def _report(agent: Path) -> None:
 def _export(arguments: argparse.Namespace) -> None:
     from cross_env.api.training import export
 
-    print(f"wrote {export(arguments.source, arguments.out, **given_options(arguments, 'trust'))}")
+    print(f"wrote {export(arguments.source, arguments.out, **given_options(arguments, 'observation', 'trust'))}")
 
 
 def _collect(arguments: argparse.Namespace) -> None:

@@ -85,9 +85,9 @@ def _clear(rules: Record, state: Record) -> None:
             state.left_open[seat, suit] = state.passed_over[seat, suit] = 0
 
 
-@subroutine
-def deal_stock(rules: Record, state: Record) -> bool:
-    """Start a hand from `state.stock` and `state.leader`. False if the rules want it dealt again."""
+@compiled
+def set_table(rules: Record, state: Record) -> None:
+    """The present hand before any tile is dealt."""
     _clear(rules, state)
     state.hub = hub = _hub(rules, state)
     state.next_draw = 0
@@ -95,6 +95,12 @@ def deal_stock(rules: Record, state: Record) -> bool:
         state.next_draw = state.opened = 1
         state.table[hub] = 1 << hub
         add_ends(state, hub, rules.named_ends)
+
+
+@subroutine
+def deal_stock(rules: Record, state: Record) -> bool:
+    """Start a hand from `state.stock` and `state.leader`. False if the rules want it dealt again."""
+    set_table(rules, state)
     for seat in range(rules.players):
         for _ in range(rules.hand_size):
             take_tile(state, seat, state.stock[state.next_draw])

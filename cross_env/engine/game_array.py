@@ -14,7 +14,7 @@ from cross_env.engine.observation import layout_record
 from cross_env.engine.prefetch import new_states
 from cross_env.engine.state import MOVE, NONE, STATE, rules_record
 from cross_env.rules.deals import read_deal
-from cross_env.rules.encodings import Encoding
+from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.rules.notation import read_move, tile_number
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array, integer_array
@@ -159,6 +159,12 @@ class GameArray:
         layout = layout_record(encoding)
         stepping.observe(self._rules, layout, self._states, self._logs, rows, seats, observations, masks)
         return observations, masks
+
+    def tiles_in(self, field: str, seats: Array) -> Array:
+        """(size, hands, tiles): a field of the `full` encoding that goes by tile, as each game's seat has it."""
+        encoding = encoding_for(self.rules, "full")
+        observations, _ = self.observe(encoding, self.rows, np.array(seats, np.int64))
+        return observations[:, encoding.slices[field]].reshape(len(self), -1, self.rules.tiles)
 
     # Dealing.
 
@@ -317,11 +323,18 @@ class GameArray:
         sampling.hide(self._rules, seen._states, seen._logs, np.array(seats, np.int64, ndmin=1))
         return seen
 
-    def sample(self, seats: Array | int, seed: int, count: int) -> "GameArray":
-        """For each game, `count` whole ones that fit it. It came from `seen_by` for the same seats."""
+    def sample(self, seats: Array | int, seed: int, count: int, leaning: Array | None = None) -> "GameArray":
+        """For each game, `count` whole ones that fit it. It came from `seen_by` for the same seats.
+
+        For one seat, `leaning` (other seats, tiles) makes a deal likelier by that factor for each tile in each hand.
+        """
         samples, rng = GameArray(self.rules, len(self) * count), derive_seeds("sample", seed, 1)
         seats = np.array(seats, np.int64, ndmin=1)
-        sampling.sample(self._rules, self._states, self._logs, seats, rng, samples._states, samples._logs)
+        by_seat = sampling.NO_LEANING
+        if leaning is not None:
+            by_seat = np.ones((self.rules.players, self.rules.tiles))
+            by_seat[(seats.item() + np.arange(1, self.rules.players)) % self.rules.players] = leaning.clip(1e-3, 1e3)
+        sampling.sample(self._rules, self._states, self._logs, seats, rng, by_seat, samples._states, samples._logs)
         return samples
 
     def baseline_actions(self, rows: Array, seeds: Array, style: str) -> Array:

@@ -17,6 +17,7 @@ from cross_env.engine.compiler.lanes import (
     where,
 )
 from cross_env.engine.compiler.memory import on_stack
+from cross_env.engine.events import write_events
 from cross_env.engine.knowledge import oldest_slots
 from cross_env.engine.legal import drawable
 from cross_env.engine.state import NONE, PENALTY, TILES, Record, draw_action, integers, seat_after
@@ -28,7 +29,8 @@ LAYOUT = np.dtype(
     integers(
         "hand table ends owed hub locked second_hub end_suits end_flags left_open passed_over hand_sizes "
         "to_move boneyard opened drew points totals hand_number first_turns chaining held lacks_suit lacks_double "
-        "history other_hands draw_order seat"
+        "history other_hands draw_order seat event_age event_drawn event_size event_kept event_against event_leaving "
+        "event_ends event_offer event_table event_lacked event_scores"
     )
 )
 
@@ -177,6 +179,8 @@ def write_observation(rules: Record, layout: Record, state: Record, log: Array, 
             _write_held(rules, state, other, places, out, layout.held + (place - 1) * rules.tiles)
     if layout.history != NONE:
         _write_history(rules, state, log, seat, out[layout.history :])
+    if layout.event_age != NONE:
+        write_events(rules, layout, state, log, seat, out)
     if layout.other_hands != NONE:
         _write_hidden(rules, layout, state, seat, out)
 

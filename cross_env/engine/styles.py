@@ -7,7 +7,7 @@ from cross_env.engine.compiler.jit import compiled, kernel
 from cross_env.engine.compiler.memory import copy_game, on_stack
 from cross_env.engine.moves import apply_move, end_for
 from cross_env.engine.rng import random_below
-from cross_env.engine.sampling import hide_from, sample_into, set_up_matching
+from cross_env.engine.sampling import NO_LEANING, hide_from, sample_into, set_up_matching
 from cross_env.engine.scoring import points_for_laying
 from cross_env.engine.state import FIVES, STATE, TILES, Record, split_action
 from cross_env.util.arrays import Array
@@ -116,7 +116,7 @@ def choose_by_search(
         while view.legal_count > 1 and search.deals < deals:
             if playouts >= _PLAYOUTS_A_CALL:
                 return False
-            sample_into(rules[0], view, matching, rng, sample)
+            sample_into(rules[0], view, matching, rng, NO_LEANING, sample)
             for move in range(view.legal_count):
                 copy_game(trial, sample)
                 search.wins[move] += _play_out(rules[0], trial, wide(view.legal[move]), rng, scores)

@@ -206,9 +206,13 @@ class View(Position):
         return f"<View of {self.rules} from seat {self.seat}>"
 
 
-def check_turn(view: View) -> None:
-    """Refuse anything but the view of a seat that is to move."""
+def check_view(view: View) -> None:
     if not isinstance(view, View):
         raise ValueError(f"an agent is given a view, such as game.view(), not {quote(view)}")
+
+
+def check_turn(view: View) -> None:
+    """Refuse anything but the view of a seat that is to move."""
+    check_view(view)
     if view.over or view.turn != view.seat:
         raise ValueError("the hand is over" if view.over else f"it is not the turn of seat {view.seat}")

@@ -5,11 +5,10 @@ from typing import Any
 
 from torch import nn
 
-from cross_env.learn.models.checkpoints import load_weights
-from cross_env.learn.models.initial_weights import initial_weights
+from cross_env.learn.models.initial_weights import initial_weights, load_initial_weights
 from cross_env.learn.models.suit_network import SuitNetwork
 from cross_env.learn.models.universal_module import UniversalModule, UniversalWeights
-from cross_env.learn.settings.config import NetworkConfig
+from cross_env.learn.settings.config import DEFAULT_READER, NetworkConfig
 from cross_env.learn.settings.rewards import REWARDS, rules_for
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
@@ -36,7 +35,8 @@ def universal_network(
 
     Args:
         init: a level such as "expert", a run folder or a checkpoint to take the weights from, whatever its rules.
-        observation, width, rounds: by default those of `init`, or else "belief", 32 and 1.
+        observation, width, rounds: by default those of `init`, or else "belief", 32 and 1. With "events" it has a
+            reader, which your loss trains along with the rest.
         reward: what it is told that it plays for: "win", "points" or "match".
     """
     reward = one_of("reward", reward, REWARDS)
@@ -46,10 +46,10 @@ def universal_network(
     start = None if init is None else initial_weights(os.fspath(init), game)
     usual = start.network if start else NetworkConfig()
     shape = checked_shape(usual.width if width is None else width, usual.rounds if rounds is None else rounds)
-    weights = UniversalWeights(*shape)
-    if start:
-        load_weights(weights, start.weights, init)
     encoding = encoding_for(game, observation or (start.observation if start else "belief"))
+    weights = UniversalWeights(*shape, usual.reader or DEFAULT_READER * (encoding.name == "events"))
+    if start:
+        load_initial_weights(weights, start.weights, init)
     return UniversalModule(weights, encoding, reward)
 
 

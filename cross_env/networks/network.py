@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cross_env.engine import GameArray
-from cross_env.rules.encodings import Encoding
+from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 
@@ -24,6 +24,8 @@ def rewards_in_mix(config: Any) -> set[str]:
 
 class Network(ABC):
     """A function from observations to move logits and values. It has no state, so threads can share it."""
+
+    has_reader = False  # it has a `belief` of its own
 
     def __init__(self, name: str, encoding: Encoding, training: Mapping[str, Any]) -> None:
         self.name, self.encoding, self.rules, self.training = name, encoding, encoding.rules, dict(training)
@@ -51,7 +53,7 @@ class Network(ABC):
     def evaluate(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         """Logits that are -inf for illegal moves, and values that are NaN if the network has none."""
         logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
-        at_once = max(_NUMBERS_AT_ONCE // self.encoding.size, 16)
+        at_once = max(_NUMBERS_AT_ONCE // encoding_for(self.rules, "belief").size, 16)
         for start in range(0, len(masks), at_once):
             some = slice(start, start + at_once)
             logits[some], value = self.predict(observations[some], masks[some])
@@ -59,6 +61,21 @@ class Network(ABC):
         if not np.isfinite(logits[masks != 0]).all():
             raise ValueError(f"{self.name} is damaged: it scores a legal move as NaN or infinite")
         return np.where(masks != 0, logits, -np.inf), values
+
+    def belief(self, games: GameArray, seats: Array) -> Array:
+        """(size, other seats, tiles): the chance of each tile in each hand, to each seat. By default it counts."""
+        return games.tiles_in("held", seats)
+
+    def on_encoding(self, name: str) -> "Network":
+        """The same network, taking these observations."""
+        if encoding_for(self.rules, name).name != self.encoding.name:
+            raise ValueError(f"{self.name} reads {self.encoding.name!r} observations, not {name!r}")
+        return self
+
+    @property
+    def without_reader(self) -> "Network":
+        """The same network, which only counts. It is weaker, and quicker."""
+        return self
 
     def evaluate_games(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
         """`evaluate` for the mover of each listed game."""

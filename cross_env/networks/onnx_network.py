@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from cross_env.engine import GameArray
 from cross_env.networks.metadata import AGENT_FORMAT, read_metadata
 from cross_env.networks.network import Network
 from cross_env.util.arrays import Array
@@ -37,8 +38,8 @@ class OnnxNetwork(Network):
         with error_prefix(f"{name} cannot be used as an agent"):
             encoding, training = read_metadata(AGENT_FORMAT, metadata)
         super().__init__(name, encoding, training)
-        has_value = any(output.name == "value" for output in self._session.get_outputs())
-        self._outputs = ["logits", "value"] if has_value else ["logits"]
+        outputs = {output.name for output in self._session.get_outputs()}
+        self._outputs, self.has_reader = ["logits", *outputs & {"value"}], "belief" in outputs
         self._try_out()
 
     @classmethod
@@ -65,6 +66,16 @@ class OnnxNetwork(Network):
             f"{self.name} is damaged: in a batch of {len(masks)}, its inputs and outputs do not fit the "
             f"{self.encoding.name!r} encoding of {self.rules}, which its metadata names"
         ) from cause
+
+    def belief(self, games: GameArray, seats: Array) -> Array:
+        counted = super().belief(games, seats)
+        if not self.has_reader:
+            return counted
+        observations, masks = games.observe(self.encoding, games.rows, seats.copy())
+        (chances,) = self._session.run(["belief"], {"observation": observations, "action_mask": masks})
+        if chances.size != counted.size or not ((chances >= 0) & (chances <= 1)).all():
+            raise ValueError(f"{self.name} is damaged: its belief is not a chance for each tile of each other hand")
+        return chances.reshape(counted.shape)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_session": None}

@@ -3,7 +3,7 @@
 The batch is the last axis of every tensor, since runtimes are slow on short inner axes. S is the number of suits.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import prod
 from typing import Any
 
@@ -20,9 +20,13 @@ OTHERS = ("next", "previous", "rivals", "partner")
 
 
 class TracedObservation:
-    def __init__(self, observation: Traced, encoding: Encoding) -> None:
+    """`believe` gives the chances in the other hands, where they are to be other than those `counted`."""
+
+    def __init__(
+        self, observation: Traced, encoding: Encoding, believe: Callable[["TracedObservation"], Traced] | None = None
+    ) -> None:
         self.graph, self.rules, self.slices = observation.graph, encoding.rules, encoding.slices
-        self._columns, rules, size = observation.permute(1, 0), encoding.rules, encoding.rules.suits
+        self.columns, rules, size = observation.permute(1, 0), encoding.rules, encoding.rules.suits
         self.pips = np.arange(size, dtype=np.float32)[:, None]  # (S, 1)
         self.eye = np.eye(size, dtype=np.float32)[:, :, None]  # (S, S, 1)
         self.opponents = [place for place in range(rules.players) if place % rules.sides]
@@ -31,24 +35,25 @@ class TracedObservation:
         self._urgency = urgency / urgency.sum(0, keepdim=True)
 
         hand = self["hand"]
-        unseen = 1 - hand - self["table"]
-        others = other_hands(self._columns, rules, self.slices, self.sizes, unseen)
-        self.held = self.graph.cat([hand.reshape(1, rules.tiles, -1), others])  # (players, tiles, B)
-        tiles = {**self.by_role(self.held, rules.tiles), "unseen": unseen * (7 / size)}
-        self._pairs = np.array([[tile_number(one, other) for other in range(size)] for one in range(size)])
+        self.unseen = 1 - hand - self["table"]
+        self.pairs = np.array([[tile_number(one, other) for other in range(size)] for one in range(size)])
+        self.counted = other_hands(self.columns, rules, self.slices, self.sizes, self.unseen)
+        self.belief = believe(self) if believe else self.counted  # (players - 1, tiles, B)
+        self.held = self.graph.cat([hand.reshape(1, rules.tiles, -1), self.belief])
+        tiles = {**self.by_role(self.held, rules.tiles), "unseen": self.unseen * (7 / size)}
         # By role: the chance of holding each tile, (S, S, B); of each double, and the tiles of each suit, (S, B).
-        self.tiles = {role: held[self._pairs] for role, held in tiles.items()}
-        self.doubles = {role: held[self._pairs.diagonal()] for role, held in tiles.items()}
+        self.tiles = {role: held[self.pairs] for role, held in tiles.items()}
+        self.doubles = {role: held[self.pairs.diagonal()] for role, held in tiles.items()}
         self.counts = {role: matrix.sum(1) for role, matrix in self.tiles.items()}
         # (players, S, B): the chance that each seat holds no tile of a suit.
-        self.voids = (1.001 - self.held).log().permute(1, 0, 2)[self._pairs].sum(1).exp().permute(1, 0, 2)
+        self.voids = (1.001 - self.held).log().permute(1, 0, 2)[self.pairs].sum(1).exp().permute(1, 0, 2)
 
     def __contains__(self, field: str) -> bool:
         return field in self.slices
 
     def __getitem__(self, field: str) -> Traced:
         """(length, B)."""
-        return self._columns[self.slices[field]]
+        return self.columns[self.slices[field]]
 
     def by_role(self, by_seat: Traced, width: int = 1) -> dict[str, Traced]:
         """(width, B) for the observer (`own`) and each of `OTHERS` that this table has, from a field by seat."""

@@ -5,6 +5,7 @@ own exporter takes many seconds.
 """
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -51,9 +52,12 @@ class Graph:
         return self.apply("MatMul", inputs, weights) + start
 
     def model(
-        self, outputs: Mapping[str, tuple["Traced", Shape | None]], metadata: Mapping[str, str] | None = None
+        self,
+        outputs: Mapping[str, tuple["Traced", Shape | None]],
+        metadata: Mapping[str, str] | None = None,
+        fixed: Mapping[str, Any] = MappingProxyType({}),
     ) -> bytes:
-        """The ONNX file, with only what the outputs need."""
+        """The ONNX file, with only what the outputs need. An input that `fixed` names becomes that constant."""
         nodes = [helper.make_node("Identity", [tensor.name], [name]) for name, (tensor, _) in outputs.items()]
         needed = {node.input[0] for node in nodes}
         for node in reversed(self._nodes):
@@ -63,6 +67,8 @@ class Graph:
         results = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, out[1]) for name, out in outputs.items()]
         constants = [constant for constant in self._constants.values() if constant.name in needed]
         inputs = [given for given in self._inputs if given.name in needed]
+        constants += [numpy_helper.from_array(fixed[given.name], given.name) for given in inputs if given.name in fixed]
+        inputs = [given for given in inputs if given.name not in fixed]
         graph = helper.make_graph(nodes[::-1], "cross-dominoes", inputs, results, constants)
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=_IR_VERSION)
         helper.set_model_props(model, dict(metadata or {}))

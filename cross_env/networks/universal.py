@@ -11,8 +11,9 @@ import numpy as np
 
 from cross_env.networks import features
 from cross_env.networks.move_features import MOVE_FEATURES, Moves, grid_cells, places
+from cross_env.networks.reader import Reader, reader_shapes
 from cross_env.networks.traced_observation import TracedObservation, batch_first
-from cross_env.networks.tracing import Graph, Traced
+from cross_env.networks.tracing import Graph, Shape, Traced
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.arrays import Array
@@ -48,7 +49,7 @@ class Grid(NamedTuple):
     moves: Tensor  # (B, E, S, features)
 
 
-def weight_shapes(width: int, rounds: int) -> dict[str, tuple[int, ...]]:
+def weight_shapes(width: int, rounds: int, reader: int = 0) -> dict[str, tuple[int, ...]]:
     """Matrices are (inputs, outputs)."""
     shapes: dict[str, tuple[int, ...]] = {
         "embed_suit": (len(features.SUIT_FEATURES), width),
@@ -63,17 +64,25 @@ def weight_shapes(width: int, rounds: int) -> dict[str, tuple[int, ...]]:
     shapes["score_move"] = (len(MOVE_FEATURES), width)
     for name, inputs in (("score_summary", 2 * width), ("score_hidden", width), ("value_hidden", 2 * width)):
         shapes |= {name: (inputs, width), f"{name}_bias": (width,)}
-    return shapes | {"score": (width, 1), "value": (width, 1), "value_bias": (1,)}
+    return shapes | {"score": (width, 1), "value": (width, 1), "value_bias": (1,)} | reader_shapes(reader)
 
 
 class FeatureGraph:
-    """The network under one set of rules and one reward: its features, and which of its weights they meet."""
+    """The network under one set of rules and one reward: its features, and which of its weights they meet.
 
-    def __init__(self, encoding: Encoding, reward: str, reads: Encoding | None = None) -> None:
+    With the width of a `reader`, the features depend on its weights, which the models then take as inputs too.
+    """
+
+    def __init__(self, encoding: Encoding, reward: str, reader: int = 0, reads: Encoding | None = None) -> None:
         self.encoding, self.rules, self.graph = encoding, encoding.rules, Graph()
         # Each multiplies a matrix of weights, and leaves what these rules use of it.
         self.selectors = {"embed_rules": np.array([*features.rule_features(self.rules, reward).values()], np.float32)}
-        position = TracedObservation(self.graph.input("observation", ["batch", encoding.size]), reads or encoding)
+        observation = self.graph.input("observation", ["batch", encoding.size])
+        believe = (lambda seen: Reader(seen, reader, reward).chances()) if reader else None
+        position = TracedObservation(observation, reads or encoding, believe)
+        self._hidden = (self.rules.players - 1) * self.rules.tiles
+        self._belief = batch_first(position.belief, self._hidden), ("batch", self._hidden)
+        self._exports_belief = bool(reader) and encoding.name == "events"
         self._moves, size = Moves(position), self.rules.suits
         # Draw and pass are never a choice, so any cell will do for them.
         self.action_cells = np.append(grid_cells(self.rules), [0, 0])
@@ -117,12 +126,16 @@ class FeatureGraph:
         tensors = {**self.board._asdict(), "moves": self._legal_moves}
         return self.graph.model({name: (tensor, None) for name, tensor in tensors.items()})
 
+    def belief_model(self, weights: Mapping[str, Array] | None = None) -> bytes:
+        """An ONNX file from `observation` to the chances in the other hands, laid out as the field `held` is."""
+        return self.graph.model({"belief": self._belief}, fixed=weights or {})
+
     def legal_model(self, weights: Mapping[str, Array]) -> bytes:
         """An ONNX file that takes the fields of `Legal` too, and gives those moves' logits, and the values."""
         graph, selected = self.graph, select(weights, self.selectors)
         legal = Legal(*(graph.input(name, ["moves"], np.int64) for name in Legal._fields))
         scores, values = score_legal(graph, selected, self.board, self.rules.suits, legal, self._legal_moves)
-        return graph.model({"scores": (scores, None), "value": (values, None)})
+        return graph.model({"scores": (scores, None), "value": (values, None)}, fixed=weights)
 
     def _dense_grid(self) -> Grid:
         size, ends = self.rules.suits, places(self.rules)
@@ -144,7 +157,8 @@ class FeatureGraph:
         legal = graph.input("action_mask", shape, np.int8)
         legal = (legal * legal).clamp(0, 1)
         logits = logits * legal + (1 - legal) * ILLEGAL
-        return graph.model({"logits": (logits, shape), "value": (values, ["batch"])}, metadata)
+        outputs: dict[str, tuple[Traced, Shape]] = {"logits": (logits, shape), "value": (values, ["batch"])}
+        return graph.model(outputs | ({"belief": self._belief} if self._exports_belief else {}), metadata, weights)
 
 
 def select(weights: Mapping[str, Tensor], selectors: Mapping[str, Tensor]) -> dict[str, Any]:

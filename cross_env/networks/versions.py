@@ -22,6 +22,7 @@ _POSITION = frozenset({"hand", "table", "held", "other_hands", *BY_SUIT, *OVERAL
 
 NETWORKS = {
     # networks/universal.py, for torch and ONNX alike. The default from version 2 of the config on.
+    # With `network.reader`, networks/reader.py is a part of it, which alone reads the fields of `events`.
     "universal": NetworkVersion(_POSITION, any_rules=True),
     # learn/models/suit_network.py, in torch alone. Version 1's default, and Stable-Baselines3's `SuitPolicy`.
     "suit": NetworkVersion(_POSITION, any_rules=False),

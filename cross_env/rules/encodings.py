@@ -11,10 +11,11 @@ import numpy as np
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.checks import one_of
 
-ENCODINGS = ("basic", "belief", "history", "full")
+ENCODINGS = ("basic", "belief", "events", "history", "full")
 STATE = "state"  # `full` and the order of the boneyard; never offered as an observation
 VERSION = 1
 END_FLAGS = ("marked", "owed", "crosswise", "bare", "spinner_side")
+EVENTS = 8  # the latest of each seat that the encoding of that name holds
 
 _ANY_SCORE = 1e6
 
@@ -52,6 +53,21 @@ def _fields(rules: Rules, encoding: str) -> list[tuple[str, int, float]]:
             ("held", (players - 1) * tiles, 1),
             ("lacks_suit", players * suits, 1),
             ("lacks_double", players * suits, 1),
+        ]
+    if encoding == "events":
+        events = players * EVENTS
+        fields += [
+            ("event_age", events, 1),
+            ("event_drawn", events, tiles / 4),
+            ("event_size", events, tiles),
+            ("event_kept", events, 1),
+            ("event_against", events * suits, 1),
+            ("event_leaving", events * suits, 1),
+            ("event_ends", events * suits, most_ends),
+            ("event_offer", events * suits, 1),
+            ("event_table", events * suits, suits / 4),
+            ("event_lacked", events * suits, 1),
+            ("event_scores", events * tiles if rules.scoring == "fives" else 0, _ANY_SCORE),
         ]
     if encoding == "history":
         fields.append(("history", rules.max_moves, players * (rules.num_actions + tiles)))

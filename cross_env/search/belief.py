@@ -1,68 +1,70 @@
-"""Reading the table: of the deals that fit a seat's view, those that best explain the other seats' choices."""
+"""Reading the table: of the deals that fit a seat's view, those that the other seats' choices make likely."""
 
 import numpy as np
 
-from cross_env.agents.baselines import Baseline
-from cross_env.agents.network_player import softmax
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
-from cross_env.networks.network import Network
 from cross_env.search.params import SearchParams
 from cross_env.util.arrays import Array
 from cross_env.util.seeds import draw_seed
 
-_HEURISTIC = Baseline("heuristic", 0)
+_LEAST_CHANCE = 1e-3  # added on both sides of a ratio of chances
 
 
-def _chances_by_style(
-    network: Network | None, games: GameArray, rows: Array, action: int, params: SearchParams
-) -> Array:
-    """(n, styles): the chance that each mover makes this move. Without a network, its styles count as random."""
-    at_random = 1 / games.legal_count[rows]
-    by_network = [at_random, at_random]
-    if network:
-        logits = network.evaluate_alike(games, rows)[0]
-        by_network = [softmax(logits, temperature)[:, action] for temperature in params.temperatures]
-    chances = np.column_stack([*by_network, _HEURISTIC.policy(games, rows)[:, action], at_random])
-    return chances + params.random_share * (at_random[:, None] - chances)
+def table_reader(player: Player, view: GameArray) -> Player:
+    """Whose belief a search for `player` draws its deals from: its own, or if it only counts, `expert`'s."""
+    if player.has_network and player.network(view.rules).has_reader:
+        return player
+    from cross_env.agents.shipped import shipped_level
+
+    return shipped_level("expert", view.rules, 0, 0.0, None)
+
+
+def leanings(view: GameArray, reader: Player) -> Array:
+    """(other seats, tiles): by what factor a tile in a hand makes a deal likelier than counting has it."""
+    believed, counted = reader.belief(view, view.turn)[0], view.tiles_in("held", view.turn)[0]
+    in_boneyard = (1 - believed.sum(axis=0)).clip(0)
+    odds = (believed + _LEAST_CHANCE) / (in_boneyard + _LEAST_CHANCE)
+    return odds * (1 - counted + _LEAST_CHANCE) / (counted + _LEAST_CHANCE)
 
 
 def likely_deals(
     view: GameArray,
     count: int,
+    leaning: Array,
     params: SearchParams,
-    network: Network | None,
     opponents: Player | None,
     rng: np.random.Generator,
 ) -> GameArray:
     """`count` whole games in the position of `view`, which came from `seen_by`, in no order.
 
-    For each, several deals are sampled and replayed from the start. They are drawn from, without replacement, in
-    proportion to the chance of the moves that were made. The least likely go on the way, so the cost does not grow
-    with the hand. `opponents` is the policy of the other sides, if that is known. Deals in which it would have played
-    otherwise are then dropped, and the hands of the rest make up the number.
+    They are drawn from a belief, by its `leanings`. But where the policy of the `opponents` is known, Bayes' rule
+    reads them better: more deals are drawn, replayed from the start, and kept in proportion to the chance of the
+    moves that were made. The least likely go on the way, so the cost does not grow with the hand. So do those in
+    which the opponents would have played otherwise, and the hands of the rest then make up the number.
     """
-    seat, draw, log, proposals = int(view.turn[0]), view.rules.num_actions - 2, view.log(0), params.proposals
-    read = [time for time, (mover, _, action, *_) in enumerate(log) if mover != seat and action < draw]
-    read = read[-params.choices_read :]
-    deals = view.sample(seat, draw_seed(rng), count * proposals if read else count)
-    if not read:
-        return deals
+    seat, sides, draw, log = int(view.turn[0]), view.rules.sides, view.rules.num_actions - 2, view.log(0)
+    read = [time for time, (mover, _, action, *_) in enumerate(log) if (mover - seat) % sides and action < draw]
+    if not (opponents and (read := read[-params.choices_read :])):
+        return view.sample(seat, draw_seed(rng), count, leaning)
+    rivals = np.arange(1, view.rules.players) % sides != 0
+    deals = view.sample(
+        seat, draw_seed(rng), count * params.proposals, leaning ** np.where(rivals, params.lean, 1)[:, None]
+    )
+    favoured = params.lean * (deals.tiles_in("other_hands", deals.turn) * np.log(leaning))[:, rivals].sum(axis=(1, 2))
     deals.rewind()
-    rows, noise = deals.rows, rng.gumbel(size=len(deals))
-    odds = np.tile(params.styles, (len(deals), view.rules.players, 1))  # of each seat's style and its moves so far
-    for time, (mover, _, action, *_) in enumerate(log):
+    rows, scores = deals.rows, rng.gumbel(size=len(deals))
+    for time, (_, _, action, *_) in enumerate(log):
         if time in read:
             chose = rows[deals.legal_count[rows] > 1]
-            if opponents and (mover - seat) % view.rules.sides:
-                chances = opponents.policy_alike(deals, chose)[:, action]
-                odds[chose, mover] *= chances[:, None] + params.least_chance
-                if len(possible := np.setdiff1d(rows, chose[chances == 0])):
-                    rows = possible
-            else:
-                odds[chose, mover] *= _chances_by_style(network, deals, chose, action, params)
-            kept = round(count * proposals ** (1 - ((read.index(time) + 1) / len(read)) ** params.thinning_power))
-            rows = rows[np.argsort(-noise[rows] - np.log(odds[rows].sum(axis=2)).sum(axis=1), kind="stable")[:kept]]
+            chances = opponents.policy_alike(deals, chose)[:, action]
+            scores[chose] += np.log(chances + params.least_chance)
+            scores -= favoured / len(read)  # the moves take the place of what the belief made of them
+            if len(possible := np.setdiff1d(rows, chose[chances == 0])):
+                rows = possible
+            done = (read.index(time) + 1) / len(read)
+            kept = round(count * params.proposals ** (1 - done**params.thinning_power))
+            rows = rows[np.argsort(-scores[rows], kind="stable")[:kept]]
         deals.step_unchecked(rows, np.full(len(rows), action))
     deals = deals.take(np.resize(np.sort(rows), count))
     for row in range(len(rows), count):

@@ -6,9 +6,10 @@ from itertools import count
 import numpy as np
 
 from cross_env.agents.match_odds import match_odds
+from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import SKIP_FORCED, GameArray
-from cross_env.search.belief import likely_deals
+from cross_env.search.belief import leanings, likely_deals, table_reader
 from cross_env.search.params import SearchParams
 from cross_env.util.arrays import Array
 from cross_env.util.seeds import draw_seed
@@ -43,23 +44,25 @@ class Lookahead:
     ) -> None:
         self._view, self._seat, self._rng, self._rules = view, int(view.turn[0]), rng, view.rules
         self._params = params
+        self._reader = table_reader(player, view)
+        if not params.reads_on:
+            player = NetworkPlayer(player.network(view.rules).without_reader, 0)
         self._player = player.fork(draw_seed(rng))
         self._opponents = opponents and opponents.fork(draw_seed(rng))
-        self._network = player.network(view.rules) if player.has_network else None
+        network = player.network(view.rules) if player.has_network else None
         self._odds = match_odds(view.rules) if view.rules.match else None
         reward = "match" if self._odds else "win"
-        self._has_values = (
-            self._network is not None and self._network.reward == reward and self._network.rules == view.rules
-        )
+        self._has_values = network is not None and network.reward == reward and network.rules == view.rules
 
     def rounds(self, moves: int) -> Iterator[GameArray]:
         """The likely deals, found when asked for, in lots that leave room to try that many moves on each."""
         params, deals = self._params, self._params.deals
         at_once = params.logged_moves_at_once // max(self._rules.max_moves, 512) // max(moves, params.proposals) + 1
         rounds = min(max(params.rounds, -(-deals // at_once)), deals)
+        leaning = leanings(self._view, self._reader)
         for number in range(rounds):
             size = len(range(number, deals, rounds))
-            yield likely_deals(self._view, size, params, self._network, self._opponents, self._rng)
+            yield likely_deals(self._view, size, leaning, params, self._opponents, self._rng)
 
     def chances(self, deals: GameArray, moves: Array) -> Array:
         """(moves, deals). Without a horizon, each is played to the end of the hand.

@@ -1,18 +1,8 @@
 """Every constant of the search. Budgets count work, not time, so that a seed gives the same moves on any machine."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from cross_env.rules.variants import Rules
-
-
-class StylePrior(NamedTuple):
-    """How likely a seat is to play in each style. Its moves soon say which, so a stranger is taken to tell little."""
-
-    network: float = 0.6
-    loose_network: float = 0.2
-    heuristic: float = 0.1
-    random: float = 0.1
 
 
 @dataclass(frozen=True)
@@ -21,23 +11,23 @@ class SearchParams:
 
     deals: int  # on which a move is played out
 
-    # Reading the table
-    proposals: int = 6  # deals sampled for each that is kept. More read the table better, and take longer
-    choices_read: int = 8  # the latest tiles that other seats laid
+    # Reading opponents whose policy is known
+    proposals: int = 1  # deals replayed for each that is kept. More read them better, and take longer
+    choices_read: int = 8  # the latest tiles that they laid
+    lean: float = 1.0
     thinning_power: float = 1.5  # above 1, unlikely deals are dropped late, when more moves have spoken
-    styles: StylePrior = StylePrior()  # noqa: RUF009 (it is immutable)
-    temperatures: tuple[float, float] = (0.2, 2.0)  # of the styles `network` and `loose_network`
-    random_share: float = 0.02  # of any style's moves
     least_chance: float = 1e-5  # added to a known policy's chance of a move, for when no sampled deal explains it
 
     # Looking ahead
     horizon: int | None = None  # choices, of all seats, before a value stands in for the rest. None plays to the end
+    reads_on: bool = True  # whether the network goes on reading the table there, which takes twice as long
     td_lambda: float = 0.8  # the share of a line's worth that each of the network's values leaves to what follows
     leaf_solver_moves: int = 3_000  # for an ending met on the way; a harder one is played out
     logged_moves_at_once: int = 2**20  # over all games in play; most of a large game's memory is its log
 
     # Choosing one move
     candidates: int = 6  # the network's best moves
+    widest_gap: float = 9.0  # in logits, between the best of them and any other
     prior_weight: float = 0.25  # wins that one logit is worth, over all the deals together
     rounds: int = 1  # at least, into which the deals are split
     clearly_behind: float = 1.25  # standard errors, at which a move is dropped after a round
@@ -47,8 +37,10 @@ class SearchParams:
 def master_params(rules: Rules, deals: int | None, knows_opponents: bool) -> SearchParams:
     """Against known opponents, strength matters more than time. A set above double-6 gets a smaller budget."""
     scale = min(7 / rules.suits, 1)
-    deals = deals or round((384 if knows_opponents else 96) * scale)
-    return SearchParams(deals, proposals=round(20 * scale), horizon=9, rounds=4)
+    if knows_opponents:
+        return SearchParams(deals or round(384 * scale), proposals=round(20 * scale), horizon=9, rounds=4)
+    deals = deals or round(48 * scale)
+    return SearchParams(deals, horizon=9, reads_on=False, rounds=min(-(-deals // 48), 4))
 
 
 def advice_deals(moves: int, tiles_to_lay: int, agent: str) -> int:

@@ -54,6 +54,7 @@ def best_move(
             return SearchResult(int(moves[rewards.argmax()]), moves, (1 + rewards[:, None]) / 2)
         alive = alive[rewards == rewards.max()]  # the search looks among these for a trap
 
+    alive = alive[logits[moves[alive]] >= logits[moves[alive[0]]] - params.widest_gap]
     alive, priors = alive[: params.candidates], params.prior_weight * logits[moves, None] / params.deals
     lookahead, outcomes = Lookahead(view, player, params, rng, opponents), np.empty((len(moves), 0))
     rounds = lookahead.rounds(len(alive))

@@ -18,7 +18,7 @@ from cross_env.agents.match_odds import match_odds
 from cross_env.networks.onnx_network import OnnxNetwork
 
 AGENT = DATA / "agent-v1.onnx"
-ENCODINGS = ("belief", "basic", "belief", "history")
+ENCODINGS = ("belief", "basic", "events", "history")
 
 
 def engine(agent):
@@ -132,6 +132,13 @@ def expert(tmp_path_factory):
 def test_a_level_that_was_exported_for_single_hands_refuses_a_match(expert):
     hand, match = replies_of(engine(expert), [POSITION, POSITION | {"match": True}])
     assert "move" in hand and "export it with --match" in match["error"]
+
+
+def test_it_plays_an_export_with_events_as_expert_does(tmp_path):
+    exported = cross_env.export("expert", tmp_path / "agent.onnx", observation="events", variant="all_fives")
+    views, agent = decisions({"variant": "all_fives"}, 200), cross_env.load_agent("expert")
+    replies = replies_of(engine(exported), [view.to_dict() for view in views])
+    assert [reply["move"] for reply in replies] == [view.move_name(agent.act(view)) for view in views]
 
 
 def test_it_has_the_same_result_as_the_file_that_it_runs(expert):

@@ -123,7 +123,7 @@ def test_a_copy_pickle_or_record_goes_on_identically(options):
 
 
 def everything_seen(view):
-    observations = [view.observation(encoding).tobytes() for encoding in ("basic", "belief", "history")]
+    observations = [view.observation(encoding).tobytes() for encoding in ("basic", "events", "history")]
     return observations, view.legal_moves(), view.hand, view.history, outcome(view), pickle.dumps(view)
 
 

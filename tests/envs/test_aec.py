@@ -36,7 +36,7 @@ def finish(env, seed=0, on_turn=lambda: None):
 
 # The options take turns, so that each meets many games.
 SETUPS = [
-    options | {"observation": ENCODINGS[index % 4], "skip_forced": index % 3 == 0}
+    options | {"observation": ENCODINGS[index % len(ENCODINGS)], "skip_forced": index % 3 == 0}
     for index, options in enumerate(GAMES + MATCHES)
 ]
 

@@ -31,7 +31,7 @@ from cross_env import Game, Match, View, load_record
 
 
 def seen(view):
-    observations = [view.observation(encoding).tobytes() for encoding in ("basic", "belief", "history")]
+    observations = [view.observation(encoding).tobytes() for encoding in ("basic", "events", "history")]
     facts = view.seat, view.turn, view.hand, view.history, view.ends, view.table, view.totals, str(view)
     return observations, view.legal_moves(), outcome(view), facts, view.to_dict()
 

@@ -146,6 +146,68 @@ def test_history_has_one_token_for_each_move_as_the_seat_saw_it(options):
     )
 
 
+def event_of(game, move, lacked):
+    """The manual's fields for a tile or pass that is about to be played, but for those that change later."""
+    seen, suits, (mixed, doubles) = fields(game.view(), "basic"), range(game.rules.max_pip + 1), what_fits(game)
+    table = [halves(tile) for tile, laid in zip(whole_set(suits[-1]), seen["table"], strict=True) if laid]
+    against, leaving = (None, None) if move == "pass" else halves(move)
+    return {
+        "drawn": next(n for n, turn in enumerate([*game.history[::-1], None]) if not turn or turn.move != "draw") / 4,
+        "size": game.hand_sizes[game.turn] / game.rules.hand_size,
+        "against": [suit == against for suit in suits],
+        "leaving": [suit == leaving for suit in suits],
+        "ends": seen["ends"],
+        "offer": [bool(table) * ((suit in mixed) + (suit in doubles)) / 2 for suit in suits],
+        "table": [sum(suit in tile for tile in table) / 4 for suit in suits],
+        "lacked": [suit in lacked for suit in suits],
+    }
+
+
+@over(GAMES[::2])
+def test_events_follow_the_manual(options):
+    game, chance, so_far = start(options, 3), np.random.default_rng(0), 0
+    bookkeeper, events, lacked = Bookkeeper(game), [[] for _ in range(game.players)], [set()] * game.players
+    while not game.over:
+        seat, move = game.turn, str(chance.choice(game.legal_moves()))
+        if move != "draw":
+            event = event_of(game, move, lacked[(seat + 1) % game.players])
+            events[seat].insert(0, event | {"number": so_far, "slots": game.hand_sizes[seat]})
+            so_far += 1
+        if move in ("draw", "pass"):
+            lacked[seat] = what_fits(game)[0] if fields(game.view(), "basic")["opened"] else set()
+        else:
+            slot = bookkeeper.first_slot(seat, *halves(move)) if game.history else 0
+            for event in events[seat]:
+                event["slots"] -= slot < event["slots"]
+        bookkeeper.note(game, move)
+        game.play(move)
+        bookkeeper.note_turn_end(game)
+        if chance.random() < 8 / game.rules.tiles or game.over:
+            actual = fields(game.view(observer := chance.integers(game.players)), "events")
+            for seat in range(game.players):
+                written = {
+                    name: field.reshape(game.players, 8, -1) for name, field in actual.items() if "event" in name
+                }
+                written = {name: field[seat - observer] for name, field in written.items()}
+                assert not any(field[len(events[seat]) :].any() for field in written.values())
+                for place, event in enumerate(events[seat][:8]):
+                    now = {
+                        "age": 1 / (so_far - event["number"]),
+                        "kept": event["slots"] / max(game.hand_sizes[seat], 1),
+                    }
+                    for name in (event | now).keys() - {"number", "slots"}:
+                        assert np.allclose(written[f"event_{name}"][place], (event | now)[name]), name
+
+
+def test_an_event_says_what_each_tile_would_have_scored():
+    game = dealt("all_fives", "4-4 4-3 4-0", "4-2 2-2 6-1")
+    for move in ("4-4", "4-2@0"):
+        game.play(move)
+    scores = fields(game.view(1), "events")["event_scores"].reshape(2, 8, -1)[:, 0] * 20
+    scoring = [{tile: score for tile, score in zip(whole_set(6), row, strict=True) if score} for row in scores]
+    assert scoring == [{"4-2": 10}, {"3-2": 5, "4-1": 5, "5-0": 5, "5-5": 10, "6-4": 10}]
+
+
 @over(GAMES[::4] + MATCHES[:3])
 def test_richer_encodings_begin_with_the_poorer_ones_and_slices_cover_them(options):
     seen = {}
@@ -160,7 +222,8 @@ def test_richer_encodings_begin_with_the_poorer_ones_and_slices_cover_them(optio
         assert slices == cross_env.observation_slices(observation=encoding, **options)
         assert [value for place in slices.values() for value in seen[encoding][place]] == seen[encoding]
     seen["state"] = env.state().tolist()
-    for poorer, richer in ("basic", "belief"), ("belief", "history"), ("belief", "full"), ("full", "state"):
+    from_belief = (("belief", richer) for richer in ("events", "history", "full"))
+    for poorer, richer in ("basic", "belief"), *from_belief, ("full", "state"):
         assert seen[richer][: len(seen[poorer])] == seen[poorer] != seen[richer]
 
 
@@ -239,5 +302,5 @@ def test_a_match_adds_the_totals(options, scale):
 
 
 def test_the_lengths_in_two_player_cross():
-    for name, length in {"basic": 112, "belief": 168, "history": 253, "full": 196, "state": 226}.items():
+    for name, length in {"basic": 112, "belief": 168, "events": 904, "history": 253, "full": 196, "state": 226}.items():
         assert max(place.stop for place in cross_env.observation_slices(observation=name).values()) == length

@@ -39,7 +39,7 @@ class ActorCritic:
     def start_like_actor(self) -> None:
         for module in (self.magnet, self.critic):
             if isinstance(module, type(self.actor)):
-                module.load_state_dict(self.actor.state_dict())
+                module.load_state_dict(self.actor.state_dict(), strict=False)  # a critic has no reader
 
     def move_magnet(self) -> None:
         if self.magnet is not None:

@@ -1,6 +1,7 @@
 """Samples from a file of another player's choices, in the place of a rollout."""
 
 import numpy as np
+from torch import nn
 
 from cross_env.agents.demonstrations import Choices
 from cross_env.learn.algorithm.minibatches import Samples
@@ -10,7 +11,9 @@ from cross_env.learn.models.rows import map_rows
 from cross_env.networks.universal import ILLEGAL
 
 
-def demonstrated_samples(choices: Choices, env: TrainingEnv, steps: int, rng: np.random.Generator) -> Samples:
+def demonstrated_samples(
+    choices: Choices, env: TrainingEnv, actor: nn.Module, steps: int, rng: np.random.Generator
+) -> Samples:
     """As many as `steps` in each of the env's games would give."""
     policy, count = env.policy, len(env.games) * steps
     drawn = choices.take(rng.choice(len(choices.action), count, replace=count > len(choices.action)))
@@ -25,4 +28,4 @@ def demonstrated_samples(choices: Choices, env: TrainingEnv, steps: int, rng: np
         "by_action": {"observation": drawn.observation, "action_mask": drawn.action_mask != 0, "old_logits": logits},
     }
     rows = map_rows(lambda array: upload(array, policy.device), arrays)
-    return Samples(rows | {"inputs": policy.inputs(drawn.observation, drawn.action_mask)}, np.arange(count))
+    return Samples(rows | {"inputs": policy.inputs(actor, drawn.observation, drawn.action_mask)}, np.arange(count))

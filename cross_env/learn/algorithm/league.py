@@ -30,7 +30,7 @@ class _Snapshot(Player):
 
     def choose(self, games: GameArray, rows: Array) -> Array:
         policy = self._env.policy
-        inputs = policy.inputs(*games.observe(policy.encoding, rows))
+        inputs = policy.inputs(self._module, *games.observe(policy.encoding, rows))
         with torch.no_grad(), self._env.precision():
             return chosen_actions(policy, inputs, decide(policy, self._module, inputs)["column"].cpu().numpy())
 

@@ -26,6 +26,7 @@ from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.distributed.devices import choose_device, seed_torch
 from cross_env.learn.distributed.ranks import Ranks
 from cross_env.learn.models.checkpoints import Checkpoint, load_weights
+from cross_env.learn.models.initial_weights import load_initial_weights
 from cross_env.learn.models.modules import as_network, build_module, own_layers
 from cross_env.learn.models.rows import Rows
 from cross_env.learn.settings.config import Config
@@ -120,10 +121,9 @@ class Learner:
         return statistics
 
     def _samples(self, envs: Sequence[TrainingEnv], rng: np.random.Generator) -> list[Samples | None]:
-        code, ppo = self._code, self.config.ppo
-        self._networks.actor.eval()
+        code, ppo, actor = self._code, self.config.ppo, self._networks.actor.eval()
         if code.demonstrations:
-            return [demonstrated_samples(code.demonstrations, env, ppo.rollout_steps, rng) for env in envs]
+            return [demonstrated_samples(code.demonstrations, env, actor, ppo.rollout_steps, rng) for env in envs]
         rollouts = [
             Rollout(env, self._networks, ppo.rollout_steps, self._league.opponents(env, rng), bool(code.loss))
             for env in envs
@@ -176,7 +176,7 @@ class Learner:
         return Checkpoint(self.config, self.steps, self.seconds, self._launched, tensors)
 
     def start_from(self, weights: Mapping[str, Tensor], source: str) -> None:
-        load_weights(own_layers(self._networks.actor), weights, source)
+        load_initial_weights(own_layers(self._networks.actor), weights, source)
         self._networks.start_like_actor()
         self._ranks.order("start_from", weights, source)
 

@@ -16,6 +16,7 @@ _SIZE_BITS = 4  # replayed minibatches are rounded up to this many, so that ther
 class Samples(NamedTuple):
     rows: Rows
     usable: Array  # the rows to learn from
+    showdowns: Rows | None = None  # from which a reader learns
 
 
 def minibatches(env: TrainingEnv, samples: Samples, count: int, rng: np.random.Generator) -> Iterator[Rows]:
@@ -25,5 +26,11 @@ def minibatches(env: TrainingEnv, samples: Samples, count: int, rng: np.random.G
         size += -size % 2 ** max(size.bit_length() - _SIZE_BITS, 0)
     while True:
         order = samples.usable[rng.permutation(count * size) % len(samples.usable)]
-        for index in upload(order, env.policy.device).view(count, size):
-            yield take_rows(samples.rows, index)
+        indexes = upload(order, env.policy.device).view(count, size)
+        if samples.showdowns is None:
+            yield from (take_rows(samples.rows, index) for index in indexes)
+            continue
+        shown = len(samples.showdowns["hands"])
+        others = upload(rng.permutation(shown + -shown % count) % shown, env.policy.device).view(count, -1)
+        for index, other in zip(indexes, others, strict=True):
+            yield take_rows(samples.rows, index) | {"showdowns": take_rows(samples.showdowns, other)}

@@ -16,6 +16,7 @@ from cross_env.learn.algorithm.loss import (
     kl_divergence,
     ppo_loss,
 )
+from cross_env.learn.algorithm.showdowns import belief_loss
 from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.models.rows import Rows
 from cross_env.learn.settings.config import Config
@@ -30,6 +31,7 @@ class Objective:
         self._config, self._networks, self._own_loss = config, networks, own_loss
         unused = ("kl", "clip_fraction") if config.imitate else ()
         further = {"magnet_kl": config.ppo.magnet, "critic_loss": networks.critic is not None, "loss": own_loss}
+        further["belief_loss"] = config.network.reader and not config.imitate
         self.statistics = [name for name in STATISTICS if name not in unused] + [*filter(further.get, further)]
 
     def gradient(self, env: TrainingEnv, parameters: list[Tensor], rows: Rows) -> Tensor:
@@ -61,6 +63,9 @@ class Objective:
             values = env.critic_policy.forward(networks.critic, rows["critic_inputs"]).value
             statistics["critic_loss"] = mse_loss(values, batch.returns)
             loss = loss + ppo.value_weight * statistics["critic_loss"]
+        if "showdowns" in rows:
+            statistics["belief_loss"] = belief_loss(env, networks.actor, rows["showdowns"])
+            loss = loss + statistics["belief_loss"]
         return loss, statistics
 
 

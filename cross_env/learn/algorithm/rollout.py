@@ -10,6 +10,7 @@ from cross_env.agents.player import Player
 from cross_env.learn.algorithm.actor_critic import ActorCritic
 from cross_env.learn.algorithm.advantages import lambda_returns, normalised
 from cross_env.learn.algorithm.minibatches import Samples
+from cross_env.learn.algorithm.showdowns import STEPS_BETWEEN_SHOWDOWNS, showdown
 from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.models.accelerator import start_download, upload
 from cross_env.learn.models.policies import Policy
@@ -50,6 +51,7 @@ class Rollout:
         self._rewards = np.empty((steps, games, env.rules.players), np.float32)
         self._decisions: list[Rows] = []
         self._values: list[torch.Tensor] = []
+        self._showdowns: list[Rows] = []
 
     def play(self, shaping: Shaping | None) -> Iterator[None]:
         """It yields whenever it would wait for a GPU, so that another env's games can be stepped meanwhile."""
@@ -61,6 +63,8 @@ class Rollout:
                 self._own[time] &= ~(games & others_turn)
             if shaping:
                 observations.append(env.games.observe(env.encoding, rows)[0])
+            if env.belief and time % STEPS_BETWEEN_SHOWDOWNS == 0 and time < len(self._actions):
+                self._showdowns.append(showdown(env, np.where(self._own[time], self._seats[time], rows % sides)))
             # A replayed network is run on the opponents' turns too, to keep its shapes.
             self._asked[time] = self._own[time] | env.replay.enabled
             if self._asked[time].any():
@@ -76,9 +80,9 @@ class Rollout:
     def _ask_network(self, time: int, rows: Array) -> Iterator[None]:
         env, policy = self._env, self._env.policy
         observations, masks = env.games.observe(env.encoding, rows)
-        kept = {"inputs": policy.inputs(observations, masks)}
-        if self._networks.critic is not None:
-            kept["critic_inputs"] = env.critic_policy.inputs(*env.games.observe(env.full_encoding, rows))
+        kept = {"inputs": policy.inputs(self._networks.actor, observations, masks)}
+        if (critic := self._networks.critic) is not None:
+            kept["critic_inputs"] = env.critic_policy.inputs(critic, *env.games.observe(env.full_encoding, rows))
         decided = env.replay("decide", self._decide, kept)
         columns = start_download(decided["column"])
         yield
@@ -125,4 +129,4 @@ class Rollout:
         rows, self._decisions = join_rows(self._decisions), []
         targets = {"returns": returns, "advantage": normalised(returns - values[:-1][asked], usable)}
         rows["batch"] |= {name: upload(array, self._env.policy.device) for name, array in targets.items()}
-        return Samples(rows, usable)
+        return Samples(rows, usable, join_rows(self._showdowns) if self._showdowns else None)

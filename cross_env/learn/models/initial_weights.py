@@ -1,13 +1,15 @@
 """The weights that `init` names."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from torch import Tensor
+from torch import Tensor, nn
 
 from cross_env.agents.shipped import weights_path
 from cross_env.agents.spec import parse_agent
-from cross_env.learn.models.checkpoints import read_checkpoint
+from cross_env.learn.models.checkpoints import load_weights, read_checkpoint
 from cross_env.learn.settings.config import NetworkConfig
+from cross_env.networks.reader import reader_shapes, reader_width
 from cross_env.rules.variants import Rules
 
 
@@ -23,3 +25,9 @@ def initial_weights(source: str, rules: Rules) -> InitialWeights:
         raise ValueError(f"{spec.name} has no weights to start from; init takes a level, a run or a checkpoint")
     checkpoint = read_checkpoint(spec.path or weights_path(spec.target, rules))
     return InitialWeights(checkpoint.config.network, checkpoint.config.observation, checkpoint.part("network."))
+
+
+def load_initial_weights(network: nn.Module, weights: Mapping[str, Tensor], source: object) -> None:
+    """A reader that the weights lack starts anew."""
+    own = network.state_dict()
+    load_weights(network, {name: own[name] for name in reader_shapes(reader_width(own))} | dict(weights), source)

@@ -12,6 +12,7 @@ from cross_env.learn.models.torch_network import MaskedPolicy
 from cross_env.learn.models.universal_module import GridScorer, weights_of
 from cross_env.networks import universal
 from cross_env.networks.onnx_network import open_session
+from cross_env.networks.reader import reader_shapes
 from cross_env.networks.universal import ILLEGAL
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
@@ -31,7 +32,8 @@ class Policy:
     def __init__(self, encoding: Encoding, device: torch.device) -> None:
         self.encoding, self.device = encoding, device
 
-    def inputs(self, observations: Array, masks: Array) -> Any:
+    def inputs(self, module: nn.Module, observations: Array, masks: Array) -> Any:
+        """They may hold what the module's reader makes of the observations, which PPO's loss does not train."""
         return {"observation": upload(observations, self.device), "action_mask": upload(masks, self.device)}
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
@@ -51,12 +53,13 @@ class Policy:
 class GridPolicy(Policy):
     """The universal network on a GPU, which builds the features too and scores every move, so shapes are fixed."""
 
-    def __init__(self, encoding: Encoding, reward: str, device: torch.device) -> None:
+    def __init__(self, encoding: Encoding, reward: str, reader: int, device: torch.device) -> None:
         super().__init__(encoding, device)
-        self._scorer = GridScorer(encoding, reward).to(device)
+        self._scorer, self._reader = GridScorer(encoding, reward, reader).to(device), reader_shapes(reader)
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
-        logits, value = self._scorer(weights_of(module), **inputs)
+        weights = weights_of(module)
+        logits, value = self._scorer({**weights, **{name: weights[name].detach() for name in self._reader}}, **inputs)
         return Outputs(logits.float(), value.float())
 
 
@@ -93,16 +96,18 @@ class LegalMoves(NamedTuple):
 class LegalMovePolicy(Policy):
     """The universal network on a CPU, which scores only the legal moves. They fill the first columns."""
 
-    def __init__(self, encoding: Encoding, reward: str, device: torch.device) -> None:
+    def __init__(self, encoding: Encoding, reward: str, reader: int, device: torch.device) -> None:
         super().__init__(encoding, device)
-        self._graph = universal.FeatureGraph(encoding, reward)
+        self._graph = universal.FeatureGraph(encoding, reward, reader)
         self._session = open_session(self._graph.features_model())
+        self._reader = reader_shapes(reader).keys() & {given.name for given in self._session.get_inputs()}
         self._selectors = {name: torch.from_numpy(selector) for name, selector in self._graph.selectors.items()}
 
-    def inputs(self, observations: Array, masks: Array) -> LegalMoves:
+    def inputs(self, module: nn.Module, observations: Array, masks: Array) -> LegalMoves:
         decisions, actions = np.divmod(np.flatnonzero(masks.view(np.bool_)), masks.shape[1])
         cells = self._graph.cells(decisions, actions, len(masks))
-        *board, moves = self._session.run(None, {"observation": observations, "cells": cells})
+        reader = {name: weights_of(module)[name].detach().numpy() for name in self._reader}
+        *board, moves = self._session.run(None, {"observation": observations, "cells": cells, **reader})
         return LegalMoves(np.bincount(decisions, minlength=len(masks)), actions, moves, universal.Board(*board))
 
     def forward(self, module: nn.Module, inputs: LegalMoves) -> Outputs:
@@ -132,28 +137,26 @@ def _spread(scores: Tensor, inputs: LegalMoves, columns: Array, width: int) -> T
 class DistinctPolicy(Policy):
     """The universal network in a game so small that a batch repeats its positions. Each is computed once."""
 
-    def __init__(self, encoding: Encoding, reward: str, device: torch.device) -> None:
+    def __init__(self, encoding: Encoding, reward: str, reader: int, device: torch.device) -> None:
         super().__init__(encoding, device)
-        self._inner = LegalMovePolicy(encoding, reward, device)
+        self._inner = LegalMovePolicy(encoding, reward, reader, device)
         self._hash = torch.from_numpy(np.random.default_rng(0).random(encoding.size))
 
-    def inputs(self, observations: Array, masks: Array) -> Any:
-        rows = super().inputs(observations, masks)
+    def inputs(self, module: nn.Module, observations: Array, masks: Array) -> Any:
+        rows = super().inputs(module, observations, masks)
         return rows | {"key": rows["observation"].double() @ self._hash}
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
         keys, inverse = np.unique(inputs["key"].numpy(), return_inverse=True)
         examples = np.empty(len(keys), np.int64)
         examples[inverse] = np.arange(len(inverse))
-        distinct = self._inner.inputs(inputs["observation"].numpy()[examples], inputs["action_mask"].numpy()[examples])
+        seen = (inputs[name].numpy()[examples] for name in ("observation", "action_mask"))
+        distinct = self._inner.inputs(module, *seen)
         logits, value, _ = self._inner.forward(module, distinct)
         rows = torch.from_numpy(inverse)
         return Outputs(self._inner.by_action(distinct, logits).index_select(0, rows), value.index_select(0, rows))
 
 
-def universal_policy(encoding: Encoding, reward: str, device: torch.device) -> Policy:
-    if device.type != "cpu":
-        return GridPolicy(encoding, reward, device)
-    return (DistinctPolicy if encoding.rules.tiles <= _MOST_TILES_THAT_REPEAT else LegalMovePolicy)(
-        encoding, reward, device
-    )
+def universal_policy(encoding: Encoding, reward: str, reader: int, device: torch.device) -> Policy:
+    on_cpu = DistinctPolicy if encoding.rules.tiles <= _MOST_TILES_THAT_REPEAT else LegalMovePolicy
+    return (on_cpu if device.type == "cpu" else GridPolicy)(encoding, reward, reader, device)

@@ -27,7 +27,7 @@ class TorchGraph(nn.Module):
         super().__init__()
         graph = onnx.load_from_string(model).graph
         constants = {constant.name: numpy_helper.to_array(constant) for constant in graph.initializer}
-        self._inputs, self._outputs = ([port.name for port in ports] for ports in (graph.input, graph.output))
+        self._outputs = [port.name for port in graph.output]
         self._nodes: list[tuple[str, list[str], list[Any], dict[str, Any], str]] = []
         for node in graph.node:
             split = 1 if node.op_type in _TAKING_NUMBERS else len(node.input)
@@ -37,8 +37,8 @@ class TorchGraph(nn.Module):
             for name in filter(constants.__contains__, operands):
                 self.register_buffer(name, torch.tensor(constants[name]), persistent=False)
 
-    def forward(self, *inputs: Tensor) -> list[Tensor]:
-        values = dict(self.named_buffers()) | dict(zip(self._inputs, inputs, strict=True))
+    def forward(self, **inputs: Tensor) -> list[Tensor]:
+        values = dict(self.named_buffers()) | inputs
         for operator, operands, numbers, options, result in self._nodes:
             values[result] = _OPERATORS[operator](*(values[name] for name in operands), *numbers, **options)
         return [values[name] for name in self._outputs]

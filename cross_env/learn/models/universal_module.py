@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from cross_env.learn.models.torch_graph import TorchGraph
-from cross_env.networks import universal
+from cross_env.networks import reader, universal
 from cross_env.networks.move_features import places
 from cross_env.rules.encodings import Encoding
 
@@ -18,13 +18,14 @@ _BROADCASTING = SimpleNamespace(cat=torch.cat, addmm=lambda start, inputs, weigh
 
 
 class UniversalWeights(nn.Module):
-    def __init__(self, width: int, rounds: int) -> None:
+    def __init__(self, width: int, rounds: int, reader_width: int = 0) -> None:
         super().__init__()
-        for name, shape in universal.weight_shapes(width, rounds).items():
+        for name, shape in universal.weight_shapes(width, rounds, reader_width).items():
             # Most rows of the embeddings meet no feature in any one game.
             inputs = _USUAL_INPUTS.get(name, 3 * width if name.startswith(universal.MESSAGE) else shape[0])
             inputs = 4 * width if name in ("score_against", "score_leaving", "score_summary") else inputs
             bound = 0 if len(shape) == 1 else 0.02 if shape[1] == 1 else inputs**-0.5  # so it starts from even odds
+            bound = 0 if name in reader.OUTPUTS else bound
             self.register_parameter(name, nn.Parameter(torch.empty(shape).uniform_(-bound, bound)))
 
 
@@ -38,9 +39,9 @@ class GridScorer(nn.Module):
 
     to_actions: Tensor
 
-    def __init__(self, encoding: Encoding, reward: str) -> None:
+    def __init__(self, encoding: Encoding, reward: str, reader_width: int) -> None:
         super().__init__()
-        graph, rules = universal.FeatureGraph(encoding, reward), encoding.rules
+        graph, rules = universal.FeatureGraph(encoding, reward, reader_width), encoding.rules
         self._rules, self.features, self.selectors = rules, TorchGraph(graph.grid_features_model()), nn.Module()
         for name, selector in graph.selectors.items():
             self.selectors.register_buffer(name, torch.tensor(selector), persistent=False)
@@ -50,7 +51,7 @@ class GridScorer(nn.Module):
 
     def forward(self, weights: Mapping[str, Tensor], observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         with torch.autocast(observation.device.type, enabled=False):  # counts must be exact
-            *board, against, moves = self.features(observation.float())
+            *board, against, moves = self.features(observation=observation.float(), **weights)
         selected = universal.select(weights, dict(self.selectors.named_buffers()))
         grid = universal.Grid(against, moves)
         scores, values = universal.score_grid(_BROADCASTING, selected, universal.Board(*board), self._rules, grid)
@@ -63,7 +64,7 @@ class UniversalModule(nn.Module):
 
     def __init__(self, weights: UniversalWeights, encoding: Encoding, reward: str) -> None:
         super().__init__()
-        self.weights, self.scorer = weights, GridScorer(encoding, reward)
+        self.weights, self.scorer = weights, GridScorer(encoding, reward, reader.reader_width(weights_of(weights)))
         self.rules, self.observation, self.reward = encoding.rules, encoding.name, reward
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:

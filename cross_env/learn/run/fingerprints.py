@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from cross_env.agents.spec import VERSION, parse_agent
+from cross_env.agents.spec import VERSIONS, parse_agent
 from cross_env.learn.models.checkpoints import checkpoints_in
 from cross_env.learn.run.run_folder import RunFolder
 
@@ -11,7 +11,8 @@ from cross_env.learn.run.run_folder import RunFolder
 def fingerprint(name: str | Path) -> list[str]:
     """The version of what is shipped, and the digest of each file that the name leads to."""
     spec = parse_agent(name)
-    shipped = [VERSION] if spec.kind in ("level", "master") else []
+    names = {"level": [spec.target], "master": ["master", spec.target]}.get(spec.kind, [])
+    shipped = [VERSIONS.get(name, name) for name in names]
     if spec.path is None:
         return shipped
     files = [spec.path, RunFolder(spec.path).agent, *[*checkpoints_in(spec.path).values()][-1:]]

@@ -16,6 +16,7 @@ from cross_env.util.importing import OBJECT_NAME
 
 VERSION = 3
 DEFAULT_STEPS = 1_150_000
+DEFAULT_READER = 24  # for the universal network with the `events` encoding
 _LONGEST_LIST = 10_000
 
 
@@ -69,6 +70,7 @@ class NetworkConfig(_Table):
     name: str = "universal"  # or suit, or module:Class
     width: Annotated[int, _whole(1, 4096)] = 32  # of a built-in network: numbers for each suit
     rounds: Annotated[int, _whole(1, 64)] = 1  # of a built-in network: exchanges between suits
+    reader: Annotated[int, _whole(0, 1024)] = 0  # of the universal network: the width of the part that reads the table
     options: dict[str, Any] = {}  # keyword arguments for your own
 
     @property
@@ -81,6 +83,8 @@ class NetworkConfig(_Table):
             raise ValueError(f"its name must be 'universal', 'suit' or module:Class, not {quote(self.name)}")
         if self.built_in and self.options:
             raise ValueError(f"options are for module:Class; the {self.built_in} network takes width and rounds")
+        if self.reader and self.built_in != "universal":
+            raise ValueError(f"only the universal network has a reader, and not {self.name}")
         return self
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from cross_env.learn.settings.config import (
+    DEFAULT_READER,
     DEFAULT_STEPS,
     VERSION,
     Config,
@@ -102,6 +103,10 @@ def make_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None = N
     check_version("config", version := flat.pop("version", VERSION), VERSION)
     defaults = {"steps": DEFAULT_STEPS} | _EARLIER_DEFAULTS.get(whole_number("version", version), {})
     flat = {key: value for key, value in defaults.items() if key != "steps" or "seconds" not in flat} | flat
+
+    observation, network = (plain_name(str(flat.get(key, "universal"))) for key in ("observation", "network.name"))
+    if observation == "events" and network == "universal":
+        flat.setdefault("network.reader", DEFAULT_READER)
 
     nested: dict[str, Any] = {"game": {}}
     for key, value in flat.items():

@@ -20,10 +20,12 @@ def _unused(config: Config) -> dict[str, str]:
     """Each key that makes no difference to this run, with the reason."""
     network, opponents, ppo, run = config.network.built_in, config.opponents, config.ppo, config.run
     skips_history = network and config.observation == "history" and "history" not in NETWORKS[network].reads
+    skips_events = network and config.observation == "events" and not config.network.reader
     sized = network or ppo.critic == "full"
     cases = [
         (not sized, "network.width network.rounds", "your own network takes its size from options"),
         (skips_history, "observation", f"the {network} network does not read the history"),
+        (skips_events, "observation", "only the universal network reads the events, with network.reader above 0"),
         (not (opponents.names or opponents.snapshots), "opponents.share", "there are no opponents"),
         (not opponents.share, "opponents.names opponents.snapshots", "the opponents' share is 0"),
         (not opponents.snapshots, "opponents.snapshot_updates", "snapshots is 0"),

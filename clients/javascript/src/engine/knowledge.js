@@ -5,8 +5,10 @@
 
 import { check, range, zeros } from "../checks.js";
 import { HALVES, isDouble, tileId } from "../rules/notation.js";
+import { newEvent, offer } from "./events.js";
 import { bestTileOpens, openEnds, openingRank, takesMixed } from "./legal.js";
 
+/** @import { SeatEvent } from "./events.js" */
 /** @import { LegalMove, State } from "./state.js" */
 
 /** What is known of one seat. */
@@ -14,6 +16,8 @@ export class Knowledge {
   /** @type {number[]} The tiles that would have opened the hand, had they been dealt. */
   undealt = [];
   lacksUndealt = 0;
+  /** @type {SeatEvent[]} Newest first. */
+  events = [];
 
   /** @param {number} suits */
   constructor(suits) {
@@ -21,6 +25,8 @@ export class Knowledge {
     this.passedOver = zeros(suits);
     this.lacksSuit = zeros(suits);
     this.lacksDouble = zeros(suits);
+    /** 1 for each suit that any tile would have fitted at its latest draw or pass. */
+    this.lacked = zeros(suits);
   }
 
   /** The oldest slot that could hold a tile. @param {number} tile */
@@ -43,6 +49,7 @@ export class Knowledge {
     this.lacksSuit = this.lacksSuit.map(shifted);
     this.lacksDouble = this.lacksDouble.map(shifted);
     this.lacksUndealt = shifted(this.lacksUndealt);
+    for (const event of this.events) event.kept = shifted(event.kept);
   }
 
   /**
@@ -66,7 +73,8 @@ export class Knowledge {
  * Just before a move, note what it shows of the hands.
  * @type {(state: State, known: Knowledge[], move: LegalMove) => void}
  */
-export function noteMove(state, known, { halves }) {
+export function noteMove(state, known, move) {
+  const { halves } = move;
   const [mover, size, open] = [known[state.turn], state.handSizes[state.turn], openEnds(state)];
   const suitsOf = (/** @type {number[]} */ ends) => [...new Set(ends.map((end) => state.ends[end].suit))];
   const doublesIn = (/** @type {number[]} */ tiles) => tiles.filter(isDouble).map((tile) => HALVES[tile][0]);
@@ -83,6 +91,8 @@ export function noteMove(state, known, { halves }) {
       [knowledge.undealt, knowledge.lacksUndealt] = [undealt, size];
     }
   }
+  if (move.name !== "draw") mover.events.unshift(newEvent(state, move, known[(state.turn + 1) % known.length].lacked));
+  if (!halves) mover.lacked = offer(state).map(Math.floor);
   if (halves) {
     for (const suit of suitsOf(open)) if (suit !== halves[0]) mover.passedOver[suit]++;
     mover.leftOpen[halves[1]]++;

@@ -1,6 +1,7 @@
 // A seat's observation. The manual's page on encodings defines every field.
 
 import { range } from "../checks.js";
+import { eventFields } from "./events.js";
 import { newEnd } from "./state.js";
 
 /** @import { Knowledge } from "./knowledge.js" */
@@ -58,6 +59,7 @@ export function observe(state, known, seat, encoding, withScore) {
       order.flatMap((each) => known[each].lacksDouble.map((slots) => slots / sizes[each])),
     );
   }
+  if (encoding === "events") fields.push(...eventFields(state, known, order));
   if (encoding === "history") fields.push(history(state, seat));
   return Float32Array.from(fields.flat(), Number);
 }

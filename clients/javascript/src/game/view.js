@@ -14,6 +14,7 @@ import { readRules } from "../rules/variants.js";
 /** @import { FullRules } from "../rules/variants.js" */
 
 const MAX_TOTAL = 1e8;
+const ENCODINGS = ["basic", "belief", "events", "history"];
 const POSITION_KEYS = ["hand", "moves", "seat", "leader", "totals", "hand_number", "turn", "revealed"];
 
 /** @param {Public.Position} position */
@@ -87,7 +88,7 @@ export class View {
   }
 
   observation(encoding = "belief", withScore = this.#state.rules.match) {
-    check(["basic", "belief", "history"].includes(encoding), `a view has no ${quote(encoding)} observation`);
+    check(ENCODINGS.includes(encoding), `a view has no ${quote(encoding)} observation`);
     return observe(this.#state, this.#known, this.seat, encoding, withScore);
   }
 
