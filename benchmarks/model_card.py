@@ -9,15 +9,18 @@ import json
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from log_loss import log_loss_ratio
 from measuring import print_table
 
 import cross_env
 from cross_env.agents.shipped import weights_path
-from cross_env.agents.spec import LEVELS
+from cross_env.agents.spec import LEVELS, YARDSTICK
 from cross_env.learn.settings.mix import check_draw, check_never, draw_rules
 from cross_env.rules.house_rules import SETS
 from cross_env.rules.variants import VARIANTS, make_rules
@@ -41,6 +44,14 @@ HOUSE_GAMES: list[Game] = [
 # A hand of these costs many times a hand of the others, so fewer are played.
 _SLOW = {"chicken_foot": 3, "mexican_train": 8}
 _AGENT_CODE, _SEARCH_CODE = (sorted((ROOT / "cross_env" / part).glob("*.py")) for part in ("agents", "search"))
+_WITHOUT_EVENTS = "expert, without events"
+
+
+class _WithoutEvents:
+    """`expert` as its default export and `act_batch` play."""
+
+    def __init__(self, game: Game) -> None:
+        self.act_batch = cross_env.load_agent("expert", **game).act_batch  # type: ignore[attr-defined]
 
 
 class Card:
@@ -51,13 +62,13 @@ class Card:
         """The result of `evaluate` or `exploit`. It is saved under all that it depends on."""
         hands = round(hands * self._scale / _SLOW.get(game["variant"], 1))
         question = {"hands": hands, "seed": self.seed, **options, **game}
-        played_by = [weights_path(level, make_rules(**game)) for level in LEVELS]
-        searches = agent == "master" or options.get("method") == "search"
+        played_by = [weights_path(level, make_rules(**game)) for level in (*LEVELS, YARDSTICK)]
+        searches = agent.startswith("master") or options.get("method") == "search"
         played_by += _AGENT_CODE + _SEARCH_CODE if searches else _AGENT_CODE
         key = json.dumps([agent, question]).encode() + b"".join(path.read_bytes() for path in played_by)
         saved = self._folder / f"{hashlib.sha256(key).hexdigest()[:16]}.json"
         if not saved.exists():
-            found = function(agent, progress=True, **question)
+            found = function(_WithoutEvents(game) if agent == _WITHOUT_EVENTS else agent, progress=True, **question)
             write_atomically(saved, json.dumps(asdict(found[0] if isinstance(found, list) else found)))
         return json.loads(saved.read_text())
 
@@ -98,6 +109,30 @@ def usual(card: Card) -> None:
         "`heuristic`": ("expert", "heuristic", 20_000, {}),
         "`heuristic`, matches": ("expert", "heuristic", 1_000, {"match": True}),
     })  # fmt: skip
+
+
+def yardstick(card: Card) -> None:
+    card.by_game({
+        f"against `{YARDSTICK}`": ("expert", YARDSTICK, 40_000, {}),
+        "in matches": ("expert", YARDSTICK, 2_000, {"match": True}),
+        "without events": (_WITHOUT_EVENTS, YARDSTICK, 20_000, {}),
+    })  # fmt: skip
+
+
+def belief(card: Card) -> None:
+    def cell(player: str, seats: tuple[int, ...], game: Game) -> str:
+        ratio = card.measure(log_loss_ratio, player, 20_000, game, seats=seats)
+        return f"{ratio['ratio']:.3f} ({ratio['ci95'][0]:.3f} to {ratio['ci95'][1]:.3f})"
+
+    readings: dict[str, tuple[tuple[int, ...], Game]] = {
+        "Cross": ((1,), {"variant": "cross"}),
+        "All Fives": ((1,), {"variant": "all_fives"}),
+        "Partnership Block, the opponents": ((1, 3), PARTNERSHIP),
+        "Partnership Block, the partner": ((2,), PARTNERSHIP),
+    }
+    players = "expert", "medium", "heuristic", "greedy", "random"
+    rows = [[title, *(cell(player, *reading) for player in players)] for title, reading in readings.items()]
+    print_table(["whose hands", *(f"`{player}`" for player in players)], rows)
 
 
 def search(card: Card) -> None:
@@ -160,6 +195,17 @@ def any_rules(card: Card) -> None:
     print_table(["kinds of rules", *verdicts], rows)
 
 
+def yardstick_under_any_rules(card: Card) -> None:
+    """Every third of the rule sets that `any_rules` draws."""
+    counts = dict.fromkeys(("above", "not told apart", "below"), 0)
+    for _, game in islice(_drawn_rules(card.seed), 0, None, 3):
+        result = card.result("expert", YARDSTICK, 600 if game.get("match") else 6_000, game)
+        counts[_verdict(result)] += 1
+        if _verdict(result) == "below":
+            print(f"{make_rules(**game)}: {_cell(result)}, of an even {100 * result['even_share']:.1f}.")
+    print_table(["against", *counts], [[f"`{YARDSTICK}`", *map(str, counts.values())]])
+
+
 def house_rules(card: Card) -> None:
     rows = []
     for game in HOUSE_GAMES:
@@ -175,7 +221,7 @@ def levels(card: Card) -> None:
 
 def master_in_cross(card: Card) -> None:
     game, rows = {"variant": "cross"}, []
-    for opponent in ("expert", "heuristic", "search:1000"):
+    for opponent in (YARDSTICK, "expert", "heuristic", "search:1000"):
         rows.append([f"`{opponent}`", *(card.cell(agent, opponent, 4_000, game) for agent in ("master", "expert"))])
     print_table(["against", "`master`", "`expert`, on the same deals"], rows)
 
@@ -184,15 +230,24 @@ def master(card: Card) -> None:
     card.by_game({"`master` against `expert`": ("master", "expert", 1_600, {})}, USUAL[1:])
 
 
+def master_in_matches(card: Card) -> None:
+    games = [{"variant": "cross"}, {"variant": "all_fives"}, PARTNERSHIP]
+    card.by_game({"`master` against `expert`, in matches": ("master", "expert", 300, {"match": True})}, games)
+
+
 def exploitability(card: Card) -> None:
-    game, methods = {"variant": "cross"}, {"search": 2_000, "train": 100_000}
-    found = [card.measure(cross_env.exploit, "expert", hands, game, method=name) for name, hands in methods.items()]
-    print_table(["against", *(f"`--method {name}`" for name in methods)], [["`expert`", *map(_cell, found)]])
+    game, methods, rows = {"variant": "cross"}, {"search": 2_000, "train": 100_000}, []
+    for agent, temperature in (("expert", 1), ("expert", 0), (YARDSTICK, 0)):
+        measure = partial(card.measure, game=game, temperature=temperature)
+        found = [measure(cross_env.exploit, agent, hands, method=name) for name, hands in methods.items()]
+        found.append(measure(cross_env.evaluate, agent, 40_000, against=YARDSTICK))
+        rows.append([f"`{agent}` at temperature {temperature}", *map(_cell, found)])
+    print_table(["agent", *(f"`--method {name}` wins" for name in methods), f"it wins against `{YARDSTICK}`"], rows)
 
 
 def main() -> None:
-    in_order = [usual, search, deep_search, planners, any_rules, house_rules]
-    in_order += [levels, master_in_cross, master, exploitability]
+    in_order = [yardstick, usual, belief, search, deep_search, planners, any_rules, yardstick_under_any_rules]
+    in_order += [house_rules, levels, master_in_cross, master, master_in_matches, exploitability]
     parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")

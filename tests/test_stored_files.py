@@ -91,7 +91,11 @@ def summarise(options, encoding):
     return summary
 
 
-@pytest.mark.parametrize("sample", frozen("encodings-v1.json"), ids=lambda s: f"{label(s['options'])},{s['encoding']}")
+@pytest.mark.parametrize(
+    "sample",
+    frozen("encodings-v1.json") + frozen("encodings-v1-events.json"),
+    ids=lambda sample: f"{label(sample['options'])},{sample['encoding']}",
+)
 def test_an_encoding_has_not_changed(sample):
     summary = summarise(sample["options"], sample["encoding"])
     assert summary == {name: pytest.approx(field, abs=1e-3) for name, field in sample["fields"].items()}

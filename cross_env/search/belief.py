@@ -47,11 +47,9 @@ def likely_deals(
     read = [time for time, (mover, _, action, *_) in enumerate(log) if (mover - seat) % sides and action < draw]
     if not (opponents and (read := read[-params.choices_read :])):
         return view.sample(seat, draw_seed(rng), count, leaning)
+    deals = view.sample(seat, draw_seed(rng), count * params.proposals, leaning)
     rivals = np.arange(1, view.rules.players) % sides != 0
-    deals = view.sample(
-        seat, draw_seed(rng), count * params.proposals, leaning ** np.where(rivals, params.lean, 1)[:, None]
-    )
-    favoured = params.lean * (deals.tiles_in("other_hands", deals.turn) * np.log(leaning))[:, rivals].sum(axis=(1, 2))
+    favoured = (deals.tiles_in("other_hands", deals.turn) * np.log(leaning))[:, rivals].sum(axis=(1, 2))
     deals.rewind()
     rows, scores = deals.rows, rng.gumbel(size=len(deals))
     for time, (_, _, action, *_) in enumerate(log):

@@ -14,7 +14,6 @@ class SearchParams:
     # Reading opponents whose policy is known
     proposals: int = 1  # deals replayed for each that is kept. More read them better, and take longer
     choices_read: int = 8  # the latest tiles that they laid
-    lean: float = 1.0
     thinning_power: float = 1.5  # above 1, unlikely deals are dropped late, when more moves have spoken
     least_chance: float = 1e-5  # added to a known policy's chance of a move, for when no sampled deal explains it
 
@@ -27,7 +26,7 @@ class SearchParams:
 
     # Choosing one move
     candidates: int = 6  # the network's best moves
-    widest_gap: float = 9.0  # in logits, between the best of them and any other
+    widest_gap: float = 8.0  # in logits, between the best of them and any other
     prior_weight: float = 0.25  # wins that one logit is worth, over all the deals together
     rounds: int = 1  # at least, into which the deals are split
     clearly_behind: float = 1.25  # standard errors, at which a move is dropped after a round

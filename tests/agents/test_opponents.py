@@ -87,7 +87,8 @@ def test_the_expert_plays_and_starts_a_run_with_the_weights_for_its_kind_of_game
     batch = cross_env.BatchEnv(variant=variant, num_envs=100, seed=0)
     batch.reset()
     settings = {"steps": 1, "games": 4, "rollout_steps": 8, "minibatches": 1, "learning_rate": 1e-12}
-    run = cross_env.train(settings, tmp_path, init="expert", variant=variant, evaluation_hands=0, progress=False)
+    settings |= {"evaluation_hands": 0, "reader_learning_rate": 1e-12}
+    run = cross_env.train(settings, tmp_path, init="expert", observation="events", variant=variant, progress=False)
     moves = batch.ask("expert").tolist()
     assert batch.ask(run).tolist() == moves
     assert [path.stem for path in MODELS.glob("expert*") if batch.ask(path).tolist() == moves] == [own]
@@ -101,7 +102,10 @@ def test_the_expert_plays_for_its_aim():
 
 
 def test_results_name_the_versions_that_played(capsys):
-    assert cross_env.evaluate("Expert-V2", "master:1", 2)[0].versions == {"expert": "expert-v2", "master": "master-v2"}
+    (result,) = cross_env.evaluate("Expert-V2", "master:1", 2)
+    assert result.versions == {"expert-v2": "expert-v2", "master": "master-v3", "expert": "expert-v3"}
+    (result,) = cross_env.evaluate("easy-v2", "master-v2:1", 2)
+    assert result.versions == {"easy": "easy-v2", "master": "master-v3", "expert-v2": "expert-v2"}
     assert main(["evaluate", "easy", "--against", "greedy", "--hands", "2"]) == 0
     assert capsys.readouterr().out.endswith("Versions: easy-v2.\n")
 
@@ -117,8 +121,26 @@ def test_the_upgrade_step_makes_the_name_expert_v1_work_again(tmp_path, monkeypa
     assert cross_env.evaluate("expert-v1", "heuristic", 400)[0].ci95[0] > 0.5
 
 
+def test_expert_takes_arrays_with_events_or_without():
+    agent, moves = cross_env.load_agent("expert", variant="draw"), {}
+    for observation in ("belief", "events"):
+        batch = cross_env.BatchEnv(variant="draw", num_envs=200, seed=0, observation=observation)
+        step = batch.reset()
+        for _ in range(5):
+            step = batch.step(batch.ask("expert"))
+        moves[observation] = agent.act_batch(step.observation, step.action_mask)
+    assert agent.observation == "belief"
+    assert moves["events"].tolist() == batch.ask(agent).tolist()
+    assert 0.75 < np.mean(moves["belief"] == moves["events"]) < 1
+
+
+@pytest.mark.parametrize("options", [{"variant": "cross"}, {"variant": "block", "teams": True}], ids=label)
+def test_expert_beats_its_earlier_weights(options):
+    assert cross_env.evaluate("expert", "expert-v2", 12_000, seed=1, **options)[0].ci95[0] > 0.5
+
+
 @pytest.mark.parametrize(
-    "name", ["expert", "easy:points", MODELS / "medium.safetensors"], ids=["level", "points", "mix"]
+    "name", ["expert-v2", "easy:points", MODELS / "medium.safetensors"], ids=["level", "points", "mix"]
 )
 def test_a_network_of_many_games_takes_arrays_only_of_a_game_that_is_named(name):
     batch = cross_env.BatchEnv(variant="draw", num_envs=50, seed=0)

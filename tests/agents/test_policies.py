@@ -35,6 +35,19 @@ def test_a_policy_is_how_the_agent_acts(name, temperature):
             assert made[view.action_id(move)] / 300 == pytest.approx(probability, abs=4 * error + 0.004)
 
 
+def test_masters_policy_is_the_weights_of_the_search_that_it_moves_by(tmp_path):
+    agent, spread = cross_env.load_agent("master:16", seed=0), 0
+    for view in choices(agent, 12):
+        policy = agent.policy(view)
+        assert list(policy) == view.legal_moves() and sum(policy.values()) == pytest.approx(1)
+        assert policy[view.move_name(agent.act(view))] == max(policy.values())
+        spread += max(policy.values()) < 0.9
+    assert spread > 2
+    data = np.load(cross_env.collect("master:16", tmp_path / "data.npz", hands=2))
+    assert (data["policy"][np.arange(len(data["action"])), data["action"]] == data["policy"].max(axis=1)).all()
+    assert data["policy"].max(axis=1).min() < 0.9
+
+
 def test_a_networks_value_foretells_its_reward():
     agent, values, rewards = cross_env.load_agent("expert"), [], []
     for seed in range(60):
@@ -47,11 +60,10 @@ def test_a_networks_value_foretells_its_reward():
     assert np.corrcoef(values, rewards)[0, 1] > 0.5
 
 
-def test_searches_and_seats_off_turn_have_no_policy():
+def test_a_plain_search_and_seats_off_turn_have_no_policy():
     game = cross_env.Game(seed=0)
-    for name in ("search:5", "master"):
-        with pytest.raises(ValueError, match="cannot state its policy"):
-            cross_env.load_agent(name).policy(game.view())
+    with pytest.raises(ValueError, match="cannot say how likely each move is"):
+        cross_env.load_agent("search:5").policy(game.view())
     for method in (cross_env.load_agent("expert").policy, cross_env.load_agent("expert").value):
         with pytest.raises(ValueError, match="not the turn"):
             method(game.view(1 - game.turn))

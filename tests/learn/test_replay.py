@@ -37,7 +37,9 @@ class Recording(TorchDispatchMode):
         self.just_run = False
 
 
-@pytest.mark.parametrize("settings", [{}, {"magnet": 0.1, "critic": "full", "opponents": "greedy"}], ids=str)
+@pytest.mark.parametrize(
+    "settings", [{}, {"magnet": 0.1, "critic": "full", "opponents": "greedy", "observation": "events"}], ids=str
+)
 def test_replays_train_the_weights_that_plain_calls_do(settings, monkeypatch, tmp_path):
     start = accelerator.Replayer.__init__
     monkeypatch.setattr(training_env, "universal_policy", policies.GridPolicy)

@@ -33,6 +33,7 @@ from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.mix import draw_rules
 from cross_env.learn.settings.rewards import Shaping
 from cross_env.networks.network import Network
+from cross_env.networks.reader import reader_shapes
 from cross_env.util.seeds import draw_seed, generator, seed_sequence
 
 _LEAST_GAMES_TO_HALVE = 8192  # an estimate: fewer are stepped in less time than a second replay takes
@@ -61,7 +62,7 @@ class Learner:
         self.device = choose_device(config.run.device)
         seed_torch(config.seed, self.device)  # the same on every rank, so all start from the same weights
         self._networks = ActorCritic(config, build_module(config, code.network), self.device)
-        self._optimizer = Optimizer(self._networks.trained(), config.ppo)
+        self._optimizer = Optimizer(self._networks.trained(), config.ppo, reader_shapes(config.network.reader))
         self._objective = Objective(config, self._networks, code.loss)
         self._league = League(config.opponents, code.opponents)
         self._launched = 1 if ranks.shares_games else ranks.size

@@ -4,7 +4,7 @@ Both work on one flat gradient, in few operations. torch's own optimizers would 
 Muon uses bfloat16, which most CPUs emulate slowly.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import accumulate
 
 import numpy as np
@@ -51,16 +51,18 @@ class _Stack:
 
 
 class Optimizer:
-    """`step` takes the gradients of `parameters`, flattened in that order."""
+    """`step` takes the gradients of `parameters`, flattened in that order. The `reader`'s have their own rate."""
 
-    def __init__(self, trained: Mapping[str, Tensor], config: PpoConfig) -> None:
+    def __init__(self, trained: Mapping[str, Tensor], config: PpoConfig, reader: Container[str] = ()) -> None:
         matrices = [name for name, weights in trained.items() if weights.ndim == 2 and min(weights.shape) > 1]
         self._config, self._matrices = config, matrices if config.optimizer == "muon" else []
-        self.parameters = [trained[name] for name in dict.fromkeys([*self._matrices, *trained])]
+        names = [*dict.fromkeys([*self._matrices, *trained])]
+        self.parameters = [trained[name] for name in names]
         self._starts = [0, *accumulate(weights.numel() for weights in self.parameters)]
         self._split, self._steps, self._device = self._starts[len(self._matrices)], 0, self.parameters[0].device
         self._first, self._second, self._update = torch.zeros(3, self._starts[-1], device=self._device)
         self._updates, self._replay = self._shaped(self._update), Replayer(self._device.type == "cuda")
+        self._reader = [update for name, update in zip(names, self._updates, strict=True) if name in reader]
         groups: dict[int, list[Tensor]] = {}
         for update in self._updates[: len(self._matrices)]:
             groups.setdefault(max(min(update.shape) - 1, 31).bit_length(), []).append(_wide(update))
@@ -93,6 +95,8 @@ class Optimizer:
         if count := len(self._matrices):
             torch._foreach_add_(self._updates[:count], self.parameters[:count], alpha=self._config.weight_decay)
 
+        if self._reader:
+            torch._foreach_mul_(self._reader, self._config.reader_learning_rate / self._config.learning_rate)
         self._update *= learning_rate
         torch._foreach_sub_(self.parameters, self._updates)
         return norm

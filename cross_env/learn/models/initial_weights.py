@@ -9,7 +9,7 @@ from cross_env.agents.shipped import weights_path
 from cross_env.agents.spec import parse_agent
 from cross_env.learn.models.checkpoints import load_weights, read_checkpoint
 from cross_env.learn.settings.config import NetworkConfig
-from cross_env.networks.reader import reader_shapes, reader_width
+from cross_env.networks.reader import reader_shapes, reader_width, without_reader
 from cross_env.rules.variants import Rules
 
 
@@ -28,6 +28,7 @@ def initial_weights(source: str, rules: Rules) -> InitialWeights:
 
 
 def load_initial_weights(network: nn.Module, weights: Mapping[str, Tensor], source: object) -> None:
-    """A reader that the weights lack starts anew."""
+    """A reader that the weights lack starts anew, and one that the network lacks is left out."""
     own = network.state_dict()
-    load_weights(network, {name: own[name] for name in reader_shapes(reader_width(own))} | dict(weights), source)
+    new_reader = {name: own[name] for name in reader_shapes(reader_width(own))}
+    load_weights(network, new_reader | dict(weights) if new_reader else without_reader(weights), source)

@@ -32,6 +32,7 @@ def _unused(config: Config) -> dict[str, str]:
         (not config.mix.draws, "mix.never mix.rule_sets mix.lifetime", "the mix has no draws"),
         (ppo.optimizer != "muon", "ppo.weight_decay", "only muon decays weights"),
         (config.imitate, "ppo.gae_lambda ppo.clip ppo.entropy_start ppo.entropy_end", "imitate has no use for PPO"),
+        (not config.network.reader or config.imitate, "ppo.reader_learning_rate", "no reader is trained"),
         (not ppo.magnet, "ppo.magnet_rate", "magnet is 0"),
         (not (run.evaluation_hands or run.exploitability), "run.evaluation_steps", "evaluation_hands is 0"),
     ]
