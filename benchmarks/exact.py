@@ -36,4 +36,4 @@ def beside_openspiel(variant: str, max_pip: int, hand_size: int) -> list[float]:
 
 
 def against_a_network(variant: str, max_pip: int, hand_size: int) -> list[float]:
-    return [*_ours("expert", {"variant": variant, "max_pip": max_pip, "hand_size": hand_size}), peak_megabytes()]
+    return [*_ours("expert-v2", {"variant": variant, "max_pip": max_pip, "hand_size": hand_size}), peak_megabytes()]

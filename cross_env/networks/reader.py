@@ -80,7 +80,8 @@ class Reader:
         position, size, width, tiles = self._position, self._size, self._width, self._rules.tiles
         counted = position.counted.permute(1, 0, 2).reshape(tiles, -1)
         of_suits, of_seats = self._suit_features(counted), self._seat_features()
-        suits, evidence = self._embed("suit", of_suits, size), []
+        suits = self._embed("suit", of_suits, size)
+        evidence: list[Traced] = []
         if "event_age" in position:
             events, evidence = self._read_events(of_suits, of_seats)
             suits = suits + self._layer("events", events, size)

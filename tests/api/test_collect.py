@@ -39,7 +39,7 @@ def test_a_row_is_a_choice_as_its_mover_saw_it(options, tmp_path):
 
 
 def test_the_policy_is_the_agents_and_the_reward_is_the_movers(tmp_path):
-    data = np.load(cross_env.collect("expert", tmp_path / "data.npz", hands=150, temperature=1))
+    data = np.load(cross_env.collect("expert", tmp_path / "data.npz", hands=150, temperature=1, observation="events"))
     best = cross_env.load_agent("expert", variant="cross").act_batch(data["observation"], data["action_mask"])
     assert (data["policy"].argmax(axis=1) == best).all()
     assert (data["action"] == best).mean() == pytest.approx(data["policy"].max(axis=1).mean(), abs=0.03)

@@ -131,7 +131,7 @@ def test_the_agent_is_asked_only_about_positions_that_can_arise():
         ("random", {"max_pip": 3, "seconds": "soon"}, "seconds must be a number"),
         ("random", {"max_pip": 3, "players": 3}, "between two players"),
         ("random", {"max_pip": 3, "match": True}, "single hands"),
-        ("search:5", TINY, "cannot state its policy"),
+        ("search:5", TINY, "cannot say how likely each move is"),
         ("random", {"out": "folder", **TINY}, "out is for"),
     ],
 )

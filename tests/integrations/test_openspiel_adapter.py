@@ -170,7 +170,7 @@ def test_wrong_use_is_refused():
         (lambda: load({}).new_initial_state().child(0).child(3).apply_action(3), "left to deal"),
         (lambda: to_state(play_out(cross_env.Game(seed=0))).apply_action(0), "over"),
         (lambda: load({"teams": True, "players": 3}), "teams need four"),
-        (lambda: AgentPolicy(load({}), cross_env.load_agent("search:5")), "cannot state its policy"),
+        (lambda: AgentPolicy(load({}), cross_env.load_agent("search:5")), "cannot say how likely each move is"),
         (lambda: AgentPolicy(pyspiel.load_game("kuhn_poker"), cross_env.load_agent("random")), "load_game"),
         (lambda: AgentPolicy(load({}), cross_env.load_agent("random"))(state, 1 - state.current_player()), "not to"),
         (lambda: load({"variant": "kross"}), "did you mean 'cross'"),

@@ -106,8 +106,8 @@ def test_a_shipped_agent_exports_the_game_that_it_was_loaded_for(tmp_path):
     [
         (CHECKPOINT, "a.safetensors", {"variant": "draw"}, "variant would do nothing"),
         (CHECKPOINT, "a.safetensors", {"observation": "basic"}, "observation would do nothing"),
-        (CHECKPOINT, "a.onnx", {"observation": "basic"}, "observation is for a torch module"),
-        ("easy", "a.onnx", {"observation": "basic"}, "observation is for a torch module"),
+        (CHECKPOINT, "a.onnx", {"observation": "basic"}, "reads 'belief' observations, not 'basic'"),
+        ("easy", "a.onnx", {"observation": "basic"}, "reads 'belief' observations, not 'basic'"),
         (AGENT, "a.onnx", {"match": True}, "match would do nothing"),
     ],
 )

@@ -139,7 +139,7 @@ def test_agents_and_run_folders_are_opponents(tmp_path):
 @pytest.mark.parametrize("name", ["expert", "easy"])
 def test_init_takes_a_shipped_opponent(name, tmp_path):
     settings = {key: value for key, value in SMALL.items() if key != "network"}
-    observation = "basic" if name == "easy" else "belief"
+    observation = {"easy": "basic", "expert": "events"}.get(name, "belief")
     with pytest.raises(ZeroDivisionError):  # the first checkpoint is all that is needed
         cross_env.train(
             settings, tmp_path, init=name, variant="draw", observation=observation, callback=lambda _: 1 / 0

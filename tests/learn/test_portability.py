@@ -50,9 +50,16 @@ SHIPPED += [("easy", {}), ("medium", {}), *(("expert", options) for options in (
 
 @pytest.mark.parametrize(("name", "options"), SHIPPED, ids=str)
 def test_a_shipped_opponent_exports_with_plain_operators_and_the_same_moves(name, options, tmp_path):
-    path = cross_env.export(name, tmp_path / "agent.onnx", **options)
+    observation = "events" if name == "expert" else None
+    path = cross_env.export(name, tmp_path / "agent.onnx", observation=observation, **options)
     assert_plain(path)
     assert_same_moves_in_tract(path, cross_env.load_agent(name))
+
+
+def test_so_does_expert_without_events(tmp_path):
+    path = cross_env.export("expert", tmp_path / "agent.onnx", variant="block", teams=True)
+    assert_plain(path)
+    assert_same_moves_in_tract(path)
 
 
 def test_a_file_exported_from_expert_v1_keeps_the_outputs_that_it_had(tmp_path):

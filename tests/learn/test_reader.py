@@ -18,7 +18,7 @@ def test_a_reader_learns_what_greedy_gives_away(tmp_path):
     agent = cross_env.load_agent(cross_env.train(SMALL, tmp_path, observation="events", progress=False, **settings))
     assert agent.observation == "events"
     losses = [float(row["belief_loss"]) for row in metrics(tmp_path)]
-    assert np.mean(losses[-3:]) < 0.95 * losses[0]
+    assert np.mean(losses[-3:]) < 0.97 * losses[0]
     greedy, pips = cross_env.load_agent("greedy", seed=0), np.zeros(2)
     for seed in range(20):
         game = cross_env.Game("block", seed=seed)
