@@ -24,10 +24,12 @@ def main() -> None:
 
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would reach other weights
     for model in arguments.models or MODELS:
-        config = ROOT / "configs" / f"{model}.toml"
-        # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
-        run = arguments.runs / f"{model}-{hashlib.sha256(config.read_bytes()).hexdigest()[:8]}"
-        cross_env.train(config, run, resume="auto")
+        run = None
+        # NAME.2.toml and so on are later stages, each of which trains on from the one before.
+        for config in [ROOT / "configs" / f"{model}.toml", *sorted(ROOT.glob(f"configs/{model}.*.toml"))]:
+            # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
+            folder = arguments.runs / f"{config.stem}-{hashlib.sha256(config.read_bytes()).hexdigest()[:8]}"
+            run = cross_env.train(config, folder, resume="auto", init=run).parent
         print(f"wrote {cross_env.export(run, arguments.out / f'{model}.safetensors')}")
 
 

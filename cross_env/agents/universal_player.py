@@ -14,7 +14,7 @@ from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network, rewards_in_mix
 from cross_env.networks.onnx_network import open_session
 from cross_env.networks.reader import reader_width, without_reader
-from cross_env.networks.universal import FeatureGraph
+from cross_env.networks.universal import FeatureGraph, parts_of
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
@@ -47,13 +47,13 @@ class UniversalNetwork(Network):
         return self._trace().agent_model(self.weights, metadata)
 
     def _trace(self) -> FeatureGraph:
-        return FeatureGraph(self.encoding, self.reward, reader_width(self.weights), self.reads)
+        return FeatureGraph(self.encoding, self.reward, parts_of(self.weights), self.reads)
 
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
         legal = np.flatnonzero(masks != 0)
         moves = np.divmod(legal, masks.shape[1])
-        inputs = {"observation": observations, "cells": self._feature_graph.cells(*moves, len(masks))}
-        scores, values = self._session.run(None, inputs | self._feature_graph.legal(*moves)._asdict())
+        inputs = {"observation": observations, **self._feature_graph.move_inputs(*moves, len(masks))}
+        scores, values = self._session.run(None, inputs)
         logits = np.zeros(masks.shape, np.float32)
         logits.put(legal, scores)
         return logits, values

@@ -20,6 +20,7 @@ from cross_env.learn.settings.config import Config, is_from_python
 from cross_env.learn.settings.config_files import ConfigLike, make_config, merge_settings
 from cross_env.learn.settings.named_code import check_config, trusted_table
 from cross_env.learn.settings.unused import refuse_unused
+from cross_env.networks.versions import Parts
 from cross_env.util.checks import quote
 from cross_env.util.files import PathLike
 from cross_env.util.outputs import AGENT, WEIGHTS, Output
@@ -40,7 +41,7 @@ def new_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> 
             f"{config.init} holds another network: the weights of the kind {network.name!r} cannot start the kind "
             f"{config.network.name!r}; leave out network, or init"
         )
-    keys = ("name", "width", "rounds", *["reader"] * bool(network.reader))  # weights without one may be given one
+    keys = ("name", "width", "rounds", *(part for part in Parts._fields if getattr(network, part)))  # more may join
     return make_config({f"network.{key}": getattr(network, key) for key in keys} | said)
 
 

@@ -47,7 +47,8 @@ def universal_network(
     usual = start.network if start else NetworkConfig()
     shape = checked_shape(usual.width if width is None else width, usual.rounds if rounds is None else rounds)
     encoding = encoding_for(game, observation or (start.observation if start else "belief"))
-    weights = UniversalWeights(*shape, usual.reader or DEFAULT_READER * (encoding.name == "events"))
+    reader = usual.reader or DEFAULT_READER * (encoding.name == "events")
+    weights = UniversalWeights(*shape, usual.parts._replace(reader=reader))
     if start:
         load_initial_weights(weights, start.weights, init)
     return UniversalModule(weights, encoding, reward)

@@ -11,9 +11,11 @@ import numpy as np
 
 from cross_env.networks import features
 from cross_env.networks.move_features import MOVE_FEATURES, Moves, grid_cells, places
-from cross_env.networks.reader import Reader, reader_shapes
+from cross_env.networks.outlook import OUTLOOK_FEATURES, Outlook
+from cross_env.networks.reader import Reader, reader_shapes, reader_width
 from cross_env.networks.traced_observation import TracedObservation, batch_first
 from cross_env.networks.tracing import Graph, Shape, Traced
+from cross_env.networks.versions import NO_PARTS, Parts
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import Rules, make_rules
 from cross_env.util.arrays import Array
@@ -23,6 +25,7 @@ Tensor = Any  # torch's, or a traced one
 ILLEGAL = -1e9  # finite, so that probabilities times log-probabilities stay numbers
 # The two layers of a round, as stored weights name them: from linked suits to a suit, and from the summary to all.
 MESSAGE, BROADCAST = "hear", "tell"
+OUTLOOK = "score_outlook"
 
 
 class Board(NamedTuple):
@@ -49,7 +52,15 @@ class Grid(NamedTuple):
     moves: Tensor  # (B, E, S, features)
 
 
-def weight_shapes(width: int, rounds: int, reader: int = 0) -> dict[str, tuple[int, ...]]:
+def parts_of(weights: Mapping[str, Tensor]) -> Parts:
+    return Parts(reader_width(weights), OUTLOOK in weights)
+
+
+def part_shapes(parts: Parts, width: int) -> dict[str, tuple[int, ...]]:
+    return reader_shapes(parts.reader) | ({OUTLOOK: (len(OUTLOOK_FEATURES), width)} if parts.outlook else {})
+
+
+def weight_shapes(width: int, rounds: int, parts: Parts = NO_PARTS) -> dict[str, tuple[int, ...]]:
     """Matrices are (inputs, outputs)."""
     shapes: dict[str, tuple[int, ...]] = {
         "embed_suit": (len(features.SUIT_FEATURES), width),
@@ -64,25 +75,25 @@ def weight_shapes(width: int, rounds: int, reader: int = 0) -> dict[str, tuple[i
     shapes["score_move"] = (len(MOVE_FEATURES), width)
     for name, inputs in (("score_summary", 2 * width), ("score_hidden", width), ("value_hidden", 2 * width)):
         shapes |= {name: (inputs, width), f"{name}_bias": (width,)}
-    return shapes | {"score": (width, 1), "value": (width, 1), "value_bias": (1,)} | reader_shapes(reader)
+    return shapes | {"score": (width, 1), "value": (width, 1), "value_bias": (1,)} | part_shapes(parts, width)
 
 
 class FeatureGraph:
     """The network under one set of rules and one reward: its features, and which of its weights they meet.
 
-    With the width of a `reader`, the features depend on its weights, which the models then take as inputs too.
+    With a reader, the features depend on its weights, which the models then take as inputs too.
     """
 
-    def __init__(self, encoding: Encoding, reward: str, reader: int = 0, reads: Encoding | None = None) -> None:
+    def __init__(self, encoding: Encoding, reward: str, parts: Parts = NO_PARTS, reads: Encoding | None = None) -> None:
         self.encoding, self.rules, self.graph = encoding, encoding.rules, Graph()
         # Each multiplies a matrix of weights, and leaves what these rules use of it.
         self.selectors = {"embed_rules": np.array([*features.rule_features(self.rules, reward).values()], np.float32)}
         observation = self.graph.input("observation", ["batch", encoding.size])
-        believe = (lambda seen: Reader(seen, reader, reward).chances()) if reader else None
+        believe = (lambda seen: Reader(seen, parts.reader, reward).chances()) if parts.reader else None
         position = TracedObservation(observation, reads or encoding, believe)
         self._hidden = (self.rules.players - 1) * self.rules.tiles
         self._belief = batch_first(position.belief, self._hidden), ("batch", self._hidden)
-        self._exports_belief = bool(reader) and encoding.name == "events"
+        self._exports_belief = bool(parts.reader) and encoding.name == "events"
         self._moves, size = Moves(position), self.rules.suits
         # Draw and pass are never a choice, so any cell will do for them.
         self.action_cells = np.append(grid_cells(self.rules), [0, 0])
@@ -100,7 +111,15 @@ class FeatureGraph:
         )
         self._grid = self._stack("score_move", MOVE_FEATURES, self._moves.features())  # (features * E, S, B)
         cells = self.graph.input("cells", ["moves"], np.int64)
-        self._legal_moves = self._grid.reshape(len(self.rows["score_move"]), -1).index_select(1, cells).permute(1, 0)
+        self._legal = Legal(*(self.graph.input(name, ["moves"], np.int64) for name in Legal._fields))
+        of_moves = self._grid.reshape(len(self.rows["score_move"]), -1).index_select(1, cells)
+        self._outlook = Outlook(position) if parts.outlook and self.rules.scoring == "fives" else None
+        if self._outlook:
+            of_moves = self.graph.cat([of_moves, self._outlook.of_cells(cells, self._legal.positions)])
+            usual, more = len(self.rows["score_move"]), len(OUTLOOK_FEATURES)
+            self.selectors["score_move"] = np.pad(self.selectors["score_move"], ((0, more), (0, 0)))
+            self.selectors[OUTLOOK] = np.eye(usual + more, more, -usual, np.float32)
+        self._legal_moves = of_moves.permute(1, 0)
 
     def _stack(self, matrix: str, names: Sequence[str], present: Mapping[str, Traced]) -> Traced:
         self.rows[matrix] = np.array(sorted(map(names.index, present)))
@@ -109,12 +128,12 @@ class FeatureGraph:
 
     def _by_item(self, matrix: str, stacked: Traced, items: int, *rest: int) -> Traced:
         """(B, items, features, *rest), from (features, items, *rest, B)."""
-        order = np.arange(len(self.rows[matrix]) * items * prod(rest)).reshape(-1, items, *rest).swapaxes(0, 1)
+        order = np.arange(len(self.selectors[matrix]) * items * prod(rest)).reshape(-1, items, *rest).swapaxes(0, 1)
         return batch_first(stacked.reshape(order.size, -1)[order.ravel()], *order.shape)
 
-    def cells(self, positions: Array, actions: Array, batch: int) -> Array:
-        """The input `cells`, which says where some moves' features lie."""
-        return self.action_cells[actions] * batch + positions
+    def move_inputs(self, positions: Array, actions: Array, batch: int) -> dict[str, Array]:
+        """The inputs that name some moves: `cells`, which says where their features lie, and the fields of `Legal`."""
+        return {"cells": self.action_cells[actions] * batch + positions, **self.legal(positions, actions)._asdict()}
 
     def legal(self, positions: Array, actions: Array) -> Legal:
         size = self.rules.suits
@@ -122,7 +141,7 @@ class FeatureGraph:
         return Legal(positions, positions * size + against, positions * size + leaving)
 
     def features_model(self) -> bytes:
-        """An ONNX file from `observation` and `cells` to the fields of `Board`, and then the moves' features."""
+        """An ONNX file from `observation` and `move_inputs` to the fields of `Board`, and then the moves' features."""
         tensors = {**self.board._asdict(), "moves": self._legal_moves}
         return self.graph.model({name: (tensor, None) for name, tensor in tensors.items()})
 
@@ -131,17 +150,17 @@ class FeatureGraph:
         return self.graph.model({"belief": self._belief}, fixed=weights or {})
 
     def legal_model(self, weights: Mapping[str, Array]) -> bytes:
-        """An ONNX file that takes the fields of `Legal` too, and gives those moves' logits, and the values."""
+        """An ONNX file with the same inputs, which gives those moves' logits, and the values."""
         graph, selected = self.graph, select(weights, self.selectors)
-        legal = Legal(*(graph.input(name, ["moves"], np.int64) for name in Legal._fields))
-        scores, values = score_legal(graph, selected, self.board, self.rules.suits, legal, self._legal_moves)
+        scores, values = score_legal(graph, selected, self.board, self.rules.suits, self._legal, self._legal_moves)
         return graph.model({"scores": (scores, None), "value": (values, None)}, fixed=weights)
 
     def _dense_grid(self) -> Grid:
         size, ends = self.rules.suits, places(self.rules)
-        moves = self._by_item("score_move", self._grid, ends * size)
+        grid = self.graph.cat([self._grid, self._outlook.of_grid()]) if self._outlook else self._grid
+        moves = self._by_item("score_move", grid, ends * size)
         against = batch_first(self._moves.against, ends, size)
-        return Grid(against, moves.reshape(-1, ends, size, len(self.rows["score_move"])))
+        return Grid(against, moves.reshape(-1, ends, size, len(self.selectors["score_move"])))
 
     def grid_features_model(self) -> bytes:
         """An ONNX file from `observation` to the fields of `Board` and of `Grid`."""
@@ -169,6 +188,8 @@ def select(weights: Mapping[str, Tensor], selectors: Mapping[str, Tensor]) -> di
             selected[name] = selectors[name] @ matrix
         elif name.startswith(MESSAGE):
             selected[name] = (selectors[MESSAGE] @ matrix.reshape(-1, width * width)).reshape(-1, width)
+    if OUTLOOK in selectors:
+        selected["score_move"] = selected["score_move"] + selected[OUTLOOK]
     overall, bias = selected.pop("embed_overall"), selected.pop("embed_rules")
     selected |= {"shared": overall[:, :width], "shared_bias": bias[:width]}
     return selected | {"summary": overall[:, width:], "summary_bias": bias[width:]}

@@ -12,6 +12,15 @@ class NetworkVersion(NamedTuple):
     returns: tuple[str, ...] = ("logits", "value")  # for each action id; the mover's expected reward
 
 
+class Parts(NamedTuple):
+    """What the universal network may have besides. A part's last weights start at 0, so it can join trained ones."""
+
+    reader: int = 0  # the width of networks/reader.py, which alone reads the fields of `events`
+    outlook: bool = False  # networks/outlook.py
+
+
+NO_PARTS = Parts()
+
 # The fields that the suit network takes as they are, in the order of its weights.
 BY_SUIT = ("ends", "owed", "hub", "locked", "end_suits", "left_open", "passed_over", "lacks_suit", "lacks_double")
 OVERALL = (
@@ -22,7 +31,6 @@ _POSITION = frozenset({"hand", "table", "held", "other_hands", *BY_SUIT, *OVERAL
 
 NETWORKS = {
     # networks/universal.py, for torch and ONNX alike. The default from version 2 of the config on.
-    # With `network.reader`, networks/reader.py is a part of it, which alone reads the fields of `events`.
     "universal": NetworkVersion(_POSITION, any_rules=True),
     # learn/models/suit_network.py, in torch alone. Version 1's default, and Stable-Baselines3's `SuitPolicy`.
     "suit": NetworkVersion(_POSITION, any_rules=False),

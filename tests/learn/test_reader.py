@@ -72,7 +72,7 @@ def test_a_new_reader_leaves_the_play_of_first_weights_as_it_was_and_may_be_left
     [
         ({"observation": "events", "reader": 0}, "observation would do nothing"),
         ({"observation": "events", "network": "suit"}, "observation would do nothing"),
-        ({"reader": 8, "network": "suit"}, "only the universal network has a reader"),
+        ({"reader": 8, "network": "suit"}, "only the universal network has a reader or"),
     ],
 )
 def test_events_that_nothing_would_read_are_refused(settings, cause, tmp_path):

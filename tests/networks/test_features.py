@@ -24,7 +24,7 @@ def moves_with_features(options, seeds=4):
             if len(actions):
                 inputs = {
                     "observation": game.view().observation()[None],
-                    "cells": feature_graph.cells(actions * 0, actions, 1),
+                    "cells": feature_graph.move_inputs(actions * 0, actions, 1)["cells"],
                 }
                 for action, features in zip(actions, session.run(["moves"], inputs)[0], strict=True):
                     after = game.copy()

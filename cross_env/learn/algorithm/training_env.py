@@ -14,6 +14,7 @@ from cross_env.learn.models.policies import Policy, universal_policy
 from cross_env.learn.models.torch_graph import TorchGraph
 from cross_env.learn.settings.config import Config
 from cross_env.networks.universal import FeatureGraph
+from cross_env.networks.versions import NO_PARTS
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
@@ -26,9 +27,9 @@ class TrainingEnv:
     def __init__(self, config: Config, rules: Rules, reward: str, size: int, device: torch.device) -> None:
         self.rules, self.encoding, self.games = rules, encoding_for(rules, config.observation), GameArray(rules, size)
         universal = config.network.built_in == "universal"
-        self._reader = reader = config.network.reader
+        self._parts = parts = config.network.parts
         self.policy = (
-            universal_policy(self.encoding, reward, reader, device) if universal else Policy(self.encoding, device)
+            universal_policy(self.encoding, reward, parts, device) if universal else Policy(self.encoding, device)
         )
         self.full_encoding, self._reward = encoding_for(rules, "full"), reward
         self._bfloat16 = config.run.precision == "bfloat16"
@@ -41,14 +42,14 @@ class TrainingEnv:
 
     @cached_property
     def critic_policy(self) -> Policy:
-        return universal_policy(self.full_encoding, self._reward, 0, self.policy.device)
+        return universal_policy(self.full_encoding, self._reward, NO_PARTS, self.policy.device)
 
     @cached_property
     def belief(self) -> TorchGraph | None:
         """The network's reader alone, if it has one."""
-        if not self._reader:
+        if not self._parts.reader:
             return None
-        return TorchGraph(FeatureGraph(self.encoding, self._reward, self._reader).belief_model()).to(self.policy.device)
+        return TorchGraph(FeatureGraph(self.encoding, self._reward, self._parts).belief_model()).to(self.policy.device)
 
     def precision(self) -> torch.autocast:
         return torch.autocast(self.policy.device.type, torch.bfloat16, self._bfloat16, cache_enabled=False)

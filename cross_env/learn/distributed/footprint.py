@@ -23,7 +23,7 @@ def check_footprint(config: Config, on_cpu: bool, processes: int = 1) -> None:
         )
     }
     if network.built_in:
-        weights = sum(map(prod, weight_shapes(network.width, network.rounds, network.reader).values()))
+        weights = sum(map(prod, weight_shapes(network.width, network.rounds, network.parts).values()))
         units = samples // config.rule_sets // ppo.minibatches * config.rules.suits * network.width * on_cpu
         needs["lower width or rounds"] = processes * weights * _BYTES_A_WEIGHT
         needs["lower width or games, or raise minibatches"] = units * (

@@ -9,7 +9,7 @@ from cross_env.agents.shipped import weights_path
 from cross_env.agents.spec import parse_agent
 from cross_env.learn.models.checkpoints import load_weights, read_checkpoint
 from cross_env.learn.settings.config import NetworkConfig
-from cross_env.networks.reader import reader_shapes, reader_width, without_reader
+from cross_env.networks.universal import part_shapes, parts_of
 from cross_env.rules.variants import Rules
 
 
@@ -28,7 +28,8 @@ def initial_weights(source: str, rules: Rules) -> InitialWeights:
 
 
 def load_initial_weights(network: nn.Module, weights: Mapping[str, Tensor], source: object) -> None:
-    """A reader that the weights lack starts anew, and one that the network lacks is left out."""
+    """A part that the weights lack starts anew, and one that the network lacks is left out."""
     own = network.state_dict()
-    new_reader = {name: own[name] for name in reader_shapes(reader_width(own))}
-    load_weights(network, new_reader | dict(weights) if new_reader else without_reader(weights), source)
+    theirs, ours = part_shapes(parts_of(weights), 1), part_shapes(parts_of(own), 1)
+    kept = {name: tensor for name, tensor in weights.items() if name in ours or name not in theirs}
+    load_weights(network, {name: own[name] for name in ours} | kept, source)

@@ -30,7 +30,7 @@ def build_module(config: Config, given: Any = None) -> nn.Module:
     """`given` is a module or a factory, where the config's name stands for one."""
     network, encoding = config.network, config.encoding
     if network.built_in == "universal":
-        return UniversalWeights(network.width, network.rounds, network.reader)
+        return UniversalWeights(network.width, network.rounds, network.parts)
     if network.built_in:
         return MaskedPolicy(SuitNetwork(encoding, network.width, network.rounds))
     if not is_from_python(network.name):

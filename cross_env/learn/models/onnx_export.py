@@ -21,7 +21,7 @@ from cross_env.learn.models.universal_module import GridScorer
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network
 from cross_env.networks.onnx_network import OnnxNetwork
-from cross_env.networks.reader import reader_width
+from cross_env.networks.universal import parts_of
 from cross_env.util.arrays import Array
 
 _OPSET = 18
@@ -42,7 +42,7 @@ def to_onnx(network: Network) -> bytes:
 
 
 def _in_torch(network: UniversalNetwork) -> TorchNetwork:
-    scorer, size = GridScorer(network.reads, network.reward, reader_width(network.weights)), network.reads.size
+    scorer, size = GridScorer(network.reads, network.reward, parts_of(network.weights)), network.reads.size
     weights = {name: torch.tensor(array) for name, array in network.weights.items()}
 
     class Policy(torch.nn.Module):

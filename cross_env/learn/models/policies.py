@@ -14,6 +14,7 @@ from cross_env.networks import universal
 from cross_env.networks.onnx_network import open_session
 from cross_env.networks.reader import reader_shapes
 from cross_env.networks.universal import ILLEGAL
+from cross_env.networks.versions import Parts
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
 
@@ -53,9 +54,9 @@ class Policy:
 class GridPolicy(Policy):
     """The universal network on a GPU, which builds the features too and scores every move, so shapes are fixed."""
 
-    def __init__(self, encoding: Encoding, reward: str, reader: int, device: torch.device) -> None:
+    def __init__(self, encoding: Encoding, reward: str, parts: Parts, device: torch.device) -> None:
         super().__init__(encoding, device)
-        self._scorer, self._reader = GridScorer(encoding, reward, reader).to(device), reader_shapes(reader)
+        self._scorer, self._reader = GridScorer(encoding, reward, parts).to(device), reader_shapes(parts.reader)
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
         weights = weights_of(module)
@@ -96,18 +97,18 @@ class LegalMoves(NamedTuple):
 class LegalMovePolicy(Policy):
     """The universal network on a CPU, which scores only the legal moves. They fill the first columns."""
 
-    def __init__(self, encoding: Encoding, reward: str, reader: int, device: torch.device) -> None:
+    def __init__(self, encoding: Encoding, reward: str, parts: Parts, device: torch.device) -> None:
         super().__init__(encoding, device)
-        self._graph = universal.FeatureGraph(encoding, reward, reader)
+        self._graph = universal.FeatureGraph(encoding, reward, parts)
         self._session = open_session(self._graph.features_model())
-        self._reader = reader_shapes(reader).keys() & {given.name for given in self._session.get_inputs()}
+        self._takes = [given.name for given in self._session.get_inputs()]
         self._selectors = {name: torch.from_numpy(selector) for name, selector in self._graph.selectors.items()}
 
     def inputs(self, module: nn.Module, observations: Array, masks: Array) -> LegalMoves:
         decisions, actions = np.divmod(np.flatnonzero(masks.view(np.bool_)), masks.shape[1])
-        cells = self._graph.cells(decisions, actions, len(masks))
-        reader = {name: weights_of(module)[name].detach().numpy() for name in self._reader}
-        *board, moves = self._session.run(None, {"observation": observations, "cells": cells, **reader})
+        given = {"observation": observations, **self._graph.move_inputs(decisions, actions, len(masks))}
+        given |= {name: weights_of(module)[name].detach().numpy() for name in self._takes if name not in given}
+        *board, moves = self._session.run(None, {name: given[name] for name in self._takes})
         return LegalMoves(np.bincount(decisions, minlength=len(masks)), actions, moves, universal.Board(*board))
 
     def forward(self, module: nn.Module, inputs: LegalMoves) -> Outputs:
@@ -137,9 +138,9 @@ def _spread(scores: Tensor, inputs: LegalMoves, columns: Array, width: int) -> T
 class DistinctPolicy(Policy):
     """The universal network in a game so small that a batch repeats its positions. Each is computed once."""
 
-    def __init__(self, encoding: Encoding, reward: str, reader: int, device: torch.device) -> None:
+    def __init__(self, encoding: Encoding, reward: str, parts: Parts, device: torch.device) -> None:
         super().__init__(encoding, device)
-        self._inner = LegalMovePolicy(encoding, reward, reader, device)
+        self._inner = LegalMovePolicy(encoding, reward, parts, device)
         self._hash = torch.from_numpy(np.random.default_rng(0).random(encoding.size))
 
     def inputs(self, module: nn.Module, observations: Array, masks: Array) -> Any:
@@ -157,6 +158,6 @@ class DistinctPolicy(Policy):
         return Outputs(self._inner.by_action(distinct, logits).index_select(0, rows), value.index_select(0, rows))
 
 
-def universal_policy(encoding: Encoding, reward: str, reader: int, device: torch.device) -> Policy:
+def universal_policy(encoding: Encoding, reward: str, parts: Parts, device: torch.device) -> Policy:
     on_cpu = DistinctPolicy if encoding.rules.tiles <= _MOST_TILES_THAT_REPEAT else LegalMovePolicy
-    return (on_cpu if device.type == "cpu" else GridPolicy)(encoding, reward, reader, device)
+    return (on_cpu if device.type == "cpu" else GridPolicy)(encoding, reward, parts, device)

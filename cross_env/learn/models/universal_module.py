@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from cross_env.learn.models.torch_graph import TorchGraph
 from cross_env.networks import reader, universal
 from cross_env.networks.move_features import places
+from cross_env.networks.versions import NO_PARTS, Parts
 from cross_env.rules.encodings import Encoding
 
 _USUAL_INPUTS = {"embed_suit": 24, "embed_overall": 12, "embed_rules": 48, "score_move": 32}
@@ -18,14 +19,14 @@ _BROADCASTING = SimpleNamespace(cat=torch.cat, addmm=lambda start, inputs, weigh
 
 
 class UniversalWeights(nn.Module):
-    def __init__(self, width: int, rounds: int, reader_width: int = 0) -> None:
+    def __init__(self, width: int, rounds: int, parts: Parts = NO_PARTS) -> None:
         super().__init__()
-        for name, shape in universal.weight_shapes(width, rounds, reader_width).items():
+        for name, shape in universal.weight_shapes(width, rounds, parts).items():
             # Most rows of the embeddings meet no feature in any one game.
             inputs = _USUAL_INPUTS.get(name, 3 * width if name.startswith(universal.MESSAGE) else shape[0])
             inputs = 4 * width if name in ("score_against", "score_leaving", "score_summary") else inputs
             bound = 0 if len(shape) == 1 else 0.02 if shape[1] == 1 else inputs**-0.5  # so it starts from even odds
-            bound = 0 if name in reader.OUTPUTS else bound
+            bound = 0 if name in (*reader.OUTPUTS, universal.OUTLOOK) else bound
             self.register_parameter(name, nn.Parameter(torch.empty(shape).uniform_(-bound, bound)))
 
 
@@ -39,9 +40,9 @@ class GridScorer(nn.Module):
 
     to_actions: Tensor
 
-    def __init__(self, encoding: Encoding, reward: str, reader_width: int) -> None:
+    def __init__(self, encoding: Encoding, reward: str, parts: Parts) -> None:
         super().__init__()
-        graph, rules = universal.FeatureGraph(encoding, reward, reader_width), encoding.rules
+        graph, rules = universal.FeatureGraph(encoding, reward, parts), encoding.rules
         self._rules, self.features, self.selectors = rules, TorchGraph(graph.grid_features_model()), nn.Module()
         for name, selector in graph.selectors.items():
             self.selectors.register_buffer(name, torch.tensor(selector), persistent=False)
@@ -64,7 +65,7 @@ class UniversalModule(nn.Module):
 
     def __init__(self, weights: UniversalWeights, encoding: Encoding, reward: str) -> None:
         super().__init__()
-        self.weights, self.scorer = weights, GridScorer(encoding, reward, reader.reader_width(weights_of(weights)))
+        self.weights, self.scorer = weights, GridScorer(encoding, reward, universal.parts_of(weights_of(weights)))
         self.rules, self.observation, self.reward = encoding.rules, encoding.name, reward
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from cross_env.learn.settings.mix import check_draw, check_never
 from cross_env.learn.settings.rewards import REWARDS, rules_for
-from cross_env.networks.versions import NETWORKS
+from cross_env.networks.versions import NETWORKS, Parts
 from cross_env.rules.encodings import ENCODINGS, Encoding, encoding_for
 from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.checks import one_of, plain_name, quote, whole_number
@@ -71,11 +71,16 @@ class NetworkConfig(_Table):
     width: Annotated[int, _whole(1, 4096)] = 32  # of a built-in network: numbers for each suit
     rounds: Annotated[int, _whole(1, 64)] = 1  # of a built-in network: exchanges between suits
     reader: Annotated[int, _whole(0, 1024)] = 0  # of the universal network: the width of the part that reads the table
+    outlook: bool = False  # of the universal network: in All Fives it is told what two more tiles would score
     options: dict[str, Any] = {}  # keyword arguments for your own
 
     @property
     def built_in(self) -> str | None:
         return plain_name(self.name) if plain_name(self.name) in NETWORKS else None
+
+    @property
+    def parts(self) -> Parts:
+        return Parts(self.reader, self.outlook)
 
     @model_validator(mode="after")
     def _check(self) -> "NetworkConfig":
@@ -83,8 +88,8 @@ class NetworkConfig(_Table):
             raise ValueError(f"its name must be 'universal', 'suit' or module:Class, not {quote(self.name)}")
         if self.built_in and self.options:
             raise ValueError(f"options are for module:Class; the {self.built_in} network takes width and rounds")
-        if self.reader and self.built_in != "universal":
-            raise ValueError(f"only the universal network has a reader, and not {self.name}")
+        if any(self.parts) and self.built_in != "universal":
+            raise ValueError(f"only the universal network has a reader or an outlook, and not {self.name}")
         return self
 
 

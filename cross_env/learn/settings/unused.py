@@ -26,6 +26,7 @@ def _unused(config: Config) -> dict[str, str]:
         (not sized, "network.width network.rounds", "your own network takes its size from options"),
         (skips_history, "observation", f"the {network} network does not read the history"),
         (skips_events, "observation", "only the universal network reads the events, with network.reader above 0"),
+        (config.rules.scoring != "fives" and not config.mix.draws, "network.outlook", "the game is not All Fives"),
         (not (opponents.names or opponents.snapshots), "opponents.share", "there are no opponents"),
         (not opponents.share, "opponents.names opponents.snapshots", "the opponents' share is 0"),
         (not opponents.snapshots, "opponents.snapshot_updates", "snapshots is 0"),
