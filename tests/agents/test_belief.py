@@ -95,7 +95,7 @@ def log_loss_ratio(player, hands, seats, **options):
 
 
 def test_expert_reads_a_player_whom_it_knows():
-    assert log_loss_ratio("expert", 150, [1]) < 0.95
+    assert log_loss_ratio("expert", 400, [1]) < 0.95
 
 
 @pytest.mark.parametrize(("seats", "options"), [([1], {}), ([2], {"variant": "block", "teams": True})], ids=str)

@@ -136,9 +136,10 @@ def test_a_level_that_was_exported_for_single_hands_refuses_a_match(expert):
 
 def test_it_plays_an_export_with_events_as_expert_does(tmp_path):
     exported = cross_env.export("expert", tmp_path / "agent.onnx", observation="events", variant="all_fives")
-    views, agent = decisions({"variant": "all_fives"}, 200), cross_env.load_agent("expert")
-    replies = replies_of(engine(exported), [view.to_dict() for view in views])
-    assert [reply["move"] for reply in replies] == [view.move_name(agent.act(view)) for view in views]
+    views, agent = decisions({"variant": "all_fives"}, 200), cross_env.load_agent("expert", temperature=1)
+    for view, reply in zip(views, replies_of(engine(exported), [view.to_dict() for view in views]), strict=True):
+        policy = agent.policy(view)  # two ends may be alike, and then rounding chooses between them
+        assert policy[reply["move"]] == pytest.approx(max(policy.values()), rel=1e-4)
 
 
 def test_it_has_the_same_result_as_the_file_that_it_runs(expert):

@@ -142,7 +142,9 @@ def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
     weights = sorted((ROOT / "models").glob("*.safetensors"))
     assert {model.stem for model in weights} == set(runpy.run_path(ROOT / "training" / "rebuild_models.py")["MODELS"])
     for model in weights:
-        checkpoint, recipe = read_checkpoint(model), make_config(read_toml(ROOT / "configs" / f"{model.stem}.toml"))
+        stages = [ROOT / "configs" / f"{model.stem}.toml", *sorted(ROOT.glob(f"configs/{model.stem}.*.toml"))]
+        init = "<private>" if stages[1:] else None  # the run of the stage before
+        checkpoint, recipe = read_checkpoint(model), make_config(read_toml(stages[-1]), {"init": init})
         assert checkpoint.config == recipe and checkpoint.steps >= recipe.steps
 
 
