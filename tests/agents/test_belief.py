@@ -1,6 +1,5 @@
 """`agent.belief`: what it may never say, and what it reads from choices."""
 
-import random
 from itertools import combinations
 
 import numpy as np
@@ -76,13 +75,13 @@ def test_a_belief_is_0_and_1_exactly_where_every_deal_that_fits_agrees(name, opt
 
 
 def log_loss_ratio(player, hands, seats, **options):
-    """The log-loss of seat 0's belief over that of `held`, when `player` has those seats and `expert` the rest."""
+    """At seat 0's choices, its log-loss over that of `held`. `player` has those seats, and `expert` the rest."""
     expert, other = cross_env.load_agent("expert"), cross_env.load_agent(player, seed=0)
-    losses, chance = np.zeros(2), random.Random(0)
+    losses = np.zeros(2)
     for seed in range(hands):
         game = cross_env.Game(seed=seed, **options)
         while not game.over:
-            if game.turn == 0 and chance.random() < 0.5:
+            if game.turn == 0 and len(game.legal_moves()) > 1:
                 view = game.view()
                 held = view.observation()[cross_env.observation_slices(**options)["held"]].reshape(game.players - 1, -1)
                 belief = expert.belief(view)

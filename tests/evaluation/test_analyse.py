@@ -9,7 +9,6 @@ from cross_env import Game, analyse, load_agent
 from cross_env.api.loading import unchecked_player
 from cross_env.cli import main
 from cross_env.evaluation.chances import move_chances
-from cross_env.game.game import Game
 from cross_env.search.belief import leanings
 
 HEURISTIC = load_agent("heuristic")

@@ -144,6 +144,7 @@ def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
     for model in weights:
         stages = [ROOT / "configs" / f"{model.stem}.toml", *sorted(ROOT.glob(f"configs/{model.stem}.*.toml"))]
         init = "<private>" if stages[1:] else None  # the run of the stage before
+        init = "expert" if model.stem == "expert-v2-multiplayer" else init  # as expert-v2 was then called
         checkpoint, recipe = read_checkpoint(model), make_config(read_toml(stages[-1]), {"init": init})
         assert checkpoint.config == recipe and checkpoint.steps >= recipe.steps
 
