@@ -121,7 +121,7 @@ def yardstick(card: Card) -> None:
 
 def belief(card: Card) -> None:
     def cell(player: str, seats: tuple[int, ...], game: Game) -> str:
-        ratio = card.measure(log_loss_ratio, player, 20_000, game, seats=seats)
+        ratio = card.measure(log_loss_ratio, player, 4_000, game, seats=seats)
         return f"{ratio['ratio']:.3f} ({ratio['ci95'][0]:.3f} to {ratio['ci95'][1]:.3f})"
 
     readings: dict[str, tuple[tuple[int, ...], Game]] = {
@@ -147,7 +147,9 @@ def search(card: Card) -> None:
 
 
 def deep_search(card: Card) -> None:
-    card.by_game({"`search:1000`": ("expert", "search:1000", 4_000, {})})
+    close = {"Sebastopol": 20_000, "All Fives": 10_000, "Partnership Block": 8_000}  # these need more hands
+    rows = [[_title(game), card.cell("expert", "search:1000", close.get(_title(game), 4_000), game)] for game in USUAL]
+    print_table(["game", "`search:1000`"], rows)
 
 
 def planners(card: Card) -> None:
@@ -221,8 +223,8 @@ def levels(card: Card) -> None:
 
 def master_in_cross(card: Card) -> None:
     game, rows = {"variant": "cross"}, []
-    for opponent in (YARDSTICK, "expert", "heuristic", "search:1000"):
-        rows.append([f"`{opponent}`", *(card.cell(agent, opponent, 4_000, game) for agent in ("master", "expert"))])
+    for opponent, hands in {YARDSTICK: 10_000, "expert": 4_000, "heuristic": 4_000, "search:1000": 4_000}.items():
+        rows.append([f"`{opponent}`", *(card.cell(agent, opponent, hands, game) for agent in ("master", "expert"))])
     print_table(["against", "`master`", "`expert`, on the same deals"], rows)
 
 
@@ -236,13 +238,12 @@ def master_in_matches(card: Card) -> None:
 
 
 def exploitability(card: Card) -> None:
-    game, methods, rows = {"variant": "cross"}, {"search": 2_000, "train": 100_000}, []
-    for agent, temperature in (("expert", 1), ("expert", 0), (YARDSTICK, 0)):
-        measure = partial(card.measure, game=game, temperature=temperature)
-        found = [measure(cross_env.exploit, agent, hands, method=name) for name, hands in methods.items()]
-        found.append(measure(cross_env.evaluate, agent, 40_000, against=YARDSTICK))
-        rows.append([f"`{agent}` at temperature {temperature}", *map(_cell, found)])
-    print_table(["agent", *(f"`--method {name}` wins" for name in methods), f"it wins against `{YARDSTICK}`"], rows)
+    measure, rows = partial(card.measure, game={"variant": "cross"}, temperature=1), []
+    for agent in ("expert", YARDSTICK):
+        exploited = measure(cross_env.exploit, agent, 2_000, method="search")
+        played = measure(cross_env.evaluate, agent, 40_000, against=YARDSTICK)
+        rows.append([f"`{agent}`", _cell(exploited), _cell(played)])
+    print_table(["at temperature 1", "the search wins", f"it wins against `{YARDSTICK}`"], rows)
 
 
 def main() -> None:
@@ -252,7 +253,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")
     parser.add_argument(
-        "--seed", type=int, default=2026, help="keep the default for the card, and use others to choose"
+        "--seed", type=int, default=2027, help="keep the default for the card, and use others to choose"
     )
     parser.add_argument("--scale", type=float, default=1.0, help="times the usual number of hands")
     arguments = parser.parse_args()

@@ -360,6 +360,7 @@ class GameArray:
     def solve(self, rows: Array, seat: int, budget: int) -> Array:
         """With two sides: the seat's `win` reward under perfect play with open hands, or NaN past `budget` moves."""
         results = np.empty(len(rows), np.int64)
-        line, levels = (np.empty(self.rules.max_moves + 1, dtype) for dtype in (STATE, solver.LEVEL))
-        solver.solve(self._rules, self._states, rows, budget, line, levels, results)
+        line, levels = (np.empty(self.rules.max_moves + 2, dtype) for dtype in (STATE, solver.LEVEL))
+        table = np.zeros(solver.TABLE_SIZE, solver.BOUNDS)
+        solver.solve(self._rules, self._states, rows, budget, line, levels, table, results)
         return np.where(results == solver.UNSOLVED, np.nan, results * (-1 if seat % 2 else 1))

@@ -10,12 +10,16 @@ from cross_env.util.arrays import Array
 
 
 @compiled
-def random_bits(rng: Array) -> np.uint64:
-    rng[0] += np.uint64(0x9E3779B97F4A7C15)
-    mixed = rng[0]
+def scramble(mixed: np.uint64) -> np.uint64:
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return mixed ^ (mixed >> np.uint64(31))
+
+
+@compiled
+def random_bits(rng: Array) -> np.uint64:
+    rng[0] += np.uint64(0x9E3779B97F4A7C15)
+    return scramble(rng[0])
 
 
 @compiled

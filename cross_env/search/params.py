@@ -20,26 +20,30 @@ class SearchParams:
     # Looking ahead
     horizon: int | None = None  # choices, of all seats, before a value stands in for the rest. None plays to the end
     reads_on: bool = True  # whether the network goes on reading the table there, which takes twice as long
-    td_lambda: float = 0.8  # the share of a line's worth that each of the network's values leaves to what follows
-    leaf_solver_moves: int = 3_000  # for an ending met on the way; a harder one is played out
+    td_lambda: float = 0.92  # the share of a line's worth that each of the network's values leaves to what follows
+    leaf_solver_moves: int = 400  # for an ending met on the way; a harder one is played out
     logged_moves_at_once: int = 2**20  # over all games in play; most of a large game's memory is its log
 
     # Choosing one move
+    opening_tiles: int = 0  # until so many are laid, the network chooses alone,
+    deep_boneyard: int = 10  # if so many can still be drawn: their luck swamps what a search could find
     candidates: int = 6  # the network's best moves
-    widest_gap: float = 8.0  # in logits, between the best of them and any other
+    widest_gap: float = 10.0  # in logits, between the best of them and any other
     prior_weight: float = 0.25  # wins that one logit is worth, over all the deals together
     rounds: int = 1  # at least, into which the deals are split
     clearly_behind: float = 1.25  # standard errors, at which a move is dropped after a round
-    root_solver_moves: int = 500_000  # for each move, once both hands are known. An unsolved one counts as a tie
+    root_solver_moves: int = 50_000  # for each move, once both hands are known. An unsolved one counts as a tie
 
 
 def master_params(rules: Rules, deals: int | None, knows_opponents: bool) -> SearchParams:
     """Against known opponents, strength matters more than time. A set above double-6 gets a smaller budget."""
     scale = min(7 / rules.suits, 1)
     if knows_opponents:
-        return SearchParams(deals or round(384 * scale), proposals=round(20 * scale), horizon=9, rounds=4)
-    deals = deals or round(48 * scale)
-    return SearchParams(deals, horizon=9, reads_on=False, rounds=min(-(-deals // 48), 4))
+        deals = deals or round(384 * scale)
+        return SearchParams(deals, proposals=round(20 * scale), horizon=9, td_lambda=0.8, rounds=4)
+    deals = deals or round(84 * scale)
+    opening = 12 if rules.draw == "until" and rules.scoring == "difference" else 0
+    return SearchParams(deals, horizon=16, reads_on=False, opening_tiles=opening, rounds=min(-(-deals // 84), 4))
 
 
 def advice_deals(moves: int, tiles_to_lay: int, agent: str) -> int:

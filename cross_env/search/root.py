@@ -3,6 +3,7 @@
 Each takes a `view` from `seen_by`, of the seat to move, and a `player` for every seat whose policy is not known.
 """
 
+from dataclasses import replace
 from functools import partial
 from operator import call
 
@@ -47,15 +48,19 @@ def best_move(
     """Successive elimination: values the likeliest moves in rounds, and drops those that are clearly behind."""
     moves, seat = np.argsort(-logits, kind="stable")[: len(view.legal(0))], int(view.turn[0])
     alive = np.arange(len(moves))  # places in `moves`, best first
-    if len(moves) > 1 and hands_are_known(view, view.rows)[0] and not view.rules.match:
+    priors, known = params.prior_weight * logits[moves, None] / params.deals, hands_are_known(view, view.rows)[0]
+    if len(moves) == 1 or _in_the_opening(view, params):
+        return SearchResult(int(moves[0]), moves, np.empty((len(moves), 0)))
+    if known and not view.rules.match:
         endings = after_moves(view.sample(seat, 0, 1), moves)
         rewards = np.nan_to_num(endings.solve(endings.rows, seat, params.root_solver_moves))
         if rewards.max() > 0:
             return SearchResult(int(moves[rewards.argmax()]), moves, (1 + rewards[:, None]) / 2)
         alive = alive[rewards == rewards.max()]  # the search looks among these for a trap
+    if known and not opponents:
+        params = replace(params, deals=1)  # there is no other
 
-    alive = alive[logits[moves[alive]] >= logits[moves[alive[0]]] - params.widest_gap]
-    alive, priors = alive[: params.candidates], params.prior_weight * logits[moves, None] / params.deals
+    alive = alive[logits[moves[alive]] >= logits[moves[alive[0]]] - params.widest_gap][: params.candidates]
     lookahead, outcomes = Lookahead(view, player, params, rng, opponents), np.empty((len(moves), 0))
     rounds = lookahead.rounds(len(alive))
     while len(alive) > 1 and (deals := next(rounds, None)):
@@ -66,3 +71,9 @@ def best_move(
         gaps = scores[alive[0]] - scores[alive]
         alive = alive[gaps.mean(axis=1) <= params.clearly_behind * gaps.std(axis=1) / np.sqrt(gaps.shape[1])]
     return SearchResult(int(moves[alive[0]]), moves, outcomes)
+
+
+def _in_the_opening(view: GameArray, params: SearchParams) -> bool:
+    dealt = int(view.next_draw[0])
+    laid, to_draw = dealt - int(view.hand_sizes.sum()), view.rules.tiles - view.rules.reserve - dealt
+    return laid < params.opening_tiles and to_draw >= params.deep_boneyard

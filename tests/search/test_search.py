@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import DATA
+from support import DATA, VARIANTS
 
 import cross_env
 from cross_env.search import SearchParams, SearchResult
@@ -74,13 +74,50 @@ def perfect_result(game):
     """Seat 0's result by plain minimax."""
     if game.over:
         return (0 in game.winners) - (1 in game.winners)
-    return (min if game.turn else max)(perfect_result(after(game, move)) for move in game.legal_moves())
+    sign, best = -1 if game.turn % 2 else 1, -1
+    for move in game.legal_moves():
+        if (best := max(best, sign * perfect_result(after(game, move)))) == 1:
+            break
+    return sign * best
 
 
 def after(game, move):
     game = game.copy()
     game.play(move)
     return game
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"variant": variant, "players": 2} for variant in VARIANTS),
+        {"variant": "all_fives", "teams": True},
+        {"variant": "mexican_train", "players": 2, "first_turn": "chain"},
+    ],
+    ids=str,
+)
+def test_the_solver_agrees_with_minimax_where_many_endings_share_its_table(options):
+    player, results = cross_env.load_agent("random", seed=0), set()
+    for seed in range(25):
+        game = cross_env.Game(seed=seed, **options, max_pip=4, hand_size=3)
+        while not game.over and sum(game.hand_sizes) + game.boneyard_size * (options["variant"] != "block") > 8:
+            game.play(player.act(game.view()))
+        if not game.over:
+            deals = [game.view().sample(seed=number) for number in range(3)]
+            endings = [after(deal, move) for deal in deals for move in deal.legal_moves()]
+            games = game._games.take([0] * len(endings))
+            for row, ending in enumerate(endings):
+                games.put(row, ending._games)
+            assert games.solve(games.rows, 0, 10**6).tolist() == (expected := [*map(perfect_result, endings)])
+            results.update(expected)
+    assert results >= {-1, 1}
+
+
+def test_master_leaves_the_opening_to_its_network_only_where_many_tiles_will_be_drawn():
+    master, expert = cross_env.load_agent("master", seed=0), cross_env.load_agent("expert")
+    for variant, searches in (("cross", False), ("draw", False), ("block", True), ("all_fives", True)):
+        views = [cross_env.Game(variant, seed=seed).view() for seed in range(20)]
+        assert any(master.policy(view) != expert.policy(view) for view in views) == searches
 
 
 def test_master_plays_endings_perfectly():
