@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import os
+import tomllib
 from pathlib import Path
 
 import cross_env
@@ -11,6 +12,22 @@ ROOT = Path(__file__).resolve().parents[1]
 _KINDS = ("", "-multiplayer", "-fives", "-penalty")
 # In order, since some train on from the weights of an earlier one.
 MODELS = ("easy", "medium", *(f"{level}{kind}" for level in ("expert-v2", "expert") for kind in _KINDS))
+
+
+def trained(recipe: Path, runs: Path) -> Path:
+    """The folder of its finished run. A recipe that it names, as `init` or as an opponent, is run first."""
+
+    def agent(name: str) -> str:
+        return str(trained(recipe.with_name(name), runs)) if name.endswith(".toml") else name
+
+    config = tomllib.loads(recipe.read_text())
+    if "init" in config:
+        config["init"] = agent(config["init"])
+    if "opponents" in config:
+        config["opponents"]["names"] = [*map(agent, config["opponents"]["names"])]
+    # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
+    folder = runs / f"{recipe.stem}-{hashlib.sha256(repr(config).encode()).hexdigest()[:8]}"
+    return cross_env.train(config, folder, resume="auto").parent
 
 
 def main() -> None:
@@ -24,12 +41,7 @@ def main() -> None:
 
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would reach other weights
     for model in arguments.models or MODELS:
-        run = None
-        # NAME.2.toml and so on are later stages, each of which trains on from the one before.
-        for config in [ROOT / "configs" / f"{model}.toml", *sorted(ROOT.glob(f"configs/{model}.*.toml"))]:
-            # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
-            folder = arguments.runs / f"{config.stem}-{hashlib.sha256(config.read_bytes()).hexdigest()[:8]}"
-            run = cross_env.train(config, folder, resume="auto", init=run).parent
+        run = trained(ROOT / "configs" / f"{model}.toml", arguments.runs)
         print(f"wrote {cross_env.export(run, arguments.out / f'{model}.safetensors')}")
 
 

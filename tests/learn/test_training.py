@@ -1,6 +1,7 @@
 """Training as a user meets it: what a run leaves, that it learns, and that it repeats."""
 
 import json
+import re
 import runpy
 import shutil
 import sys
@@ -136,17 +137,33 @@ def test_the_script_trains_from_python(tmp_path, monkeypatch, capsys):
 def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
 
     from cross_env.learn.models.checkpoints import read_checkpoint
-    from cross_env.learn.settings.config_files import make_config, read_toml
+    from cross_env.learn.settings.config_files import make_config
 
     assert sum(model.stat().st_size for model in (ROOT / "models").iterdir()) < 10_000_000
     weights = sorted((ROOT / "models").glob("*.safetensors"))
     assert {model.stem for model in weights} == set(runpy.run_path(ROOT / "training" / "rebuild_models.py")["MODELS"])
     for model in weights:
-        stages = [ROOT / "configs" / f"{model.stem}.toml", *sorted(ROOT.glob(f"configs/{model.stem}.*.toml"))]
-        init = "<private>" if stages[1:] else None  # the run of the stage before
-        init = "expert" if model.stem == "expert-v2-multiplayer" else init  # as expert-v2 was then called
-        checkpoint, recipe = read_checkpoint(model), make_config(read_toml(stages[-1]), {"init": init})
+        # A recipe that it names became the path of a run.
+        text = re.sub(r'"[\w.-]+\.toml"', '"<private>"', (ROOT / "configs" / f"{model.stem}.toml").read_text())
+        init = "expert" if model.stem == "expert-v2-multiplayer" else None  # as expert-v2 was then called
+        checkpoint, recipe = read_checkpoint(model), make_config(tomllib.loads(text), {"init": init})
         assert checkpoint.config == recipe and checkpoint.steps >= recipe.steps
+
+
+def test_a_rebuild_runs_the_recipes_that_one_names_and_runs_nothing_twice(tmp_path):
+    from cross_env.learn.models.checkpoints import read_checkpoint
+
+    small = "version = 3\nsteps = 64\n{}\n[ppo]\ngames = 8\nrollout_steps = 8\n[run]\nevaluation_hands = 0\n"
+    (tmp_path / "first.toml").write_text(small.format(""))
+    (tmp_path / "last.toml").write_text(small.format('init = "first.toml"\n[opponents]\nnames = ["first.toml"]'))
+    trained, runs = runpy.run_path(ROOT / "training" / "rebuild_models.py")["trained"], tmp_path / "runs"
+    last = trained(tmp_path / "last.toml", runs)
+    (first,) = runs.glob("first-*")
+    config = read_checkpoint(checkpoints(last)[-1]).config
+    assert Path(config.init) == Path(*config.opponents.names) == first
+    written = {path: path.stat().st_mtime_ns for path in runs.rglob("*.safetensors")}
+    assert trained(tmp_path / "last.toml", runs) == last
+    assert written == {path: path.stat().st_mtime_ns for path in runs.rglob("*.safetensors")}
 
 
 def test_the_frozen_run_of_format_1_opens_and_resumes(tmp_path):

@@ -71,7 +71,7 @@ def test_master_ignores_hidden_tiles_and_repeats_from_its_seed(variant):
 
 
 def perfect_result(game):
-    """Seat 0's result by plain minimax."""
+    """Seat 0's result by minimax."""
     if game.over:
         return (0 in game.winners) - (1 in game.winners)
     sign, best = -1 if game.turn % 2 else 1, -1
@@ -108,7 +108,8 @@ def test_the_solver_agrees_with_minimax_where_many_endings_share_its_table(optio
             games = game._games.take([0] * len(endings))
             for row, ending in enumerate(endings):
                 games.put(row, ending._games)
-            assert games.solve(games.rows, 0, 10**6).tolist() == (expected := [*map(perfect_result, endings)])
+            expected = [*map(perfect_result, endings)]
+            assert games.solve(games.rows, 0, 10**6).tolist() == expected
             results.update(expected)
     assert results >= {-1, 1}
 
