@@ -75,6 +75,10 @@ class Card:
     def result(self, agent: str, opponent: str, hands: float, game: Game) -> Figures:
         return self.measure(cross_env.evaluate, agent, hands, game, against=opponent)
 
+    def second_look(self, agent: str, opponent: str, hands: float, game: Game) -> Figures:
+        """On fresh deals, so that the first look's luck plays no part in it."""
+        return self.measure(cross_env.evaluate, agent, hands, game, against=opponent, seed=self.seed + 1)
+
     def cell(self, agent: str, opponent: str, hands: float, game: Game) -> str:
         return _cell(self.result(agent, opponent, hands, game))
 
@@ -148,8 +152,14 @@ def search(card: Card) -> None:
 
 def deep_search(card: Card) -> None:
     close = {"Sebastopol": 20_000, "All Fives": 10_000, "Partnership Block": 8_000}  # these need more hands
-    rows = [[_title(game), card.cell("expert", "search:1000", close.get(_title(game), 4_000), game)] for game in USUAL]
-    print_table(["game", "`search:1000`"], rows)
+    rows = []
+    for game in USUAL:
+        hands = close.get(_title(game), 4_000)
+        first = card.result("expert", "search:1000", hands, game)
+        unclear = _verdict(first) == "not told apart"
+        second = _cell(card.second_look("expert", "search:1000", 4 * hands, game)) if unclear else ""
+        rows.append([_title(game), _cell(first), second])
+    print_table(["game", "`search:1000`", "a second look"], rows)
 
 
 def planners(card: Card) -> None:
@@ -183,10 +193,7 @@ def any_rules(card: Card) -> None:
         result = card.result("expert", "heuristic", hands, game)
         verdict = _verdict(result)
         if verdict == "not told apart":
-            # Fresh deals, so that the first look's luck plays no part in the second.
-            result = card.measure(
-                cross_env.evaluate, "expert", 10 * hands, game, against="heuristic", seed=card.seed + 1
-            )
+            result = card.second_look("expert", "heuristic", 10 * hands, game)
             verdict = _verdict(result).replace("above", "above on a second look")
             print(f"{make_rules(**game)}: {_cell(result)}, of an even {100 * result['even_share']:.1f}.")
         counts[kept_out][verdict] += 1
