@@ -11,9 +11,9 @@ import cross_env
 NETWORK = DATA / "agent-v1.onnx"
 
 
-def choices(agent, count):
+def choices(agent, count, after=0):
     options = agent.rules.to_dict() if agent.rules else {}
-    games = (play_some(cross_env.Game(**options, seed=seed), seed % 8 if options.get("max_pip") != 2 else 0)
+    games = (play_some(cross_env.Game(**options, seed=seed), after + seed % 8 if options.get("max_pip") != 2 else 0)
              for seed in range(1000))  # fmt: skip
     views = (game.view() for game in games if len(game.legal_moves()) > 1)
     return [next(views) for _ in range(count)]
@@ -37,7 +37,7 @@ def test_a_policy_is_how_the_agent_acts(name, temperature):
 
 def test_masters_policy_is_the_weights_of_the_search_that_it_moves_by(tmp_path):
     agent, spread = cross_env.load_agent("master:16", seed=0), 0
-    for view in choices(agent, 12):
+    for view in choices(agent, 12, after=16):  # past the opening, where it does not search
         policy = agent.policy(view)
         assert list(policy) == view.legal_moves() and sum(policy.values()) == pytest.approx(1)
         assert policy[view.move_name(agent.act(view))] == max(policy.values())
@@ -46,6 +46,12 @@ def test_masters_policy_is_the_weights_of_the_search_that_it_moves_by(tmp_path):
     data = np.load(cross_env.collect("master:16", tmp_path / "data.npz", hands=2))
     assert (data["policy"][np.arange(len(data["action"])), data["action"]] == data["policy"].max(axis=1)).all()
     assert data["policy"].max(axis=1).min() < 0.9
+
+
+def test_in_the_opening_master_gives_its_networks_move_all_the_weight():
+    master, expert = cross_env.load_agent("master", seed=0), cross_env.load_agent("expert")
+    for view in choices(master, 6):
+        assert master.policy(view) == expert.policy(view)
 
 
 def test_a_networks_value_foretells_its_reward():
