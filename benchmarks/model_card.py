@@ -82,14 +82,11 @@ class Card:
     def cell(self, agent: str, opponent: str, hands: float, game: Game) -> str:
         return _cell(self.result(agent, opponent, hands, game))
 
-    def by_game(self, columns: dict[str, tuple[str, str, float, Game]], games: list[Game] = USUAL) -> None:
+    def by_game(self, columns: dict[str, tuple[str, str, float, Game]]) -> None:
         def cell(agent: str, opponent: str, hands: float, rules: Game, game: Game) -> str:
             return self.cell(agent, opponent, hands, game | rules)
 
-        rows = [
-            [_title(game), f"{100 / make_rules(**game).sides:.0f}", *(cell(*one, game) for one in columns.values())]
-            for game in games
-        ]
+        rows = [[_title(game), _even_share(game), *(cell(*one, game) for one in columns.values())] for game in USUAL]
         print_table(["game", "even share", *columns], rows)
 
 
@@ -106,6 +103,10 @@ def _cell(result: Figures) -> str:
 
 def _title(game: Game) -> str:
     return ("Partnership " if game.get("teams") else "") + VARIANTS[game["variant"]].title
+
+
+def _even_share(game: Game) -> str:
+    return f"{100 / make_rules(**game).sides:.0f}"
 
 
 def usual(card: Card) -> None:
@@ -140,17 +141,6 @@ def belief(card: Card) -> None:
 
 
 def search(card: Card) -> None:
-    def cell(game: Game) -> str:
-        # Each seat has fewer choices at a larger table, so the edge is smaller and takes more hands to see.
-        return card.cell("expert", "search:100", {2: 6_000, 3: 12_000, 4: 24_000}[make_rules(**game).sides], game)
-
-    tables = 2, 3, 4
-    rows = [[_title(game), *(cell(game | {"players": players}) for players in tables)] for game in USUAL[:-1]]
-    rows.append([_title(PARTNERSHIP), "", "", cell(PARTNERSHIP)])
-    print_table(["game", *(f"`search:100`, {players} players" for players in tables)], rows)
-
-
-def deep_search(card: Card) -> None:
     close = {"Sebastopol": 20_000, "All Fives": 10_000, "Partnership Block": 8_000}  # these need more hands
     rows = []
     for game in USUAL:
@@ -158,8 +148,8 @@ def deep_search(card: Card) -> None:
         first = card.result("expert", "search:1000", hands, game)
         unclear = _verdict(first) == "not told apart"
         second = _cell(card.second_look("expert", "search:1000", 4 * hands, game)) if unclear else ""
-        rows.append([_title(game), _cell(first), second])
-    print_table(["game", "`search:1000`", "a second look"], rows)
+        rows.append([_title(game), _even_share(game), _cell(first), second])
+    print_table(["game", "even share", "`search:1000`", "a second look"], rows)
 
 
 def planners(card: Card) -> None:
@@ -218,8 +208,8 @@ def yardstick_under_any_rules(card: Card) -> None:
 def house_rules(card: Card) -> None:
     rows = []
     for game in HOUSE_GAMES:
-        hands, even = 4_000 if game.get("match") else 20_000, f"{100 / make_rules(**game).sides:.0f}"
-        rows.append([f"`{make_rules(**game)}`", even, card.cell("expert", "heuristic", hands, game)])
+        hands = 4_000 if game.get("match") else 20_000
+        rows.append([f"`{make_rules(**game)}`", _even_share(game), card.cell("expert", "heuristic", hands, game)])
     print_table(["rules", "even share", "`expert` against `heuristic`"], rows)
 
 
@@ -236,12 +226,12 @@ def master_in_cross(card: Card) -> None:
 
 
 def master(card: Card) -> None:
-    card.by_game({"`master` against `expert`": ("master", "expert", 1_600, {})}, USUAL[1:])
-
-
-def master_in_matches(card: Card) -> None:
-    games = [{"variant": "cross"}, {"variant": "all_fives"}, PARTNERSHIP]
-    card.by_game({"`master` against `expert`, in matches": ("master", "expert", 300, {"match": True})}, games)
+    rows = []
+    for game in USUAL[1:]:
+        hands = 600 if game["variant"] == "all_fives" else 1_600  # its search is the slowest
+        rows.append([_title(game), _even_share(game), card.cell("master", "expert", hands, game)])
+    rows.append(["Cross, in matches", "50", card.cell("master", "expert", 300, {"variant": "cross", "match": True})])
+    print_table(["game", "even share", "`master` against `expert`"], rows)
 
 
 def exploitability(card: Card) -> None:
@@ -254,8 +244,8 @@ def exploitability(card: Card) -> None:
 
 
 def main() -> None:
-    in_order = [yardstick, usual, belief, search, deep_search, planners, any_rules, yardstick_under_any_rules]
-    in_order += [house_rules, levels, master_in_cross, master, master_in_matches, exploitability]
+    in_order = [yardstick, usual, belief, search, planners, any_rules, yardstick_under_any_rules]
+    in_order += [house_rules, levels, master_in_cross, master, exploitability]
     parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")
