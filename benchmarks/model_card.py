@@ -32,6 +32,7 @@ Figures = dict[str, Any]
 
 PARTNERSHIP: Game = {"variant": "block", "teams": True}
 USUAL: list[Game] = [*({"variant": variant} for variant in VARIANTS), PARTNERSHIP]
+MATCH_GAMES: list[Game] = [{"variant": "cross"}, {"variant": "all_fives"}, PARTNERSHIP]
 HOUSE_GAMES: list[Game] = [
     PARTNERSHIP | {"match": True, "opening": "highest_double", "opening_hands": "first"},
     PARTNERSHIP | {"match": True, "winner_scores": "all"},
@@ -82,11 +83,11 @@ class Card:
     def cell(self, agent: str, opponent: str, hands: float, game: Game) -> str:
         return _cell(self.result(agent, opponent, hands, game))
 
-    def by_game(self, columns: dict[str, tuple[str, str, float, Game]]) -> None:
+    def by_game(self, columns: dict[str, tuple[str, str, float, Game]], games: list[Game] = USUAL) -> None:
         def cell(agent: str, opponent: str, hands: float, rules: Game, game: Game) -> str:
             return self.cell(agent, opponent, hands, game | rules)
 
-        rows = [[_title(game), _even_share(game), *(cell(*one, game) for one in columns.values())] for game in USUAL]
+        rows = [[_title(game), _even_share(game), *(cell(*one, game) for one in columns.values())] for game in games]
         print_table(["game", "even share", *columns], rows)
 
 
@@ -226,12 +227,8 @@ def master_in_cross(card: Card) -> None:
 
 
 def master(card: Card) -> None:
-    rows = []
-    for game in USUAL[1:]:
-        hands = 600 if game["variant"] == "all_fives" else 1_600  # its search is the slowest
-        rows.append([_title(game), _even_share(game), card.cell("master", "expert", hands, game)])
-    rows.append(["Cross, in matches", "50", card.cell("master", "expert", 300, {"variant": "cross", "match": True})])
-    print_table(["game", "even share", "`master` against `expert`"], rows)
+    card.by_game({"`master` against `expert`": ("master", "expert", 1_600, {})}, USUAL[1:])
+    card.by_game({"in matches": ("master", "expert", 300, {"match": True})}, MATCH_GAMES)
 
 
 def exploitability(card: Card) -> None:

@@ -13,7 +13,7 @@ from cross_env.engine import GameArray
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network, rewards_in_mix
 from cross_env.networks.onnx_network import open_session
-from cross_env.networks.reader import reader_width, without_reader
+from cross_env.networks.reader import reader_width
 from cross_env.networks.universal import FeatureGraph, parts_of
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.rules.variants import Rules
@@ -77,13 +77,6 @@ class UniversalNetwork(Network):
     @cached_property
     def _without_events(self) -> Network:
         return UniversalNetwork(self.weights, encoding_for(self.rules, "belief"), self.reward, self.name, self.training)
-
-    @cached_property
-    def without_reader(self) -> Network:
-        if not self.has_reader:
-            return self
-        encoding = encoding_for(self.rules, "belief") if self.reads.name == "events" else self.reads
-        return UniversalNetwork(without_reader(self.weights), encoding, self.reward, self.name, self.training)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return UniversalNetwork, (self.weights, self.encoding, self.reward, self.name, self.training, self.reads)

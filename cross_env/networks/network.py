@@ -72,11 +72,6 @@ class Network(ABC):
             raise ValueError(f"{self.name} reads {self.encoding.name!r} observations, not {name!r}")
         return self
 
-    @property
-    def without_reader(self) -> "Network":
-        """The same network, which only counts. It is weaker, and quicker."""
-        return self
-
     def evaluate_games(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
         """`evaluate` for the mover of each listed game."""
         return self.evaluate(*games.observe(self.encoding, rows))

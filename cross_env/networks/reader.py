@@ -60,10 +60,6 @@ def reader_width(weights: Mapping[str, Any]) -> int:
     return weights[f"{_PREFIX}hidden"].shape[0] if f"{_PREFIX}hidden" in weights else 0
 
 
-def without_reader(weights: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: weights[name] for name in weights if name not in reader_shapes(1)}
-
-
 class Reader:
     """Its weights are inputs of the graph, so that one graph serves a whole run."""
 

@@ -6,7 +6,6 @@ from itertools import count
 import numpy as np
 
 from cross_env.agents.match_odds import match_odds
-from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.search.belief import leanings, likely_deals, table_reader
@@ -45,8 +44,6 @@ class Lookahead:
         self._view, self._seat, self._rng, self._rules = view, int(view.turn[0]), rng, view.rules
         self._params = params
         self._reader = table_reader(player, view)
-        if not params.reads_on:
-            player = NetworkPlayer(player.network(view.rules).without_reader, 0)
         self._player = player.fork(draw_seed(rng))
         self._opponents = opponents and opponents.fork(draw_seed(rng))
         network = player.network(view.rules) if player.has_network else None

@@ -19,8 +19,7 @@ class SearchParams:
 
     # Looking ahead
     horizon: int | None = None  # choices, of all seats, before a value stands in for the rest. None plays to the end
-    reads_on: bool = True  # whether the network goes on reading the table there, which takes twice as long
-    td_lambda: float = 0.92  # the share of a line's worth that each of the network's values leaves to what follows
+    td_lambda: float = 0.7  # the share of a line's worth that each of the network's values leaves to what follows
     leaf_solver_moves: int = 400  # for an ending met on the way; a harder one is played out
     logged_moves_at_once: int = 2**20  # over all games in play; most of a large game's memory is its log
 
@@ -43,7 +42,8 @@ def master_params(rules: Rules, deals: int | None, knows_opponents: bool) -> Sea
         return SearchParams(deals, proposals=round(20 * scale), horizon=9, td_lambda=0.8, rounds=4)
     deals = deals or round(84 * scale)
     opening = 12 if rules.draw == "until" and rules.scoring == "difference" else 0
-    return SearchParams(deals, horizon=16, reads_on=False, opening_tiles=opening, rounds=min(-(-deals // 84), 4))
+    horizon, rounds = rules.players + 2, min(-(-deals // 84), 4)
+    return SearchParams(deals, horizon=horizon, opening_tiles=opening, prior_weight=0.5, rounds=rounds)
 
 
 def advice_deals(moves: int, tiles_to_lay: int, agent: str) -> int:
