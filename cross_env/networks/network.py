@@ -80,6 +80,8 @@ class Network(ABC):
         """`evaluate_games`, quicker where many movers see the same, as they do in deals sampled from one view."""
         observations, masks = games.observe(self.encoding, rows)
         whole_rows = observations.view(np.dtype((np.void, observations.itemsize * self.encoding.size)))[:, 0]
-        _, distinct, places = np.unique(whole_rows, return_index=True, return_inverse=True)
+        order = whole_rows.argsort(kind="stable")  # `np.unique` would copy these long rows several times
+        ranks, places = np.unique(whole_rows.searchsorted(whole_rows, sorter=order), return_inverse=True)
+        distinct = order[ranks]
         logits, values = self.evaluate(observations[distinct], masks[distinct])
         return logits[places], values[places]
