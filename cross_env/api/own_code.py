@@ -22,7 +22,7 @@ class GivenObjects:
 
     def __init__(self, trust: bool = False) -> None:
         self._trust = trust  # of the files that the opponents' names lead to
-        self._objects: dict[str, Any] = {}
+        self.objects: dict[str, Any] = {}
 
     def named(self, value: Any, key: str = "") -> Any:
         """Settings with names in the place of all agents, modules and functions."""
@@ -44,12 +44,12 @@ class GivenObjects:
                 return place
         word = str(getattr(value, "__name__", None) or getattr(value, "name", type(value).__name__)).strip("<>")
         names = (f"<{word}>" if number == 1 else f"<{word} {number}>" for number in count(1))
-        return next(name for name in names if self._objects.setdefault(name, value) is value)
+        return next(name for name in names if self.objects.setdefault(name, value) is value)
 
     def _find(self, name: str, keyword: str) -> Any:
-        if name not in self._objects:
+        if name not in self.objects:
             raise ValueError(f"this run was given {name} from Python; call train with it again, as {keyword}=")
-        return self._objects[name]
+        return self.objects[name]
 
     def own_code(self, config: Config) -> OwnCode:
         network = self._find(config.network.name, "network") if is_from_python(config.network.name) else None

@@ -4,7 +4,7 @@ import json
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +19,13 @@ from cross_env.evaluation import output, plots
 from cross_env.evaluation.matches import MAX_HANDS
 from cross_env.evaluation.over_seeds import SettingResult, is_rate, learning_curve, means
 from cross_env.learn.run import trainer
-from cross_env.learn.run.fingerprints import fingerprint, plays_by_its_files_alone
+from cross_env.learn.run.fingerprints import (
+    Fingerprints,
+    changed_inputs,
+    fingerprint,
+    inputs_of,
+    plays_by_its_files_alone,
+)
 from cross_env.learn.run.logs import BASELINES, COLUMNS, EXPLOITABILITY
 from cross_env.learn.run.metrics_log import read_log
 from cross_env.learn.run.run_folder import RunFolder
@@ -27,7 +33,7 @@ from cross_env.learn.run.sweep_plan import Setting, blaming
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config
 from cross_env.util.checks import one_of, whole_number
-from cross_env.util.files import parse_json, read_text, unless_held_open, write_atomically
+from cross_env.util.files import read_note, unless_held_open, write_atomically
 from cross_env.util.jobs import Report, in_processes
 from cross_env.util.outputs import PLOT, Output
 from cross_env.util.seeds import derive_seed
@@ -43,6 +49,7 @@ class _Job(NamedTuple):
 
     folder: Path
     config: Config
+    inputs: Fingerprints  # as they were when this command began
     against: str
     hands: int
     trust: bool
@@ -56,10 +63,6 @@ class _Job(NamedTuple):
     def _note(self) -> Path:
         return self.folder / "evaluation.json"
 
-    @property
-    def _sources(self) -> Path:
-        return self.folder / ".sources.json"
-
     def _key(self) -> dict[str, Any]:
         """All that the evaluation depends on."""
         played_by = [fingerprint(name) for name in (RunFolder(self.folder).agent, self.against)]
@@ -71,9 +74,8 @@ class _Job(NamedTuple):
         def report_progress(run: Any) -> None:
             report(run.steps / config.steps if config.steps else run.metrics["seconds"] / config.seconds)
 
-        if not RunFolder(self.folder).config.exists():
-            names = filter(None, [config.init, config.imitate, *config.opponents.names])
-            write_atomically(self._sources, json.dumps({name: fingerprint(name) for name in names}))
+        if changed := changed_inputs(self.inputs, inputs_of(config)):
+            raise ValueError(f"{changed} has changed since this command began")
         agent = train(
             config.to_dict(), self.folder, resume="auto", progress=False, callback=report_progress, trust=self.trust
         )
@@ -91,26 +93,17 @@ class _Job(NamedTuple):
             return
         if not self.config.trains_like(folder.read_config()):
             raise ValueError(f"{self.folder} was trained with other settings; repeat those, or choose a new folder")
-        for name, then in _read_note(self._sources).items():
-            try:
-                changed = fingerprint(name) != then
-            except ValueError:  # it is gone, which a finished run does not mind
-                continue
-            if changed:
-                raise ValueError(f"{name} has changed since {self.folder} was trained with it; choose a new folder")
+        if changed := changed_inputs(read_note(folder.sources), self.inputs):
+            raise ValueError(
+                f"{changed} has changed since {self.folder} was trained with it; put it back, or choose a new folder; "
+                f"to go on anyway, delete {self.folder.parents[1] / '*' / 'seed-*' / folder.sources.name}"
+            )
 
     def known_win_rate(self) -> float | None:
         """The note only saves time: one that does not answer this question is made again."""
-        note = _read_note(self._note)
+        note = read_note(self._note)
         known = plays_by_its_files_alone(self.against) and note and self._key().items() <= note.items()
         return rate if known and isinstance(rate := note.get("win_rate"), float) else None
-
-
-def _read_note(path: Path) -> dict[str, Any]:
-    """Empty if it is missing or damaged."""
-    with suppress(ValueError, TypeError):
-        return dict(parse_json(read_text(path, "note"), "note"))
-    return {}
 
 
 def sweep(
@@ -165,9 +158,10 @@ def _checked_jobs(setting: Setting, seeds: int, out: Path, against: str, hands: 
     hands = hands or _HANDS // rules.hands_an_episode
     with blaming(setting.changes):
         resolve_player(against, rules, trust=trust)
+        inputs = inputs_of(first)
         for seed in range(first.seed, first.seed + seeds):
             config = make_config(first.to_dict(), {"seed": seed})
-            jobs.append(_Job(out / setting.folder / f"seed-{seed}", config, against, hands, trust))
+            jobs.append(_Job(out / setting.folder / f"seed-{seed}", config, inputs, against, hands, trust))
             jobs[-1].check_trained_alike()
         if not all(RunFolder(job.folder).agent.exists() for job in jobs):
             trainer.try_out(first, GivenObjects(trust).own_code(first))

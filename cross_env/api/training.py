@@ -87,7 +87,9 @@ def train(
         return new
 
     folder = None if out is None else Path(out)
-    return trainer.run(plan, folder, given.own_code, resume=bool(resume), progress=progress, callback=callback).agent
+    return trainer.run(
+        plan, folder, given.own_code, resume=bool(resume), progress=progress, callback=callback, objects=given.objects
+    ).agent
 
 
 def export(source: Any, out: PathLike, *, observation: str | None = None, trust: bool = False, **rules: Any) -> Path:

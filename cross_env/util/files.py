@@ -1,5 +1,6 @@
 """Reading the files that users give us, and writing ours so that a crash never leaves half of one."""
 
+import hashlib
 import io
 import json
 import os
@@ -8,7 +9,7 @@ import secrets
 import unicodedata
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +75,18 @@ def read_bytes(path: PathLike, kind: str, limit: int) -> bytes:
     if max(size, len(content)) > limit:
         raise ValueError(f"the {kind} {path} is larger than the limit of {limit:,} bytes")
     return content
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_note(path: Path) -> dict[str, Any]:
+    """A JSON object that we wrote for ourselves. It is empty if the file is missing or damaged."""
+    with suppress(ValueError, TypeError):
+        return dict(parse_json(read_text(path, "note"), "note"))
+    return {}
 
 
 def read_text(path: PathLike, kind: str, limit: int = MAX_TEXT_BYTES) -> str:

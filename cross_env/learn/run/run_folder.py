@@ -38,6 +38,7 @@ class RunFolder:
         self.path = path
         self.config = path / "config.toml"
         self.agent = path / "agent.onnx"
+        self.sources = path / ".sources.json"  # the fingerprints of what the run began with
 
     @contextmanager
     def claim(self) -> Iterator[None]:

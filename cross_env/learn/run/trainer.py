@@ -1,9 +1,10 @@
 """Starting a training run, or taking one up again. Everything that can be refused is tried before a folder is made."""
 
+import json
 import pickle
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -17,14 +18,16 @@ from cross_env.learn.distributed.footprint import check_footprint
 from cross_env.learn.distributed.launching import process_count
 from cross_env.learn.distributed.ranks import Ranks, join_ranks
 from cross_env.learn.distributed.workers import start_workers
-from cross_env.learn.models.checkpoints import whole_checkpoints
+from cross_env.learn.models.checkpoints import checkpoints_in, whole_checkpoints
 from cross_env.learn.models.initial_weights import initial_weights
 from cross_env.learn.models.onnx_export import to_onnx
+from cross_env.learn.run.fingerprints import changed_inputs, inputs_of
 from cross_env.learn.run.loop import Callback, Loop
 from cross_env.learn.run.run_folder import RunFolder, fresh_folder
 from cross_env.learn.settings.config import Config
 from cross_env.networks.network import Network
 from cross_env.util.checks import error_prefix
+from cross_env.util.files import read_note, write_atomically
 
 _SECONDS_FOR_EXPLOITABILITY = 600  # each time that it is measured
 
@@ -40,8 +43,12 @@ def run(
     resume: bool = False,
     progress: bool = False,
     callback: Callback | None = None,
+    objects: Mapping[str, object] | None = None,
 ) -> RunFolder:
-    """Train into `out`, or into a new folder. With `resume`, a run that is there already goes on."""
+    """Train into `out`, or into a new folder. With `resume`, a run that is there already goes on.
+
+    `objects` are those that were given from Python, by their names in the config.
+    """
     with ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
         new_learner = partial(_new_learner, find_code, ranks, stack)
@@ -50,10 +57,23 @@ def run(
         else:
             folder, learner = _begin(ranks.on_writer(lambda: plan(None)), out, new_learner, ranks, stack)
         if learner is not None:
+            ranks.on_writer(partial(_hold_to_inputs, folder, learner.config, objects))
             if progress and ranks.writes:
                 print(f"training into {folder.path}", file=sys.stderr)
             Loop(learner, folder, ranks, progress and ranks.writes, callback).run()
     return folder
+
+
+def _hold_to_inputs(folder: RunFolder, config: Config, objects: Mapping[str, object] | None) -> None:
+    """Once a run has a checkpoint, all that it still reads must be as it was. It reads `init` no more."""
+    then = read_note(folder.sources) if checkpoints_in(folder.path) else {}
+    now = inputs_of(config.model_copy(update={"init": None}) if then else config, objects)
+    if changed := changed_inputs(then, now):
+        raise ValueError(
+            f"{changed} has changed since the run in {folder.path} began; put it back, or start a new run with "
+            f"--init {folder.path}; to go on anyway, delete {folder.sources}"
+        )
+    write_atomically(folder.sources, json.dumps(now | then))
 
 
 def run_unsaved(config: Config, find_code: Callable[[Config], OwnCode], progress: bool) -> Network:
