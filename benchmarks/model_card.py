@@ -6,7 +6,6 @@ Several of these may run side by side, each on parts of its own.
 import argparse
 import hashlib
 import json
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
@@ -21,6 +20,7 @@ from measuring import print_table
 import cross_env
 from cross_env.agents.shipped import weights_path
 from cross_env.agents.spec import LEVELS, YARDSTICK
+from cross_env.learn.settings.config_files import as_table, make_config
 from cross_env.learn.settings.mix import check_draw, check_never, draw_rules
 from cross_env.rules.house_rules import SETS
 from cross_env.rules.variants import VARIANTS, make_rules
@@ -161,8 +161,8 @@ def planners(card: Card) -> None:
 
 def _drawn_rules(seed: int) -> Iterator[tuple[bool, Game]]:
     """Ninety rule sets of kinds that were trained on, and ten of kinds that were kept out."""
-    recipes = [tomllib.loads(path.read_text()) for path in sorted((ROOT / "configs").glob("expert*.toml"))]
-    never = [*{repr(kind): kind for recipe in recipes for kind in recipe["mix"]["never"]}.values()]
+    recipes = [make_config(as_table(path)) for path in sorted((ROOT / "models" / "recipes").glob("expert*.toml"))]
+    never = [*{repr(kind): kind for recipe in recipes for kind in recipe.mix.never}.values()]
     rng, anything = np.random.default_rng(seed), {"variant": [*VARIANTS], "house_rules": 0.3}
     other_sets = {"max_pip": [size for size in SETS if size >= 6], "players": [*range(2, 9)], "hand_size": [5, 7, 9]}
     draws = [anything | {"players": [2, 3, 4], "weight": 3}, anything | other_sets]

@@ -1,10 +1,12 @@
-"""Rebuild the shipped weights from their configs. Run it again after an interruption, and it goes on."""
+"""Rebuild the shipped weights from their recipes. Run it again after an interruption, and it goes on."""
 
 import argparse
 import hashlib
 import os
+import shutil
 import tomllib
 from pathlib import Path
+from typing import Any
 
 import cross_env
 
@@ -14,20 +16,26 @@ _KINDS = ("", "-multiplayer", "-fives", "-penalty")
 MODELS = ("easy", "medium", *(f"{level}{kind}" for level in ("expert-v2", "expert") for kind in _KINDS))
 
 
+def _layers(recipe: Path) -> list[dict[str, Any]]:
+    table = tomllib.loads(recipe.read_text())
+    return [table, *(_layers(recipe.with_name(table["extends"])) if "extends" in table else [])]
+
+
 def trained(recipe: Path, runs: Path) -> Path:
-    """The folder of its finished run. A recipe that it names, as `init` or as an opponent, is run first."""
+    """The folder of its finished run. A recipe that its own file names, as `init` or as an opponent, is run first."""
 
     def agent(name: str) -> str:
         return str(trained(recipe.with_name(name), runs)) if name.endswith(".toml") else name
 
-    config = tomllib.loads(recipe.read_text())
-    if "init" in config:
-        config["init"] = agent(config["init"])
-    if "opponents" in config:
-        config["opponents"]["names"] = [*map(agent, config["opponents"]["names"])]
+    own, *bases = _layers(recipe)
+    if "init" in own:
+        own["init"] = agent(own["init"])
+    if "names" in own.get("opponents", {}):
+        own["opponents"]["names"] = [*map(agent, own["opponents"]["names"])]
     # A changed recipe gets a folder of its own, so that it never resumes the old one's run.
-    folder = runs / f"{recipe.stem}-{hashlib.sha256(repr(config).encode()).hexdigest()[:8]}"
-    return cross_env.train(config, folder, resume="auto").parent
+    folder = runs / f"{recipe.stem}-{hashlib.sha256(repr([own, bases]).encode()).hexdigest()[:8]}"
+    stages = {key: own[key] for key in ("init", "opponents") if key in own}
+    return cross_env.train(recipe, folder, resume="auto", **stages).parent
 
 
 def main() -> None:
@@ -41,8 +49,12 @@ def main() -> None:
 
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would reach other weights
     for model in arguments.models or MODELS:
-        run = trained(ROOT / "configs" / f"{model}.toml", arguments.runs)
-        print(f"wrote {cross_env.export(run, arguments.out / f'{model}.safetensors')}")
+        run = trained(ROOT / "models" / "recipes" / f"{model}.toml", arguments.runs)
+        weights = cross_env.export(run, run / f"{model}.safetensors")
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        print(
+            f"wrote {shutil.copy(weights, arguments.out)}"
+        )  # an export would not replace the shipped file
 
 
 if __name__ == "__main__":

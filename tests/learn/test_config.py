@@ -12,16 +12,42 @@ from support import DATA
 
 from cross_env.api.training import new_config
 from cross_env.cli import main
-from cross_env.learn.settings.config_files import make_config, parse_toml, read_toml
+from cross_env.learn.settings.config_files import as_table, make_config, parse_toml, read_toml
 
 CONFIGS = Path(__file__).parents[2] / "configs"
+EXAMPLES = sorted([*CONFIGS.glob("*.toml"), *CONFIGS.parent.glob("models/recipes/*.toml")])
 CLEAN = 'steps = 1000000\nreward = "points"\n[game]\nvariant = "chicken_foot"\nmax_pip = 12\n[ppo]\nclip = 0.1\n'
 
 
-@pytest.mark.parametrize("path", [path for path in sorted(CONFIGS.glob("*.toml")) if path.stem != "sb3"], ids=str)
+@pytest.mark.parametrize("path", [path for path in EXAMPLES if path.stem != "sb3"], ids=str)
 def test_the_examples_are_valid_and_survive_being_written(path):
-    config = make_config(read_toml(path))
+    config = make_config(as_table(path))
     assert make_config(tomllib.loads(config.to_toml())) == config
+
+
+def test_a_config_overrides_the_one_that_it_extends_as_flags_would(tmp_path):
+    (tmp_path / "shared").mkdir()
+    (tmp_path / "shared/first.toml").write_text(f"version = 2\n{CLEAN}")
+    (tmp_path / "shared/second.toml").write_text('extends = "first.toml"\nclip = 0.3\nseed = 1')
+    (tmp_path / "third.toml").write_text('Extends = "shared/second.toml"\nseconds = 5\n[game]\nplayers = 3')
+    changes = {"version": 2, "clip": 0.3, "seed": 1, "seconds": 5, "players": 3}
+    assert make_config(as_table(tmp_path / "third.toml")) == make_config(tomllib.loads(CLEAN), changes)
+
+
+@pytest.mark.parametrize(
+    ("base", "cause"),
+    [
+        ('"mine.toml"', "it extends itself"),
+        ('"gone.toml"', "gone.toml"),
+        ('["theirs.toml"]', "names one other file"),
+        ('"theirs.toml"', "would run 'theirs:loss'"),
+    ],
+)
+def test_what_a_config_extends_is_checked_as_it_is(base, cause, tmp_path, capsys):
+    (tmp_path / "theirs.toml").write_text('loss = "theirs:loss"')
+    (tmp_path / "mine.toml").write_text(f"extends = {base}")
+    assert main(["train", str(tmp_path / "mine.toml"), "--out", str(tmp_path / "run")]) == 2
+    assert cause in capsys.readouterr().err
 
 
 def test_the_default_example_spells_out_the_defaults():

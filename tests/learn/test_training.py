@@ -137,25 +137,28 @@ def test_the_script_trains_from_python(tmp_path, monkeypatch, capsys):
 def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
 
     from cross_env.learn.models.checkpoints import read_checkpoint
-    from cross_env.learn.settings.config_files import make_config
+    from cross_env.learn.settings.config_files import as_table, make_config
 
     assert sum(model.stat().st_size for model in (ROOT / "models").iterdir()) < 10_000_000
     weights = sorted((ROOT / "models").glob("*.safetensors"))
     assert {model.stem for model in weights} == set(runpy.run_path(ROOT / "training" / "rebuild_models.py")["MODELS"])
     for model in weights:
         # A recipe that it names became the path of a run.
-        text = re.sub(r'"[\w.-]+\.toml"', '"<private>"', (ROOT / "configs" / f"{model.stem}.toml").read_text())
+        text = json.dumps(as_table(ROOT / "models" / "recipes" / f"{model.stem}.toml"))
+        table = json.loads(re.sub(r'"[\w.-]+\.toml"', '"<private>"', text))
         init = "expert" if model.stem == "expert-v2-multiplayer" else None  # as expert-v2 was then called
-        checkpoint, recipe = read_checkpoint(model), make_config(tomllib.loads(text), {"init": init})
+        checkpoint, recipe = read_checkpoint(model), make_config(table, {"init": init})
         assert checkpoint.config == recipe and checkpoint.steps >= recipe.steps
 
 
 def test_a_rebuild_runs_the_recipes_that_one_names_and_runs_nothing_twice(tmp_path):
     from cross_env.learn.models.checkpoints import read_checkpoint
 
-    small = "version = 3\nsteps = 64\n{}\n[ppo]\ngames = 8\nrollout_steps = 8\n[run]\nevaluation_hands = 0\n"
-    (tmp_path / "first.toml").write_text(small.format(""))
-    (tmp_path / "last.toml").write_text(small.format('init = "first.toml"\n[opponents]\nnames = ["first.toml"]'))
+    small = "version = 3\nsteps = 64\n[ppo]\ngames = 8\nrollout_steps = 8\n[run]\nevaluation_hands = 0\n"
+    (tmp_path / "first.toml").write_text(small)
+    (tmp_path / "last.toml").write_text(
+        'extends = "first.toml"\ninit = "first.toml"\n[opponents]\nnames = ["first.toml"]'
+    )
     trained, runs = runpy.run_path(ROOT / "training" / "rebuild_models.py")["trained"], tmp_path / "runs"
     last = trained(tmp_path / "last.toml", runs)
     (first,) = runs.glob("first-*")

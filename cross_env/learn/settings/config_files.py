@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -21,7 +22,7 @@ from cross_env.learn.settings.config import (
 )
 from cross_env.rules.house_rules import HOUSE_RULES
 from cross_env.util.checks import one_of, plain_name, quote, whole_number
-from cross_env.util.files import PathLike, check_nesting, check_version, name_invisible, read_text
+from cross_env.util.files import MAX_NESTING, PathLike, check_nesting, check_version, name_invisible, read_text
 
 ConfigLike = PathLike | Mapping[str, Any] | None
 
@@ -78,9 +79,22 @@ def read_toml(path: PathLike) -> dict[str, Any]:
     return parse_toml(read_text(path, "config"), f"config {path}")
 
 
+def _with_bases(path: Path, depth: int = 0) -> dict[str, Any]:
+    """The file's settings, over those of the file that it `extends`."""
+    table = read_toml(path)
+    bases = [table.pop(key) for key in [*table] if plain_name(key) == "extends"]
+    if not bases:
+        return table
+    if len(bases) > 1 or not isinstance(bases[0], str):
+        raise ValueError(f"bad config {path}: extends names one other file, not {quote(bases[0])}")
+    if depth == MAX_NESTING:
+        raise ValueError(f"bad config {path}: it extends itself, or more than {MAX_NESTING} files extend one another")
+    return merge_settings(_with_bases(path.parent / bases[0], depth + 1), table)
+
+
 def as_table(config: ConfigLike) -> Mapping[str, Any]:
     if isinstance(config, str | os.PathLike):
-        return read_toml(config)
+        return _with_bases(Path(config))
     if config is None or isinstance(config, Mapping):
         return config or {}
     raise ValueError(f"a config is a path or a dict, not {quote(config)}")
