@@ -2,6 +2,7 @@
 
 MAX_OPEN_TABLES = 64  # in memory; the rest wait in the store
 MAX_STORED_TABLES = 1_000
+ABANDONED_DAYS = 30  # without a change, after which an unfinished table may give way to a new one
 AWAY_SECONDS = 30  # without a request, after which a person's seat may be given to another
 MAX_CONNECTIONS = 128
 PATIENCE_SECONDS = 10  # for a client to send its request, or to read the answer

@@ -139,17 +139,37 @@ def test_two_servers_share_a_file(file):
         assert play_out([host, Player(other, friend.token)])["finished"]
 
 
-def test_abandoned_tables_give_way_and_are_still_there(monkeypatch):
+def test_a_full_file_drops_only_what_is_finished_or_long_abandoned(file, monkeypatch):
     monkeypatch.setattr("cross_env.play.server.lobby.MAX_OPEN_TABLES", 2)
-    monkeypatch.setattr("cross_env.play.server.store.MAX_STORED_TABLES", 4)
-    with client_of(":memory:") as client:
-        in_play = sit(client, CROSS, "Random")
+    monkeypatch.setattr("cross_env.play.server.store.MAX_STORED_TABLES", 3)
+
+    def age_first_table(days):
+        execute(file, f"UPDATE tables SET keep = keep - {days} * 24 * 3600 WHERE rowid = 1")
+
+    with client_of(file) as client:
+        waiting, in_play, untouched = players = [sit(client, CROSS, other) for other in ("Friend", "Random", "Random")]
         in_play.move()
         before = in_play.wait()
-        untouched = [sit(client, CROSS, "Friend") for _ in range(5)]
-        assert in_play.state == before and in_play.finish_hand()["finished"]
-        untouched[-1].leave()
-        assert [player.get().status_code for player in untouched] == [404, 404, 200, 200, 404]
+        age_first_table(29)
+        refused(client.post("tables", json={"rules": CROSS, "opponents": ["Random"]}), 429, "the server is full")
+        assert in_play.state == before and waiting.state["absent"] == [1] and untouched.wait()["moves"]
+
+        in_play.finish_hand()
+        players.append(sit(client, CROSS, "Friend"))
+        assert [player.get().status_code for player in players] == [200, 404, 200, 200]
+        age_first_table(2)
+        sit(client, CROSS, "Friend")
+        assert [player.get().status_code for player in players] == [404, 404, 200, 200]
+
+
+def test_a_full_file_from_the_first_release_keeps_a_table_that_waits_for_a_friend(tmp_path, monkeypatch):
+    monkeypatch.setattr("cross_env.play.server.store.MAX_STORED_TABLES", 1)
+    file = shutil.copy(DATA / "frozen" / "tables-v1.sqlite", tmp_path)
+    execute(file, f"UPDATE tables SET keep = {time.time()}")  # as it stored a table at which nobody had moved
+    tables = execute(file, "SELECT * FROM tables")
+    with client_of(file) as client:
+        refused(client.post("tables", json={"rules": CROSS, "opponents": ["Random"]}), 429, "the server is full")
+    assert execute(file, "SELECT * FROM tables") == tables
 
 
 def test_a_damaged_table_spoils_no_other(file):

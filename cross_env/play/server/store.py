@@ -14,14 +14,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from cross_env.play.limits import MAX_STORED_TABLES
-from cross_env.play.table.refusals import TryAgain
+from cross_env.play.limits import ABANDONED_DAYS, MAX_STORED_TABLES
+from cross_env.play.table.refusals import Busy, TryAgain
 from cross_env.util.files import PathLike, check_version
 
 IN_MEMORY = ":memory:"
 VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"XDom")
-_IN_PLAY_SECONDS = 30 * 24 * 3600  # how much longer than the others a table in play is kept
+_ABANDONED_SECONDS = ABANDONED_DAYS * 24 * 3600
 _SCHEMA = (
     "CREATE TABLE tables (id TEXT PRIMARY KEY, version INTEGER NOT NULL, keep REAL NOT NULL, state TEXT NOT NULL)",
     "CREATE TABLE secrets (secret TEXT PRIMARY KEY, id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE)",
@@ -97,14 +97,14 @@ class Store:
         row = self._row("SELECT version, state FROM tables WHERE id = ?", table)
         return (row[0], json.loads(row[1])) if row else None
 
-    def save(self, table: str, version: int, state: dict[str, Any], secrets: Iterable[str], in_play: bool) -> None:
+    def save(self, table: str, version: int, state: dict[str, Any], secrets: Iterable[str], finished: bool) -> None:
         """Version 1 is a new table. Any other must follow the one that is stored."""
-        row = {"id": table, "version": version, "keep": time.time() + in_play * _IN_PLAY_SECONDS}
+        # A finished table is stored as old as an abandoned one, so that one comparison finds both.
+        row = {"id": table, "version": version, "keep": time.time() - finished * _ABANDONED_SECONDS}
         row["state"] = json.dumps(state, separators=(",", ":"))
         with self._transaction("IMMEDIATE") as database:
             if version == 1:
-                spare = "SELECT rowid FROM tables ORDER BY keep DESC LIMIT -1 OFFSET ?"
-                database.execute(f"DELETE FROM tables WHERE rowid IN ({spare})", [MAX_STORED_TABLES - 1])
+                _make_room(database)
                 database.execute("INSERT INTO tables VALUES (:id, :version, :keep, :state)", row)
             elif not database.execute(
                 "UPDATE tables SET version = :version, keep = :keep, state = :state "
@@ -118,6 +118,16 @@ class Store:
     def delete(self, table: str) -> None:
         with self._transaction("IMMEDIATE") as database:
             database.execute("DELETE FROM tables WHERE id = ?", [table])
+
+
+def _make_room(database: sqlite3.Connection) -> None:
+    stalest = "SELECT rowid FROM tables ORDER BY keep DESC LIMIT -1 OFFSET ?"
+    database.execute(
+        f"DELETE FROM tables WHERE rowid IN ({stalest}) AND keep <= ?",
+        [MAX_STORED_TABLES - 1, time.time() - _ABANDONED_SECONDS],
+    )
+    if database.execute("SELECT count(*) FROM tables").fetchone()[0] >= MAX_STORED_TABLES:
+        raise Busy(f"the server is full: all its {MAX_STORED_TABLES:,} tables are in use. Finish or leave a game first")
 
 
 def _create_privately(file: Path) -> None:

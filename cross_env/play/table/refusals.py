@@ -26,7 +26,7 @@ class Damaged(Refusal):
 
 
 class Busy(Refusal):
-    """Too much work is waiting already."""
+    """Too much work is waiting already, or too many tables are in use."""
 
 
 class TryAgain(Refusal):

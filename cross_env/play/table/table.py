@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 
 class Storage(Protocol):
-    def save(self, table: str, version: int, state: dict[str, Any], secrets: Iterable[str], in_play: bool) -> None: ...
+    def save(self, table: str, version: int, state: dict[str, Any], secrets: Iterable[str], finished: bool) -> None: ...
 
     def delete(self, table: str) -> None: ...
 
@@ -77,8 +77,7 @@ class Table:
         }
         secrets = [secret for occupant in self.occupants for secret in (occupant.token, occupant.invitation) if secret]
         secrets += self.seat_history.spent
-        begun = self.hand_number > 0 or any(turn.seat in self.people for turn in self.game.history)
-        self._context.store.save(self.id, self.version, state, secrets, in_play=begun and not self.finished)
+        self._context.store.save(self.id, self.version, state, secrets, self.finished)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
