@@ -2,12 +2,13 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from cross_env.agents.network_player import NetworkPlayer, refuse_open_hands
-from cross_env.agents.player import Player
+from cross_env.agents.network_player import NeuralPlayer, refuse_open_hands
+from cross_env.agents.player import Player, checked_policy, require_policy
 from cross_env.agents.proofs import within_proof
 from cross_env.engine import NONE, GameArray
 from cross_env.game.game import View, check_turn, check_view
@@ -30,7 +31,7 @@ class Agent(Protocol):
     """
 
     def act(self, view: View) -> int | str:
-        """A legal move, as an action id, a name, or a reply that ends on it."""
+        """A legal move, as an action id, a name, or a reply that marks it as its answer."""
 
 
 class BuiltinAgent:
@@ -51,8 +52,8 @@ class BuiltinAgent:
     def policy(self, view: View) -> dict[str, float]:
         """The probability that `act` makes each legal move, by name. For `master` they are its search's weights."""
         if not self._player.states_policy:
-            self._player.check_policy()
-        probabilities, names = self._player.checked_policy(*self._position(view))[0], move_names(view.rules, view.seat)
+            require_policy(self._player)
+        probabilities, names = checked_policy(self._player, *self._position(view))[0], move_names(view.rules, view.seat)
         return {names[action]: float(probabilities[action]) for action in view._games.legal(0)}
 
     def belief(self, view: View) -> dict[int, dict[str, float]]:
@@ -76,7 +77,7 @@ class BuiltinAgent:
 class NetworkAgent(BuiltinAgent):
     """An agent that plays from a policy network."""
 
-    _player: NetworkPlayer
+    _player: NeuralPlayer
 
     @property
     def observation(self) -> str:
@@ -135,12 +136,6 @@ class UserPlayer(Player):
         if self._takes_arrays:
             refuse_open_hands(self.name, encoding_for(rules, getattr(self.agent, "observation", "belief")))
 
-    def choose(self, games: GameArray, rows: Array) -> Array:
-        return self._moves(games, rows, strict=True)
-
-    def attempt(self, games: GameArray, rows: Array) -> Array:
-        return self._moves(games, rows, strict=False)
-
     def policy(self, games: GameArray, rows: Array) -> Array:
         if not self.states_policy:
             return super().policy(games, rows)
@@ -149,7 +144,7 @@ class UserPlayer(Player):
             view = View(games, row, int(games.turn[row]))
             stated = self.agent.policy(view)
             with error_prefix(f"the agent {self.name} gave a wrong policy"):
-                probabilities[:] = read_policy(view, stated)
+                probabilities[:] = read_policy(view, stated, self._forgiven)
         return table
 
     def needs_perfect_recall(self, rules: Rules) -> bool:
@@ -157,13 +152,13 @@ class UserPlayer(Player):
             return True
         return encoding_for(rules, getattr(self.agent, "observation", "belief")).name == "history"
 
-    def _moves(self, games: GameArray, rows: Array, strict: bool) -> Array:
+    def choose(self, games: GameArray, rows: Array) -> Array:
         if self._takes_arrays and len(rows):
             encoding = encoding_for(games.rules, getattr(self.agent, "observation", "belief"))
             given = self.agent.act_batch(*games.observe(encoding, rows))
             with error_prefix(f"the agent {self.name} made a wrong move"):
                 actions = integer_array(given, len(rows))
-                return games.check_actions(rows, actions) if strict else actions
+                return actions if self._forgiven else games.check_actions(rows, actions)
         views = [View(games, row, int(games.turn[row])) for row in rows.tolist()]
         replies = self._ask_for_all(views) if self.batched and views else None
         actions = np.full(len(rows), NONE)
@@ -172,7 +167,7 @@ class UserPlayer(Player):
                 reply = self.agent.act(view) if replies is None else replies[place]
                 actions[place] = read_reply(games.rules, int(games.turn[row]), games.legal(row), reply)
             except IllegalMove as error:  # `act` may have called `view.read_move` itself
-                if strict:
+                if not self._forgiven:
                     raise ValueError(f"the agent {self.name} made a wrong move: {error}") from None
         return actions
 
@@ -188,15 +183,17 @@ class UserPlayer(Player):
         return replies
 
 
-def read_policy(view: View, stated: object) -> Array:
-    """(actions,): a user's probabilities, for which a move may be a name or an action id."""
+def read_policy(view: View, stated: object, forgiven: bool) -> Array:
+    """(actions,): a user's probabilities, by name or action id. Those of `forgiven` wrong moves are left out."""
     if not isinstance(stated, Mapping):
         raise ValueError(f"it must be a dict from moves to probabilities, not {quote(stated)}")
-    probabilities, legal = np.zeros(view.rules.num_actions), view._games.legal(0)
+    probabilities, legal, total = np.zeros(view.rules.num_actions), view._games.legal(0), 0.0
     for move, probability in stated.items():
         if checked := real_number(f"the probability of {quote(move)}", probability, 0, 1 + _ROUNDING):
-            probabilities[read_move(view.rules, view.seat, legal, move)] += checked
-    if abs((total := probabilities.sum()) - 1) > _ROUNDING:
+            total += checked
+            with suppress(*[ValueError] * forgiven):
+                probabilities[read_move(view.rules, view.seat, legal, move)] += checked
+    if abs(total - 1) > _ROUNDING:
         raise ValueError(f"its probabilities add up to {total:g}, not 1")
     return probabilities / total
 
@@ -219,4 +216,4 @@ def as_player(agent: object) -> Player:
 def as_agent(player: Player) -> Agent:
     if isinstance(player, UserPlayer):
         return player.agent
-    return NetworkAgent(player) if player.has_network else BuiltinAgent(player)
+    return NetworkAgent(player) if isinstance(player, NeuralPlayer) else BuiltinAgent(player)

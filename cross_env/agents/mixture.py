@@ -1,11 +1,12 @@
 """A player that is one of several members for a whole hand, drawn by weight."""
 
 from collections.abc import Mapping
+from typing import Self
 
 import numpy as np
 
-from cross_env.agents.player import Player
-from cross_env.engine import GameArray
+from cross_env.agents.player import Player, checked_policy, require_policy, sample_actions
+from cross_env.engine import NONE, GameArray
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 
@@ -23,13 +24,18 @@ class Mixture(Player):
         if not members:
             raise ValueError("a mixture needs a member with a weight above 0")
         for member in members:
-            member.check_policy()
+            require_policy(member)
         self._members, self._weights = list(members), np.array([*members.values()]) / sum(members.values())
         self.rules = next((member.rules for member in members if member.rules), None)
         self.versions = {name: version for member in members for name, version in member.versions.items()}
         self.batched = all(member.batched for member in members)
         self.thread_safe = all(member.thread_safe for member in members)
         self.states_policy = all(member.states_policy for member in members)
+
+    def fork(self, seed: int | None, forgiven: bool = False) -> Self:
+        twin = super().fork(seed, forgiven)
+        twin._members = [member.fork(seed, forgiven) for member in self._members]
+        return twin
 
     def check(self, rules: Rules) -> None:
         for member in self._members:
@@ -39,13 +45,17 @@ class Mixture(Player):
         return rules.draw != "none" or any(member.needs_perfect_recall(rules) for member in self._members)
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        return self.draw_from(self.policy(games, rows))
+        policy = self.policy(games, rows)
+        actions, missing = sample_actions(policy, self._rng), 1 - policy.sum(axis=1)
+        wrong = np.flatnonzero(missing > 1e-9)  # a policy leaves out the forgiven wrong moves
+        actions[wrong[self._rng.random(len(wrong)) < missing[wrong]]] = NONE
+        return actions
 
     def policy(self, games: GameArray, rows: Array) -> Array:
         table = np.zeros((len(rows), games.rules.num_actions))
         for member, weights in zip(self._members, self._posterior(games, rows).T, strict=True):
             if len(some := np.flatnonzero(weights)):
-                table[some] += weights[some, None] * member.checked_policy(games, rows[some])
+                table[some] += weights[some, None] * checked_policy(member, games, rows[some])
         return table
 
     def _posterior(self, games: GameArray, rows: Array) -> Array:

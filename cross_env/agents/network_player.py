@@ -1,5 +1,7 @@
 """Playing from a policy network."""
 
+from abc import abstractmethod
+
 import numpy as np
 
 from cross_env.agents.player import Player, one_hot
@@ -9,18 +11,28 @@ from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 
+TIE = 1e-4  # logits this near the best count as equal to it. The manual and the JavaScript client have it too
 
-class NetworkPlayer(Player):
-    """Plays its best move or, given a `temperature`, samples from its policy."""
 
-    has_network = states_policy = True
+class NeuralPlayer(Player):
+    """Plays the best move of its network for the rules at hand or, given a `temperature`, samples from its policy."""
 
-    def __init__(self, network: Network, seed: int | None = None, temperature: float = 0.0) -> None:
-        super().__init__(network.name, seed)
-        self._network, self.rules, self.temperature = network, network.rules, temperature
+    states_policy = True
+    assumes_rules = False  # it plays many games, and was not told which: `network()` is a guess
+    usual_observation: str | None = None  # for `act_batch` and exports, where that is not the one that it plays from
 
+    def __init__(self, name: str, seed: int | None, temperature: float) -> None:
+        super().__init__(name, seed)
+        self.temperature = temperature
+
+    @abstractmethod
     def network(self, rules: Rules | None = None) -> Network:
-        return self._network
+        """The network that plays under `rules`, or under its default ones."""
+
+    def for_arrays(self, rules: Rules | None = None, observation: str | None = None) -> Network:
+        """`network`, for those who bring observations of their own: of that encoding, or of its usual one."""
+        network, name = self.network(rules), observation or self.usual_observation
+        return network.on_encoding(name) if name else network
 
     def check(self, rules: Rules) -> None:
         network = self.network(rules)
@@ -33,26 +45,38 @@ class NetworkPlayer(Player):
     def policy(self, games: GameArray, rows: Array) -> Array:
         return self.policy_from(self.network(games.rules).evaluate_games(games, rows)[0])
 
-    def choose_alike(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
-        logits, values = self.network(games.rules).evaluate_alike(games, rows)
-        return self.actions_from(logits), values
-
-    def policy_alike(self, games: GameArray, rows: Array) -> Array:
-        return self.policy_from(self.network(games.rules).evaluate_alike(games, rows)[0])
+    def belief(self, views: GameArray, seats: Array) -> Array:
+        return self.network(views.rules).belief(views, seats)
 
     def needs_perfect_recall(self, rules: Rules) -> bool:
         return self.network(rules).encoding.name == "history"
 
     def actions_from(self, logits: Array) -> Array:
         if self.temperature:
-            logits = logits + self.temperature * self._rng.gumbel(size=logits.shape)
-        return logits.argmax(axis=1)
+            return (logits + self.temperature * self._rng.gumbel(size=logits.shape)).argmax(axis=1)
+        return tied_for_best(logits).argmax(axis=1)
 
     def policy_from(self, logits: Array) -> Array:
         """The chance that `actions_from` takes each move."""
-        if not self.temperature:
-            return one_hot(logits.argmax(axis=1), logits.shape[1])
-        return softmax(logits, self.temperature)
+        if self.temperature:
+            return softmax(logits, self.temperature)
+        return one_hot(self.actions_from(logits), logits.shape[1])
+
+
+class NetworkPlayer(NeuralPlayer):
+    """Plays from one network."""
+
+    def __init__(self, network: Network, seed: int | None = None, temperature: float = 0.0) -> None:
+        super().__init__(network.name, seed, temperature)
+        self._network, self.rules = network, network.rules
+
+    def network(self, rules: Rules | None = None) -> Network:
+        return self._network
+
+
+def tied_for_best(logits: Array) -> Array:
+    """The first of these is played. Rounding, which varies with the batch and the machine, must not pick among them."""
+    return logits >= logits.max(axis=-1, keepdims=True) - TIE
 
 
 def softmax(logits: Array, temperature: float) -> Array:

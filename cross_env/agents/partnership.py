@@ -1,6 +1,5 @@
 """Two different players as one team."""
 
-from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -21,9 +20,9 @@ class Partnership(Player):
         self.versions = {**agent.versions, **partner.versions}
         self.batched, self.thread_safe = agent.batched and partner.batched, agent.thread_safe and partner.thread_safe
 
-    def fork(self, seed: int | None) -> Self:
-        partner = self._partner.fork(None if seed is None else derive_seed("partner", seed))
-        return type(self)(self._agent.fork(seed), partner)
+    def fork(self, seed: int | None, forgiven: bool = False) -> Self:
+        partner = self._partner.fork(None if seed is None else derive_seed("partner", seed), forgiven)
+        return type(self)(self._agent.fork(seed, forgiven), partner)
 
     def check(self, rules: Rules) -> None:
         if not rules.teams:
@@ -32,14 +31,7 @@ class Partnership(Player):
         self._partner.check(rules)
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        return self._ask(self._agent.choose, self._partner.choose, games, rows)
-
-    def attempt(self, games: GameArray, rows: Array) -> Array:
-        return self._ask(self._agent.attempt, self._partner.attempt, games, rows)
-
-    @staticmethod
-    def _ask(agent: Callable[..., Array], partner: Callable[..., Array], games: GameArray, rows: Array) -> Array:
         own, actions = games.turn[rows] < games.rules.sides, np.empty(len(rows), np.int64)
-        actions[own] = agent(games, rows[own])
-        actions[~own] = partner(games, rows[~own])
+        actions[own] = self._agent.choose(games, rows[own])
+        actions[~own] = self._partner.choose(games, rows[~own])
         return actions

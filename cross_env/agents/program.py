@@ -44,18 +44,18 @@ class ProgramPlayer(Player):
         self._program = _Program([program, *command[1:]], seconds)  # on Windows, `Popen` would not find a .cmd
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        return np.array([self._move(games, row, strict=True) for row in rows.tolist()], np.int64)
-
-    def attempt(self, games: GameArray, rows: Array) -> Array:
-        return np.array([self._move(games, row, strict=False) for row in rows.tolist()], np.int64)
+        actions = np.full(len(rows), NONE)
+        for place, row in enumerate(rows.tolist()):
+            with self._asking(games, row) as view:
+                actions[place] = _action(view, self._program.ask(view))
+        return actions
 
     def policy(self, games: GameArray, rows: Array) -> Array:
         table = np.zeros((len(rows), games.rules.num_actions))
         for probabilities, row in zip(table, rows.tolist(), strict=True):
-            with self._naming_failures():
-                view = View(games, row, int(games.turn[row]))
+            with self._asking(games, row) as view:
                 reply = self._program.ask(view)
-                probabilities[:] = read_policy(view, reply.get("policy") or {_action(view, reply): 1})
+                probabilities[:] = read_policy(view, reply.get("policy") or {_action(view, reply): 1}, self._forgiven)
         return table
 
     @property
@@ -63,17 +63,11 @@ class ProgramPlayer(Player):
         """Only its replies so far can tell."""
         return self._program.policy_given == {True}
 
-    def _move(self, games: GameArray, row: int, strict: bool) -> int:
-        view = View(games, row, int(games.turn[row]))
-        with self._naming_failures(), suppress(*[] if strict else [IllegalMove]):
-            return _action(view, self._program.ask(view))
-        return NONE
-
     @contextmanager
-    def _naming_failures(self) -> Iterator[None]:
-        with error_prefix(f"the agent {quote(self.name)} failed"):
+    def _asking(self, games: GameArray, row: int) -> Iterator[View]:
+        with error_prefix(f"the agent {quote(self.name)} failed"), suppress(*[IllegalMove] * self._forgiven):
             try:
-                yield
+                yield View(games, row, int(games.turn[row]))
             except TimeoutError as error:
                 raise ValueError(f"{error}; it must flush each line, or be given {TIME_LIMIT}") from None
 

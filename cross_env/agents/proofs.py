@@ -25,16 +25,16 @@ def within_proof(view: GameArray, seat: int, chances: Array) -> Array:
 
 def _possible_places(view: GameArray, seat: int) -> tuple[Array, Array]:
     """For the other hands and then the boneyard: the tiles that some deal puts there, and how many each holds."""
-    unseen, leaning = 1 - sum(view.tiles_in(field, np.array([seat]))[0] for field in ("hand", "table")), None
+    unseen, tile_odds = 1 - sum(view.tiles_in(field, np.array([seat]))[0] for field in ("hand", "table")), None
     possible = np.zeros((view.rules.players, view.rules.tiles), np.bool_)
     for seed in range(possible.size):
-        deals = view.sample(seat, seed, _DEALS, leaning)
+        deals = view.sample(seat, seed, _DEALS, tile_odds)
         places = _with_boneyard(deals.tiles_in("other_hands", np.full(_DEALS, seat))) * unseen
         if not (places.any(axis=0) & ~possible).any():
             break
         possible |= places.any(axis=0)
         pull = np.where(possible, 1, _PULL)
-        leaning = pull[:-1] / pull[-1]
+        tile_odds = pull[:-1] / pull[-1]
     return possible, places[0].sum(axis=1, keepdims=True)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import safetensors
 
-from cross_env.agents.network_player import NetworkPlayer
 from cross_env.agents.spec import VERSIONS
 from cross_env.agents.universal_player import MixedWeights, UniversalPlayer
 from cross_env.rules.variants import Rules, make_rules
@@ -40,7 +39,7 @@ def _weights(level: str, rules: Rules) -> MixedWeights:
 
 def shipped_level(
     level: str, default_rules: Rules | None, seed: int | None, temperature: float, reward: str | None
-) -> NetworkPlayer:
+) -> UniversalPlayer:
     player = UniversalPlayer(partial(_weights, level), default_rules or make_rules(), seed, temperature, reward)
     player.versions = {level: VERSIONS.get(level, level)}
     player.usual_observation = "belief"

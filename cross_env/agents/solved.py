@@ -11,7 +11,7 @@ import safetensors
 import safetensors.numpy
 
 from cross_env._version import __version__
-from cross_env.agents.player import Player
+from cross_env.agents.player import Player, sample_actions
 from cross_env.engine import NONE, GameArray
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import Rules, rules_from_dict
@@ -107,7 +107,7 @@ class SolvedPlayer(Player):
         return table / table.sum(axis=1, keepdims=True)
 
     def choose(self, games: GameArray, rows: Array) -> Array:
-        return self.draw_from(self.policy(games, rows))
+        return sample_actions(self.policy(games, rows), self._rng)
 
     def needs_perfect_recall(self, rules: Rules) -> bool:
         return False

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.agents.network_player import NetworkPlayer
-from cross_env.agents.player import Player
+from cross_env.agents.network_player import NeuralPlayer
 from cross_env.engine import GameArray
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network, rewards_in_mix
@@ -105,7 +104,7 @@ def _network(weights: MixedWeights, rules: Rules, reward: str) -> Network:
     return UniversalNetwork(weights.arrays, encoding, reward, weights.name, weights.training, reads)
 
 
-class UniversalPlayer(NetworkPlayer):
+class UniversalPlayer(NeuralPlayer):
     """Plays under any rules: for the hand, or in a match for the match, as far as its training allows."""
 
     assumes_rules = True
@@ -120,9 +119,8 @@ class UniversalPlayer(NetworkPlayer):
     ) -> None:
         """`default_rules` are the rules that `act_batch` is for."""
         name = weights_for(default_rules).name
-        Player.__init__(self, f"{name}:{reward}" if reward else name, seed)
-        self._weights_for, self._default_rules = weights_for, default_rules
-        self.temperature, self._reward = temperature, reward
+        super().__init__(f"{name}:{reward}" if reward else name, seed, temperature)
+        self._weights_for, self._default_rules, self._reward = weights_for, default_rules, reward
 
     def network(self, rules: Rules | None = None) -> Network:
         rules = rules or self._default_rules

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cross_env.agents.demonstrations import MAX_BYTES, Choices, Demonstrations
-from cross_env.agents.player import Player
+from cross_env.agents.player import Player, one_hot
 from cross_env.api.evaluating import at_temperature, load_agents
 from cross_env.api.loading import AgentLike
 from cross_env.engine import GameArray
@@ -15,6 +15,7 @@ from cross_env.envs.options import REWARDS, step_options
 from cross_env.evaluation.matches import MAX_HANDS, episodes, games_at_once
 from cross_env.learn.models.sharing import shareable_name
 from cross_env.rules.encodings import Encoding, encoding_for
+from cross_env.search import Master
 from cross_env.util.arrays import Array
 from cross_env.util.checks import one_of, whole_number
 from cross_env.util.files import PathLike
@@ -72,13 +73,20 @@ def collect(
     return output.write(Demonstrations(Choices.join(pieces), encoding, about).to_bytes())
 
 
+def _choose_with_policy(player: Player, games: GameArray, rows: Array) -> tuple[Array, Array]:
+    if isinstance(player, Master):  # one search gives both
+        return player.choose_with_policy(games, rows)
+    actions = player.choose(games, rows)
+    return actions, player.policy(games, rows) if player.states_policy else one_hot(actions, games.rules.num_actions)
+
+
 def _self_play(player: Player, encoding: Encoding, deals: Array, options: int) -> Choices:
     games, turns = GameArray(encoding.rules, len(deals)), []
     games.start(games.rows, deals, options)
     returns = np.zeros((len(games), games.rules.players))
     while len(rows := games.unfinished()):
         stop_if_abandoned()
-        actions, policy = player.choose_with_policy(games, rows)
+        actions, policy = _choose_with_policy(player, games, rows)
         turn = Choices(*games.observe(encoding, rows), actions, policy, games.turn[rows], rows, np.zeros(len(rows)))
         turns.append(turn.typed())
         returns[rows] += games.step_unchecked(rows, actions, options)[0]

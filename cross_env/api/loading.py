@@ -9,7 +9,7 @@ from typing import Any, Protocol, runtime_checkable
 from cross_env.agents.agent import Agent, as_agent, as_player, is_agent
 from cross_env.agents.baselines import Baseline
 from cross_env.agents.mixture import Mixture
-from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.network_player import NetworkPlayer, NeuralPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
 from cross_env.agents.solved import SolvedPlayer, is_solution
@@ -47,7 +47,7 @@ def load_agent(
     temperature = real_number("temperature", temperature, 0, 1e6)
     player = resolve_player(name, make_rules(**rules) if rules else None, seed, temperature, trust)
     check_temperature(player, temperature)
-    if rules:
+    if rules and isinstance(player, NeuralPlayer):
         player.assumes_rules = False
     return as_agent(player)
 
@@ -70,7 +70,7 @@ def mixture(members: Mapping[Any, float], seed: int | None = None, *, trust: boo
     return as_agent(Mixture(players, seed))
 
 
-def module_player(module: object, observation: str | None, seed: int | None = None) -> NetworkPlayer:
+def module_player(module: object, observation: str | None, seed: int | None = None) -> NeuralPlayer:
     """By default it reads the encoding that its attribute `observation` names, or else "belief"."""
     if isinstance(module, type) or not isinstance(module, TorchModule):
         raise ValueError(f"observation is for a torch module, which {quote(module)} is not")
@@ -116,7 +116,7 @@ def unchecked_player(
 
 def _network_player(
     spec: AgentSpec, rules: Rules | None, seed: int | None, temperature: float, trust: bool
-) -> NetworkPlayer:
+) -> NeuralPlayer:
     if spec.path:
         return _network_at(spec.path, rules, seed, temperature, trust)
     from cross_env.agents.shipped import shipped_level
@@ -124,7 +124,7 @@ def _network_player(
     return shipped_level(spec.target, rules, seed, temperature, spec.reward)
 
 
-def _network_at(path: Path, rules: Rules | None, seed: int | None, temperature: float, trust: bool) -> NetworkPlayer:
+def _network_at(path: Path, rules: Rules | None, seed: int | None, temperature: float, trust: bool) -> NeuralPlayer:
     from cross_env.networks.onnx_network import OnnxNetwork
 
     if (path / "agent.onnx").is_file():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.network_player import NetworkPlayer, NeuralPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.spec import name_of_path
 from cross_env.api.loading import AgentLike
@@ -55,7 +55,7 @@ def train_response(
 
 def _own_weights(victim: Player, rules: Rules, trust: bool) -> dict[str, Any]:
     """The settings that make a response begin as a copy of its victim, if training can go on from its weights."""
-    if not victim.has_network:
+    if not isinstance(victim, NeuralPlayer):
         return {}
     path = Path(victim.name)
     own = name_of_path(path.parent if path.name == "agent.onnx" else path)  # a run folder has its checkpoints

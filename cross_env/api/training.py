@@ -6,6 +6,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal
 
+from cross_env.agents.network_player import NeuralPlayer
 from cross_env.agents.spec import parse_agent
 from cross_env.api.evaluating import rules_among
 from cross_env.api.loading import module_player, unchecked_player
@@ -114,7 +115,7 @@ def export(source: Any, out: PathLike, *, observation: str | None = None, trust:
         raise ValueError(f"the exported file's name must end in .onnx, which {out} does not")
     output, is_module = Output(out, AGENT), hasattr(source, "forward")
     player = module_player(source, observation) if is_module else unchecked_player(source, trust=trust)
-    if not player.has_network:
+    if not isinstance(player, NeuralPlayer):
         raise ValueError(f"{quote(source)} is not a network, so it cannot be exported")
     game = rules_among([player], rules) if rules else None
     network = player.for_arrays(game, observation)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.network_player import NetworkPlayer, NeuralPlayer
 from cross_env.agents.player import Player
 from cross_env.agents.universal_player import UniversalNetwork
 from cross_env.api.evaluating import load_agents
@@ -36,7 +36,7 @@ def write_vectors(
     """Every turn of some hands or matches with `agent` in all seats, one turn a line."""
     hands, output = whole_number("hands", hands, 1, _MAX_HANDS), Output(out, VECTORS)
     (name,), (player,), rules, seed = load_agents([agent], options, seed, trust)
-    network = player.for_arrays(rules) if player.has_network else None
+    network = player.for_arrays(rules) if isinstance(player, NeuralPlayer) else None
     if isinstance(network, UniversalNetwork):  # a port runs its export, which gives a forced move another logit
         network = OnnxNetwork(network.model, name)
         player = NetworkPlayer(network)

@@ -4,7 +4,6 @@ from cross_env.engine.following import ENDED, NO_DEAL, RULED_OUT, WRONG_OPENER
 from cross_env.engine.game_array import MAX_GAMES, GameArray
 from cross_env.engine.state import NONE
 from cross_env.engine.stepping import NEXT_EPISODE, NEXT_HAND, POINTS_REWARD, SKIP_FORCED
-from cross_env.engine.styles import STYLES
 
 __all__ = [
     "ENDED",
@@ -16,7 +15,6 @@ __all__ = [
     "POINTS_REWARD",
     "RULED_OUT",
     "SKIP_FORCED",
-    "STYLES",
     "WRONG_OPENER",
     "GameArray",
 ]

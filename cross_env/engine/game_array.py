@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.engine import following, ranges, sampling, solver, stepping, styles
+from cross_env.engine import following, heuristics, ranges, sampling, solver, stepping
 from cross_env.engine.observation import layout_record
 from cross_env.engine.prefetch import new_states
 from cross_env.engine.state import MOVE, NONE, STATE, rules_record
@@ -323,37 +323,37 @@ class GameArray:
         sampling.hide(self._rules, seen._states, seen._logs, np.array(seats, np.int64, ndmin=1))
         return seen
 
-    def sample(self, seats: Array | int, seed: int, count: int, leaning: Array | None = None) -> "GameArray":
+    def sample(self, seats: Array | int, seed: int, count: int, tile_odds: Array | None = None) -> "GameArray":
         """For each game, `count` whole ones that fit it. It came from `seen_by` for the same seats.
 
-        For one seat, `leaning` (other seats, tiles) makes a deal likelier by that factor for each tile in each hand.
+        For one seat, `tile_odds` (other seats, tiles) makes a deal likelier by that factor for each tile in each hand.
         """
         samples, rng = GameArray(self.rules, len(self) * count), derive_seeds("sample", seed, 1)
         seats = np.array(seats, np.int64, ndmin=1)
-        by_seat = sampling.NO_LEANING
-        if leaning is not None:
+        by_seat = sampling.UNIFORM
+        if tile_odds is not None:
             by_seat = np.ones((self.rules.players, self.rules.tiles))
-            by_seat[(seats.item() + np.arange(1, self.rules.players)) % self.rules.players] = leaning.clip(1e-3, 1e3)
+            by_seat[(seats.item() + np.arange(1, self.rules.players)) % self.rules.players] = tile_odds.clip(1e-3, 1e3)
         sampling.sample(self._rules, self._states, self._logs, seats, rng, by_seat, samples._states, samples._logs)
         return samples
 
-    def baseline_actions(self, rows: Array, seeds: Array, style: str) -> Array:
-        """The moves of one of `STYLES`. `seeds` is (n, 1) uint64."""
+    def baseline_actions(self, rows: Array, seeds: Array, policy: str) -> Array:
+        """The moves of one of `POLICIES`. `seeds` is (n, 1) uint64."""
         actions = np.empty(len(rows), np.int64)
-        styles.choose_simply(self._rules, self._states, rows, styles.STYLES.index(style), seeds, actions)
+        heuristics.choose_simply(self._rules, self._states, rows, heuristics.POLICIES.index(policy), seeds, actions)
         return actions
 
-    def baseline_scores(self, rows: Array, style: str) -> Array:
-        """(n, actions): one of `STYLES` picks evenly among the highest. Illegal moves have -inf."""
+    def baseline_scores(self, rows: Array, policy: str) -> Array:
+        """(n, actions): one of `POLICIES` picks evenly among the highest. Illegal moves have -inf."""
         scores = np.full((len(rows), self.rules.num_actions), -np.inf)
-        styles.score_simply(self._rules, self._states, rows, styles.STYLES.index(style), scores)
+        heuristics.score_simply(self._rules, self._states, rows, heuristics.POLICIES.index(policy), scores)
         return scores
 
     def search_actions(self, rows: Array, seeds: Array, deals: int, pause: Callable[[], None]) -> Array:
         """As `baseline_actions`, by a search over `deals` deals. It calls `pause` often, which may raise to stop it."""
         actions = np.empty(len(rows), np.int64)
-        progress = np.zeros(1, styles.SEARCH), np.empty(1, sampling.MATCHING)
-        while not styles.choose_by_search(self._rules, self._states, rows, deals, seeds, actions, *progress):
+        progress = np.zeros(1, heuristics.SEARCH), np.empty(1, sampling.MATCHING)
+        while not heuristics.choose_by_search(self._rules, self._states, rows, deals, seeds, actions, *progress):
             pause()
         return actions
 

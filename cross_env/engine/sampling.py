@@ -28,7 +28,7 @@ from cross_env.engine.state import (
 )
 from cross_env.util.arrays import Array
 
-NO_LEANING = np.empty((0, 0))
+UNIFORM = np.empty((0, 0))
 _GRAIN = 2**15  # the most that `random_below` takes
 
 MATCHING = np.dtype(
@@ -144,27 +144,27 @@ def fill_slots(matching: Record, rng: Array) -> bool:
 
 
 @compiled
-def _weight(matching: Record, leaning: Array, slot: int, place: int) -> float:
-    return leaning[matching.owner[slot], matching.order[place]] if slot < matching.slots else 1.0
+def _weight(matching: Record, tile_odds: Array, slot: int, place: int) -> float:
+    return tile_odds[matching.owner[slot], matching.order[place]] if slot < matching.slots else 1.0
 
 
 @compiled
-def _accepts(matching: Record, leaning: Array, one: int, other: int, rng: Array) -> bool:
+def _accepts(matching: Record, tile_odds: Array, one: int, other: int, rng: Array) -> bool:
     """Metropolis's rule for an exchange of two tiles."""
-    before = _weight(matching, leaning, one, one) * _weight(matching, leaning, other, other)
-    after = _weight(matching, leaning, one, other) * _weight(matching, leaning, other, one)
+    before = _weight(matching, tile_odds, one, one) * _weight(matching, tile_odds, other, other)
+    after = _weight(matching, tile_odds, one, other) * _weight(matching, tile_odds, other, one)
     return before * random_below(rng, _GRAIN) < after * _GRAIN
 
 
 @compiled
-def _match_slots(rules: Record, matching: Record, rng: Array, leaning: Array) -> None:
+def _match_slots(rules: Record, matching: Record, rng: Array, tile_odds: Array) -> None:
     fill_slots(matching, rng)
-    if (rules.players > 2 or len(leaning)) and matching.slots:
+    if (rules.players > 2 or len(tile_odds)) and matching.slots:
         # Filling hands in turn favours the first. Random exchanges lead toward each fitting deal's due share.
-        for _ in range((12 if len(leaning) else 4) * matching.unseen):
+        for _ in range((12 if len(tile_odds) else 4) * matching.unseen):
             one, other = random_below(rng, matching.slots), random_below(rng, matching.unseen)
             fits = _admits(matching, one, other) and _admits(matching, other, one)
-            if fits and (not len(leaning) or _accepts(matching, leaning, one, other, rng)):
+            if fits and (not len(tile_odds) or _accepts(matching, tile_odds, one, other, rng)):
                 _swap(matching, one, other)
     shuffle(rng, matching.order, matching.slots, matching.unseen)
 
@@ -178,10 +178,10 @@ def still_in_play(rules: Record, state: Record) -> bool:
 
 
 @compiled
-def sample_into(rules: Record, view: Record, matching: Record, rng: Array, leaning: Array, state: Record) -> None:
-    """A deal's share is the product of `leaning` (seats, tiles) over the hidden hands' tiles, unless that is empty."""
+def sample_into(rules: Record, view: Record, matching: Record, rng: Array, tile_odds: Array, state: Record) -> None:
+    """A deal's share is the product of `tile_odds` (seats, tiles) over the hidden hands' tiles, if it has any."""
     while True:
-        _match_slots(rules, matching, rng, leaning)
+        _match_slots(rules, matching, rng, tile_odds)
         copy_game(state, view)
         state.rng[0] = random_bits(rng)
         for slot in range(matching.slots):
@@ -259,7 +259,7 @@ def hide(rules: Array, states: Array, logs: Array, seats: Array) -> None:
 
 @kernel
 def sample(
-    rules: Array, views: Array, view_logs: Array, seats: Array, rng: Array, leaning: Array, states: Array, logs: Array
+    rules: Array, views: Array, view_logs: Array, seats: Array, rng: Array, tile_odds: Array, states: Array, logs: Array
 ) -> None:
     """Fill `states` and `logs` with whole games that fit the views, equally many for each."""
     matchings = on_stack(MATCHING, 1)
@@ -267,7 +267,7 @@ def sample(
         view, seat, each = views[seen], seats[seen], len(states) // len(views)
         set_up_matching(rules[0], view, seat, matchings[0])
         for row in range(seen * each, (seen + 1) * each):
-            sample_into(rules[0], view, matchings[0], rng, leaning, states[row])
+            sample_into(rules[0], view, matchings[0], rng, tile_odds, states[row])
             for index in range(view.moves):
                 logs[row, index] = view_logs[seen, index]
             for other in range(rules[0].players):

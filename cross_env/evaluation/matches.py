@@ -121,7 +121,7 @@ def play_deals(
     def play(some: Array) -> Outcomes:
         games = GameArray(rules, len(some) * rules.sides)
         games.start(games.rows, some.repeat(rules.sides))
-        players = agent.fork(int(some[0])), opponent.fork(derive_seed("opponent", int(some[0])))
+        players = agent.fork(int(some[0]), forfeits), opponent.fork(derive_seed("opponent", int(some[0])), forfeits)
         sides = np.tile(np.arange(rules.sides), len(some))
         shares, points, *illegal_moves = finish_episodes(games, *players, sides, forfeits)
         return Outcomes(shares.reshape(len(some), -1), points.reshape(len(some), -1), *illegal_moves)

@@ -15,18 +15,17 @@ def finish_episodes(
     """Play each hand or match out, `agent` for the game's entry in `sides` and `opponent` for the rest.
 
     Returns that side's share of each win, its `points` reward, and how many illegal moves each of the two made. With
-    `forfeits` such a move loses its episode, and otherwise it is an error.
+    `forfeits`, for which the two must be forked as forgiven, such a move loses its episode.
     """
     options, points, rules = SKIP_FORCED | NEXT_HAND | POINTS_REWARD, np.zeros(len(games)), games.rules
-    ask_agent, ask_opponent = (player.attempt if forfeits else player.choose for player in (agent, opponent))
     forfeited = np.zeros(len(games), np.bool_)
     games.reach_first_choice(games.rows, options)
     while len(rows := np.flatnonzero((games.over == 0) & ~forfeited)):
         stop_if_abandoned()
         own = games.turn[rows] % rules.sides == sides[rows]
         actions = np.empty(len(rows), np.int64)
-        actions[own] = ask_agent(games, rows[own])
-        actions[~own] = ask_opponent(games, rows[~own])
+        actions[own] = agent.choose(games, rows[own])
+        actions[~own] = opponent.choose(games, rows[~own])
         if forfeits:
             forfeited[rows[illegal_places(games, rows, actions)]] = True
             rows, actions = rows[~forfeited[rows]], actions[~forfeited[rows]]

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import numpy as np
 
-from cross_env.agents.player import Player
+from cross_env.agents.player import Player, checked_policy
 from cross_env.exact.tree import Branches, Nodes, Step, roots
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
@@ -32,7 +32,7 @@ class Victim:
         if player is None:
             return
         for some, games in nodes.positions(choosers, _ASKED_IF_BATCHED if player.batched else _ASKED_OTHERWISE):
-            self._table[self._rows[some]] = player.checked_policy(games, games.rows)
+            self._table[self._rows[some]] = checked_policy(player, games, games.rows)
             asked((self._rows[some[-1]] + 1) / len(choosers))
 
     def probabilities(self, entries: Array, actions: Array) -> Array:

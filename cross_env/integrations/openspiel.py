@@ -10,6 +10,7 @@ from open_spiel.python import policy
 from open_spiel.python.algorithms import ismcts, mcts
 
 from cross_env.agents.agent import Agent, as_player
+from cross_env.agents.player import checked_policy, require_policy
 from cross_env.engine import SKIP_FORCED
 from cross_env.game.game import Game, View, check_turn
 from cross_env.integrations.openspiel_game import NAME, DominoGame, DominoState, replay
@@ -64,7 +65,7 @@ class AgentPolicy(policy.Policy):
         super().__init__(game, list(range(game.num_players())))
         self._player = as_player(agent)
         self._player.check(game.rules)
-        self._player.check_policy()
+        require_policy(self._player)
 
     def action_probabilities(self, state: DominoState, player_id: int | None = None) -> dict[int, float]:
         """The probability of each legal action of the player to move."""
@@ -72,7 +73,7 @@ class AgentPolicy(policy.Policy):
             raise ValueError("no player is to move" if player_id is None else f"player {player_id} is not to move")
         if len(legal := state.legal_actions()) == 1:
             return {legal[0]: 1.0}
-        probabilities = self._player.checked_policy(state.games, state.games.rows)[0]
+        probabilities = checked_policy(self._player, state.games, state.games.rows)[0]
         return dict(zip(legal, probabilities[legal].tolist(), strict=True))
 
 

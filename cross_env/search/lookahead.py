@@ -6,9 +6,10 @@ from itertools import count
 import numpy as np
 
 from cross_env.agents.match_odds import match_odds
+from cross_env.agents.network_player import NeuralPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import SKIP_FORCED, GameArray
-from cross_env.search.belief import leanings, likely_deals, table_reader
+from cross_env.search.belief import likely_deals, odds_ratios, table_reader
 from cross_env.search.params import SearchParams
 from cross_env.util.arrays import Array
 from cross_env.util.seeds import draw_seed
@@ -25,6 +26,13 @@ def after_moves(deals: GameArray, moves: Array) -> GameArray:
     trials = deals.take(np.tile(deals.rows, len(moves)))
     trials.step_unchecked(trials.rows, moves.repeat(len(deals)), SKIP_FORCED)
     return trials
+
+
+def _actions_and_values(player: Player, trials: GameArray, rows: Array) -> tuple[Array, Array]:
+    if not isinstance(player, NeuralPlayer):
+        return player.choose(trials, rows), np.full(len(rows), np.nan)
+    logits, values = player.network(trials.rules).evaluate_alike(trials, rows)
+    return player.actions_from(logits), values
 
 
 class Lookahead:
@@ -46,7 +54,7 @@ class Lookahead:
         self._reader = table_reader(player, view)
         self._player = player.fork(draw_seed(rng))
         self._opponents = opponents and opponents.fork(draw_seed(rng))
-        network = player.network(view.rules) if player.has_network else None
+        network = player.network(view.rules) if isinstance(player, NeuralPlayer) else None
         self._odds = match_odds(view.rules) if view.rules.match else None
         reward = "match" if self._odds else "win"
         self._has_values = network is not None and network.reward == reward and network.rules == view.rules
@@ -56,10 +64,10 @@ class Lookahead:
         params, deals = self._params, self._params.deals
         at_once = params.logged_moves_at_once // max(self._rules.max_moves, 512) // max(moves, params.proposals) + 1
         rounds = min(max(params.rounds, -(-deals // at_once)), deals)
-        leaning = leanings(self._view, self._reader)
+        tile_odds = odds_ratios(self._view, self._reader)
         for number in range(rounds):
             size = len(range(number, deals, rounds))
-            yield likely_deals(self._view, size, leaning, params, self._opponents, self._rng)
+            yield likely_deals(self._view, size, tile_odds, params, self._opponents, self._rng)
 
     def chances(self, deals: GameArray, moves: Array) -> Array:
         """(moves, deals). Without a horizon, each is played to the end of the hand.
@@ -105,6 +113,6 @@ class Lookahead:
         ours = np.full(len(rows), True)
         if self._opponents:
             ours = (trials.turn[rows] - self._seat) % self._rules.sides == 0
-            actions[~ours], _ = self._opponents.choose_alike(trials, rows[~ours])
-        actions[ours], values[ours] = self._player.choose_alike(trials, rows[ours])
+            actions[~ours], _ = _actions_and_values(self._opponents, trials, rows[~ours])
+        actions[ours], values[ours] = _actions_and_values(self._player, trials, rows[ours])
         return actions, values

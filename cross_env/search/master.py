@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from cross_env.agents.network_player import NeuralPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.rules.variants import Rules
@@ -25,7 +26,7 @@ class Master(Player):
     def __init__(
         self,
         name: str,
-        base: Player,
+        base: NeuralPlayer,
         seed: int | None,
         deals: int | None = None,
         opponents: Player | None = None,
@@ -35,8 +36,8 @@ class Master(Player):
         self.thread_safe = opponents is None or opponents.thread_safe
         self._seed = draw_seed(self._rng)
 
-    def fork(self, seed: int | None) -> Self:
-        twin = super().fork(seed)
+    def fork(self, seed: int | None, forgiven: bool = False) -> Self:
+        twin = super().fork(seed, forgiven)
         twin._seed = draw_seed(twin._rng)
         return twin
 

@@ -9,6 +9,7 @@ from operator import call
 
 import numpy as np
 
+from cross_env.agents.network_player import tied_for_best
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.search.lookahead import Lookahead, after_moves, hands_are_known
@@ -46,6 +47,7 @@ def best_move(
     opponents: Player | None = None,
 ) -> SearchResult:
     """Successive elimination: values the likeliest moves in rounds, and drops those that are clearly behind."""
+    logits = np.where(tied_for_best(logits), logits.max(), logits)
     moves, seat = np.argsort(-logits, kind="stable")[: len(view.legal(0))], int(view.turn[0])
     alive = np.arange(len(moves))  # places in `moves`, best first
     priors, known = params.prior_weight * logits[moves, None] / params.deals, hands_are_known(view, view.rows)[0]

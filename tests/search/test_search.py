@@ -6,7 +6,7 @@ from support import DATA, VARIANTS
 
 import cross_env
 from cross_env.search import SearchParams, SearchResult
-from cross_env.search.belief import leanings, likely_deals
+from cross_env.search.belief import likely_deals, odds_ratios
 
 
 def test_the_search_reads_what_a_move_gives_away():
@@ -18,8 +18,8 @@ def test_the_search_reads_what_a_move_gives_away():
             game.play(expert.act(game.view()))
         if not game.over:
             view, truth = game.view(), set(game._games.hand(0, 1 - game.turn))
-            leaning = leanings(view._games, expert._player)
-            informed = likely_deals(view._games, 32, leaning, SearchParams(32), None, np.random.default_rng(0))
+            tile_odds = odds_ratios(view._games, expert._player)
+            informed = likely_deals(view._games, 32, tile_odds, SearchParams(32), None, np.random.default_rng(0))
             for deals in (informed, view._games.sample(view.seat, 0, 32)):
                 assert (deals.logged() == game._games.logged()).all()
                 found.append(np.mean([len(truth & set(deals.hand(row, 1 - game.turn))) for row in deals.rows]))
@@ -34,9 +34,9 @@ def test_the_search_draws_its_deals_from_the_belief(options):
         game.play(expert.act(game.view()))
     view = game.view()
     believed = [[*expert.belief(view)[(view.seat + place) % view.players].values()] for place in range(1, view.players)]
-    leaning, rng = leanings(view._games, expert._player), np.random.default_rng(0)
+    tile_odds, rng = odds_ratios(view._games, expert._player), np.random.default_rng(0)
     drawn = (
-        likely_deals(view._games, 4000, leaning, SearchParams(4000), None, rng),
+        likely_deals(view._games, 4000, tile_odds, SearchParams(4000), None, rng),
         view._games.sample(view.seat, 0, 4000),
     )
     errors = [np.abs(deals.tiles_in("other_hands", deals.turn).mean(axis=0) - believed).sum() for deals in drawn]
@@ -50,8 +50,8 @@ def test_the_search_keeps_only_deals_in_which_a_known_rival_would_have_played_so
         while not game.over and len(game.history) < 5:
             game.play(rival.act(game.view()))
         view = game.view()
-        leaning = leanings(view._games, rival._player)
-        deals = likely_deals(view._games, 200, leaning, SearchParams(200), rival._player, np.random.default_rng(0))
+        tile_odds = odds_ratios(view._games, rival._player)
+        deals = likely_deals(view._games, 200, tile_odds, SearchParams(200), rival._player, np.random.default_rng(0))
         deals.rewind()
         for mover, _, action, *_ in view._games.log(0):
             if mover != view.seat:

@@ -8,8 +8,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from cross_env.agents.network_player import NetworkPlayer
-from cross_env.agents.player import Player
+from cross_env.agents.network_player import NetworkPlayer, NeuralPlayer
 from cross_env.agents.universal_player import MixedWeights, UniversalNetwork, UniversalPlayer
 from cross_env.learn.models.checkpoints import load_weights, read_checkpoint
 from cross_env.learn.models.suit_network import SuitNetwork
@@ -63,16 +62,16 @@ def as_network(module: nn.Module, config: Config, name: str, training: Mapping[s
     return UniversalNetwork(_arrays(module), config.encoding, config.reward, name, training)
 
 
-class ModulePlayer(NetworkPlayer):
+class ModulePlayer(NeuralPlayer):
     """Plays from a copy of a user's module. Unless that is a `universal_network`, it meets any rules."""
 
     def __init__(self, module: Any, observation: str | None, seed: int | None) -> None:
-        Player.__init__(self, type(module).__name__, seed)
+        super().__init__(type(module).__name__, seed, 0.0)
         named = own if isinstance(own := getattr(module, "observation", None), str) else None
         if observation and named and plain_name(observation) != plain_name(named):
             raise ValueError(f"{self.name} reads {named!r} observations, not {observation!r}")
         self._module, self._observation = copy.deepcopy(module), observation or named or "belief"
-        self.rules, self.temperature = module.rules if isinstance(module, UniversalModule | SuitNetwork) else None, 0.0
+        self.rules = module.rules if isinstance(module, UniversalModule | SuitNetwork) else None
         self._networks: dict[Rules, Network] = {}
 
     def network(self, rules: Rules | None = None) -> Network:
@@ -90,7 +89,7 @@ class ModulePlayer(NetworkPlayer):
 
 def checkpoint_player(
     path: Path, default_rules: Rules | None, seed: int | None, temperature: float, trust: bool
-) -> NetworkPlayer:
+) -> NeuralPlayer:
     checkpoint = read_checkpoint(path)
     config, name = checkpoint.config, str(path)
     check_trust(path, code_in({"network.name": config.network.name}), trust)

@@ -7,12 +7,12 @@ from cross_env.engine.compiler.jit import compiled, kernel
 from cross_env.engine.compiler.memory import copy_game, on_stack
 from cross_env.engine.moves import apply_move, end_for
 from cross_env.engine.rng import random_below
-from cross_env.engine.sampling import NO_LEANING, hide_from, sample_into, set_up_matching
+from cross_env.engine.sampling import UNIFORM, hide_from, sample_into, set_up_matching
 from cross_env.engine.scoring import points_for_laying
 from cross_env.engine.state import FIVES, STATE, TILES, Record, split_action
 from cross_env.util.arrays import Array
 
-STYLES = ("random", "greedy", "heuristic")
+POLICIES = ("random", "greedy", "heuristic")
 RANDOM, GREEDY, HEURISTIC = range(3)
 _WHOLE_WIN = 840  # any number of seats can share it exactly, so equal moves stay equal
 _PLAYOUTS_A_CALL = 10_000  # compiled code cannot be interrupted, so a search returns this often
@@ -49,19 +49,19 @@ def _best_move(state: Record, scores: Array, rng: Array) -> int:
 
 
 @compiled
-def _score_moves(rules: Record, state: Record, style: int, scores: Array) -> None:
+def _score_moves(rules: Record, state: Record, policy: int, scores: Array) -> None:
     for index in range(state.legal_count):
         plane, against, leaving = split_action(rules, wide(state.legal[index]))
-        if style == HEURISTIC:
+        if policy == HEURISTIC:
             scores[index] = _heuristic_tenths(rules, state, plane, against, leaving)
         else:
-            scores[index] = against + leaving if style == GREEDY else 0
+            scores[index] = against + leaving if policy == GREEDY else 0
 
 
 @compiled
-def _simple_move(rules: Record, state: Record, style: int, rng: Array, scores: Array) -> int:
+def _simple_move(rules: Record, state: Record, policy: int, rng: Array, scores: Array) -> int:
     if state.legal_count > 1:
-        _score_moves(rules, state, style, scores)
+        _score_moves(rules, state, policy, scores)
     return _best_move(state, scores, rng)
 
 
@@ -77,22 +77,22 @@ def _play_out(rules: Record, state: Record, action: int, rng: Array, scores: Arr
 
 
 @kernel
-def choose_simply(rules: Array, states: Array, rows: Array, style: int, rngs: Array, actions: Array) -> None:
+def choose_simply(rules: Array, states: Array, rows: Array, policy: int, rngs: Array, actions: Array) -> None:
     """`rngs` has a row of its own for each listed game."""
     scores = on_stack(np.int64, TILES)
     for index in range(len(rows)):
-        actions[index] = _simple_move(rules[0], states[rows[index]], style, rngs[index], scores)
+        actions[index] = _simple_move(rules[0], states[rows[index]], policy, rngs[index], scores)
 
 
 @kernel
-def score_simply(rules: Array, states: Array, rows: Array, style: int, by_action: Array) -> None:
+def score_simply(rules: Array, states: Array, rows: Array, policy: int, by_action: Array) -> None:
     """Write the scores of the legal moves, among whose highest `choose_simply` picks."""
     scores = on_stack(np.int64, TILES)
     for index in range(len(rows)):
         state = states[rows[index]]
         scores[0] = 0
         if state.legal_count > 1:
-            _score_moves(rules[0], state, style, scores)
+            _score_moves(rules[0], state, policy, scores)
         for move in range(state.legal_count):
             by_action[index, state.legal[move]] = scores[move]
 
@@ -116,7 +116,7 @@ def choose_by_search(
         while view.legal_count > 1 and search.deals < deals:
             if playouts >= _PLAYOUTS_A_CALL:
                 return False
-            sample_into(rules[0], view, matching, rng, NO_LEANING, sample)
+            sample_into(rules[0], view, matching, rng, UNIFORM, sample)
             for move in range(view.legal_count):
                 copy_game(trial, sample)
                 search.wins[move] += _play_out(rules[0], trial, wide(view.legal[move]), rng, scores)
