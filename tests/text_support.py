@@ -33,7 +33,7 @@ class Reader:
         told = self.read(prompt)
         if not told.legal:
             return "Well played."
-        return f"I could try {' or '.join(told.legal)}.\n\nAnswer: **{self.pick(told.legal, told.hand)}**"
+        return f"I could try {' or '.join(told.legal)}.\n\nMove: **{self.pick(told.legal, told.hand)}**"
 
     def act_many(self, views):
         self.batches.append(len(views))

@@ -52,9 +52,7 @@ def main() -> None:
         run = trained(ROOT / "models" / "recipes" / f"{model}.toml", arguments.runs)
         weights = cross_env.export(run, run / f"{model}.safetensors")
         arguments.out.mkdir(parents=True, exist_ok=True)
-        print(
-            f"wrote {shutil.copy(weights, arguments.out)}"
-        )  # an export would not replace the shipped file
+        print(f"wrote {shutil.copy(weights, arguments.out)}")  # an export would not replace the shipped file
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.envs.options import forfeit_rewards, illegal_places
 from cross_env.envs.room import checked_num_envs
+from cross_env.envs.text_spaces import prompt_for
 from cross_env.game.game import View
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.notation import read_move
@@ -127,7 +128,7 @@ class SeatedGames(Independent):
         return read_reply(self.rules, int(self.seats[row]), self.games.legal(row), reply)
 
     def prompts(self, rows: Array) -> tuple[str, ...]:
-        return tuple(View(self.games, row, int(self.seats[row])).prompt() for row in rows.tolist())
+        return tuple(prompt_for(View(self.games, row, int(self.seats[row])), self._options) for row in rows.tolist())
 
     def _illegal_rows(self, actions: Array) -> list[int]:
         held = np.flatnonzero(self._held & (actions != self._pass)).tolist()

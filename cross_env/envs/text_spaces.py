@@ -1,11 +1,14 @@
 """`observation="text"`: prompts as observations, and replies as actions."""
 
 import string
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import create_shared_memory
 
+from cross_env.engine import POINTS_REWARD
+from cross_env.game.game import View
 from cross_env.game.prompt import longest_prompt
 from cross_env.rules.encodings import ENCODINGS, Encoding, encoding_for
 from cross_env.rules.notation import move_names
@@ -23,7 +26,24 @@ def read_observation(rules: Rules, observation: str) -> tuple[Encoding, bool]:
 
 
 def prompt_space(rules: Rules) -> spaces.Text:
-    return spaces.Text(longest_prompt(rules), charset=_CHARACTERS)
+    return Prompts(longest_prompt(rules), charset=_CHARACTERS)
+
+
+def prompt_for(view: View, step_options: int) -> str:
+    return Prompt(view.prompt(reward="points" if step_options & POINTS_REWARD else "win"))
+
+
+class Prompts(spaces.Text):
+    """A class of its own, so that it can refuse shared memory."""
+
+
+@create_shared_memory.register(Prompts)
+def _refuse_shared_memory(*_arguments: Any, **_named: Any) -> NoReturn:
+    """Gymnasium reads shared text once, before any is written, and then shows that for ever."""
+    raise ValueError(
+        "Gymnasium cannot pass prompts through shared memory; "
+        'leave out vectorization_mode, or add vector_kwargs={"shared_memory": False}'
+    )
 
 
 class Prompt(str):

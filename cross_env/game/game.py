@@ -17,7 +17,7 @@ from cross_env.rules.encodings import encoding_for
 from cross_env.rules.replies import read_reply
 from cross_env.rules.variants import make_rules
 from cross_env.util.arrays import Array
-from cross_env.util.checks import quote, seed_or_random, whole_number
+from cross_env.util.checks import flag, one_of, quote, seed_or_random, whole_number
 from cross_env.util.files import PathLike
 
 TileLike = str | Sequence[int]
@@ -184,12 +184,18 @@ class View(Position):
         mask[self._games.legal(0)] = 1
         return mask
 
-    def prompt(self) -> str:
-        """For a language model: the rules in force, all that the seat knows, its legal moves, and how to answer."""
-        return write_prompt(self._scene(), self.history, self.legal_moves())
+    def prompt(self, *, reward: str = "win", legal_moves: bool = True) -> str:
+        """For a language model: the rules in force, all that the seat knows, its legal moves, and how to answer.
+
+        Args:
+            reward: what the seat is told that it is paid for: "win" or "points".
+            legal_moves: False leaves them out, to test whether a model knows the rules.
+        """
+        legal = self.legal_moves() if flag("legal_moves", legal_moves) else []
+        return write_prompt(self._scene(), self.history, legal, one_of("reward", reward, ("win", "points")) == "points")
 
     def read_move(self, text: str) -> str:
-        """The name of the legal move that a reply ends on. A ValueError says why there is none."""
+        """The name of the legal move that a reply marks as its answer. A ValueError says why there is none."""
         check_turn(self)
         if not isinstance(text, str):
             raise notation.IllegalMove(f"a reply is text, not {quote(text)}")

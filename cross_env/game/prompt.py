@@ -12,11 +12,11 @@ from cross_env.render.scene import Scene, Tile
 from cross_env.rules.variants import VARIANTS, Rules
 
 
-def write_prompt(scene: Scene, history: Sequence[Turn], legal: Sequence[str]) -> str:
+def write_prompt(scene: Scene, history: Sequence[Turn], legal: Sequence[str], for_points: bool) -> str:
     """The rules come first, so that a model's server can cache what all positions share."""
     names = [words.YOU if seat == scene.viewer else f"Seat {seat}" for seat in range(scene.rules.players)]
     position = [*_seats(scene, names), *_table(scene, names, history), *_hands(scene, names)]
-    rules = _rules(scene.rules, scene.hand_number)
+    rules = _rules(scene.rules, scene.hand_number, for_points)
     return "\n\n".join([rules, "\n".join(filter(None, position)), _request(scene, names, legal)])
 
 
@@ -26,17 +26,26 @@ def longest_prompt(rules: Rules) -> int:
 
 
 @lru_cache(maxsize=256)
-def _rules(rules: Rules, hand_number: int = 0) -> str:
+def _rules(rules: Rules, hand_number: int = 0, for_points: bool = True) -> str:
     teams = ", in two teams" if rules.teams else ""
     ends = "@2 is seat 2's train and @m the Mexican one" if rules.trains else "@1 is end 1"
     return "\n".join(
         [
             f"You are playing dominoes: {VARIANTS[rules.variant].title} for {rules.players} players{teams}.",
-            *(f"{heading}: {paragraph}" for heading, paragraph in how_to_play(rules, hand_number)),
+            *(f"{heading}: {text}" for heading, text in how_to_play(rules, hand_number, _aim(rules, for_points))),
             "The move a-b lays that tile with a against an end, and leaves b open."
             + (f" A move names its end: {ends}." if rules.named_ends else ""),
         ]
     )
+
+
+def _aim(rules: Rules, for_points: bool) -> str:
+    episode = "match" if rules.match else "hand"
+    if not for_points:
+        return f"You are paid for winning the {episode}, by any margin."
+    others = "the other side's" if rules.sides == 2 else "the mean of the other players'"
+    margin = f"{others} points less your own" if rules.scoring == "penalty" else f"your points less {others}"
+    return f"You are paid {margin} at the end of the {episode}, whoever wins it."
 
 
 def _seats(scene: Scene, names: words.Names) -> Iterator[str]:
@@ -81,9 +90,12 @@ def _hands(scene: Scene, names: words.Names) -> Iterator[str]:
 def _request(scene: Scene, names: words.Names, legal: Sequence[str]) -> str:
     if scene.over:
         return f"The hand is over. {words.outcome(scene, names)}."
-    if not legal:
+    if scene.turn != scene.viewer:
         return f"It is the turn of seat {scene.turn}."
-    return f"Legal moves: {', '.join(legal)}\nChoose one, and end your reply with it."
+    offer = (
+        f"Legal moves: {', '.join(legal)}" if legal else "It is your turn. A move is a tile, or the word draw or pass."
+    )
+    return f'{offer}\nChoose one. End your reply with a line of "Move:", your move, and nothing else.'
 
 
 def _by_seat(names: words.Names, numbers: Sequence[int]) -> str:

@@ -35,10 +35,10 @@ def summary(rules: Rules) -> str:
     return f"{shape}{scoring.get(rules.scoring, '')} {_DRAWING[_draw_rule(rules)]}"
 
 
-def how_to_play(rules: Rules, hand_number: int = 0) -> list[tuple[str, str]]:
-    """Headings, each with its paragraph. The first tile is that of one hand of a match, counted from 0."""
+def how_to_play(rules: Rules, hand_number: int = 0, aim: str = "") -> list[tuple[str, str]]:
+    """Headings, each with its paragraph, for one hand of a match, counted from 0. `aim` replaces the game's own."""
     sections = {
-        "The aim": _aim(rules),
+        "The aim": _aim(rules, aim),
         "The first tile": _opening(rules, hand_number),
         "Your turn": _turn(rules),
         "Doubles": _doubles(rules),
@@ -61,10 +61,10 @@ def _draw_rule(rules: Rules) -> str:
     return rules.draw if rules.boneyard_size > rules.reserve else "none"
 
 
-def _aim(rules: Rules) -> list[str]:
+def _aim(rules: Rules, aim: str) -> list[str]:
     fives = rules.scoring == "fives"
     return [
-        "Score the most points." if fives else "Be the first to lay all your tiles.",
+        aim or ("Score the most points." if fives else "Be the first to lay all your tiles."),
         f"A tile has two halves, each with 0 to {rules.max_pip} dots, called pips. A double has the same on both.",
         f"Everyone is dealt {rules.hand_size} of the {rules.tiles} tiles.",
         "The rest lie face down as the boneyard." if rules.boneyard_size else "",

@@ -14,7 +14,7 @@ _MOVE = re.compile(rf"[\[(]? ?([0-9][0-9]?){_BETWEEN}([0-9][0-9]?) ?[\])]? ?(?:@
 _DRAW = re.compile(r"draw ?[:=]? ?(.+)")
 _LONGEST = 64
 # For `str.translate`: Unicode's double-6 sets, lying and standing.
-PICTURED_TILES = {first + tile: f" {tile // 7}-{tile % 7} " for first in (0x1F031, 0x1F063) for tile in range(49)}
+_PICTURED_TILES = {first + tile: f" {tile // 7}-{tile % 7} " for first in (0x1F031, 0x1F063) for tile in range(49)}
 
 
 class IllegalMove(ValueError):
@@ -48,8 +48,13 @@ def tile_number(one: int, other: int) -> int:
 def _split(text: object) -> tuple[int, int, str | None] | None:
     if not isinstance(text, str) or len(text) > _LONGEST:
         return None
-    match = _MOVE.fullmatch(plain_text(text.translate(PICTURED_TILES)))
+    match = _MOVE.fullmatch(plain_text(text.translate(_PICTURED_TILES)))
     return (int(match[1]), int(match[2]), match[3]) if match else None
+
+
+def is_move(text: str) -> bool:
+    """Whether it is spelt as a move, legal or not."""
+    return bool(_split(text)) or plain_text(text) in ("draw", "pass")
 
 
 def _spellings(value: Any) -> list[Any]:

@@ -44,7 +44,7 @@ def test_an_unreadable_reply_is_an_error_that_changes_nothing():
     for env in (turns, seat):
         env.reset(seed=0)
         before = env.unwrapped.game.history
-        with pytest.raises(ValueError, match=r"chooses no move; legal moves: \d-\d"):
+        with pytest.raises(ValueError, match=r"does not answer with one move.*legal moves: \d-\d"):
             env.step("Nice weather.")
         assert env.unwrapped.game.history == before
 
@@ -89,9 +89,31 @@ def test_the_vector_environment_plays_as_it_does_with_ids(mode):
         assert prompts in texts.observation_space
         ids = info["action_mask"].argmax(axis=1)
         moves = texts.action_space.sample(tuple(np.eye(arrays.single_action_space.n, dtype=np.int8)[ids]))
-        prompts, rewards, ended, _, info = texts.step([f"I play {move}." for move in moves])
+        prompts, rewards, ended, _, info = texts.step([f"Move: {move}" for move in moves])
         expected = arrays.step(ids)
         assert np.array_equal(rewards, expected[1]) and np.array_equal(info["action_mask"], expected[4]["action_mask"])
         assert all("The hand is over" in last for last in info.get("final_obs", np.array(prompts))[ended])
         finished += ended.sum()
     assert finished
+
+
+def test_the_prompt_names_the_environments_reward():
+    turns = cross_env.env("block", observation="text", reward="points")
+    turns.reset(seed=0)
+    assert turns.last()[0]["observation"] == turns.game.view().prompt(reward="points")
+    seat = gymnasium.make(ID, variant="block", observation="text", reward="points").unwrapped
+    assert seat.reset(seed=0)[0] == seat.game.view().prompt(reward="points")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_processes_pass_real_prompts_or_refuse():
+    options = {"variant": "block", "observation": "text", "vectorization_mode": "async"}
+    with pytest.raises(ValueError, match='"shared_memory": False'):
+        gymnasium.make_vec(ID, 2, **options)
+    envs = gymnasium.make_vec(ID, 2, **options, vector_kwargs={"shared_memory": False})
+    try:
+        prompts, _ = envs.reset(seed=0)
+        assert prompts[0] == gymnasium.make(ID, variant="block", observation="text").reset(seed=0)[0]
+        assert envs.step([Reader().reply(prompt) for prompt in prompts])[0][0] != prompts[0]
+    finally:
+        envs.close()

@@ -41,7 +41,7 @@ def test_a_prompt_names_the_seats_own_draws_and_not_the_others():
         "Open ends: 1, 5.\n"
         "Tiles left: you have 2, seat 1 has 3, boneyard 21.\n"
         "Your tiles: 5-4, 2-2.",
-        "Legal moves: 5-4\nChoose one, and end your reply with it.",
+        'Legal moves: 5-4\nChoose one. End your reply with a line of "Move:", your move, and nothing else.',
     ]
 
 
@@ -55,7 +55,7 @@ def test_a_prompt_holds_the_rules_and_the_position_and_fits_its_space(options):
         prompt = view.prompt()
         assert prompt in space
         hand_number = len(played.games) - 1 if view.rules.match else 0
-        assert all(paragraph in prompt for _, paragraph in how_to_play(view.rules, hand_number))
+        assert all(paragraph in prompt for _, paragraph in how_to_play(view.rules, hand_number)[1:])
         told = Reader.read(prompt)
         assert (told.hand, told.legal, told.ends) == (view.hand, view.legal_moves(), view.ends)
         assert [move.split()[0] for move in told.moves] == [turn.move for turn in view.history]
@@ -81,6 +81,29 @@ def test_a_rule_that_shows_only_later_is_stated_from_the_start(game, rule):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_prompt_is_short(variant):
     assert max(len(game.view().prompt()) for game in positions(cross_env.Game(variant, seed=0))) < 4000
+
+
+@pytest.mark.parametrize(
+    ("options", "reward", "aim"),
+    [
+        ({}, "win", "for winning the hand,"),
+        ({"match": True}, "win", "for winning the match,"),
+        ({}, "points", "your points less the other side's at the end of the hand"),
+        ({"variant": "mexican_train"}, "points", "the mean of the other players' points less your own"),
+    ],
+)
+def test_a_prompt_says_what_the_seat_is_paid_for(options, reward, aim):
+    prompt = start({"variant": "draw"} | options, 0).view().prompt(reward=reward)
+    assert f"The aim: You are paid {aim}" in prompt and "Be the first" not in prompt
+
+
+def test_a_prompt_can_leave_out_the_legal_moves():
+    view = cross_env.Game("block", seed=0).view()
+    *position, request = view.prompt(legal_moves=False).split("\n\n")
+    assert position == view.prompt().split("\n\n")[:-1]
+    assert '"Move:"' in request and not re.search(r"\d", request)
+    with pytest.raises(ValueError, match="unknown reward 'pips'"):
+        view.prompt(reward="pips")
 
 
 def test_a_later_hand_of_a_match_shows_its_own_hub():
