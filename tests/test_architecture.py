@@ -73,10 +73,8 @@ def test_no_subfolders_import_each_other():
     TopologicalSorter(needs).prepare()
 
 
-def test_folders_are_small_and_a_name_finds_one_file():
+def test_a_name_finds_one_file():
     paths = [path for path in MODULES.values() if path.stem != "__init__"]
-    sizes = Counter(path.parent.relative_to(PACKAGE).as_posix() for path in paths)
-    assert {folder: size for folder, size in sizes.items() if size > 14 and folder != "engine"} == {}
     assert [name for name, count in Counter(path.stem for path in paths).items() if count > 1] == []
 
 

@@ -14,10 +14,10 @@ import cross_env
 from cross_env.learn.settings.config_files import parse_toml
 
 UNDER_A_CAP = """
-import json, resource, sys, zipfile
+import base64, io, json, resource, sys, zipfile
 from pathlib import Path
 resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**9, 2 * 10**9))
-import gymnasium
+import gymnasium, onnx, torch
 from cross_env import *
 from cross_env.integrations.networks import suit_network, universal_network
 
@@ -31,10 +31,25 @@ def record(hand, count):
     start, end = json.dumps(Match(target=50).record() | {"hands": "HERE"}).split('"HERE"')
     return file(start, "[", f"{hand}," * count, hand, "]", end)
 
-def zipped(data):
-    with zipfile.ZipFile("model.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+def zipped(data, method=zipfile.ZIP_DEFLATED, weights_method=zipfile.ZIP_STORED):
+    torch.save({}, saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as plain, zipfile.ZipFile(weights := io.BytesIO(), "w", weights_method) as packed:
+        for name in plain.namelist():
+            packed.writestr(name, plain.read(name))
+    with zipfile.ZipFile("model.zip", "w", method, compresslevel=1) as archive:
         archive.writestr("data", data)
+        archive.writestr("policy.pth", weights.getvalue())
     return "model.zip"
+
+def pickled(content):
+    return zipped(json.dumps({"policy_class": {":serialized:": base64.b64encode(content).decode()}}))
+
+def expanding(size):
+    model = onnx.load(export("easy", "easy.onnx"))
+    model.graph.initializer.append(onnx.helper.make_tensor("huge", onnx.TensorProto.INT64, [1], [size]))
+    model.graph.node.append(onnx.helper.make_node("Expand", ["huge", "huge"], ["unused"]))
+    onnx.save(model, "expanding.onnx")
+    return "expanding.onnx"
 
 for code in json.loads(sys.argv[1]):
     try:
@@ -55,6 +70,13 @@ TOO_MUCH = {
     """load_agent(file(name="a.safetensors", size=1_500_000_000))""": "GB of memory",
     """load_agent(file(name="a.onnx", size=10**10))""": "larger than the limit",
     """load_agent(zipped("[" + "{}," * 30_000_000 + "0]"))""": "limit of 1,000,000 values",
+    """load_agent(zipped("{}", zipfile.ZIP_BZIP2))""": "another method than deflate",
+    """load_agent(zipped("{}", weights_method=zipfile.ZIP_LZMA))""": "another method than deflate",
+    """train(imitate=zipped("{}", zipfile.ZIP_LZMA), threads=1)""": "another method than deflate",
+    r"""load_agent(pickled(b"\x80\x04Nr\x00\x00\x60\x02."))""": "limit of 1,000,000 values",
+    """load_agent(expanding(100_000_000))""": "more than the limit of 256,000,000 bytes",
+    """collect("random", "a.npz", observation="events", variant="mexican_train", players=8, max_pip=18)""": "fill a",
+    """collect("random", "a.npz", 150_000)""": "GB of memory, more than there is; collect fewer",
     """suit_network(width=4096, rounds=64)""": "lower width or rounds",
     """universal_network(width=4096, rounds=64)""": "lower width or rounds",
     """BatchEnv("mexican_train", 2**20)""": "GB of memory, more than there is; lower num_envs",

@@ -12,8 +12,8 @@ import numpy as np
 
 from cross_env.networks.metadata import read_metadata, write_metadata
 from cross_env.rules.encodings import Encoding
+from cross_env.util.archives import check_archive, read_member
 from cross_env.util.arrays import Array
-from cross_env.util.capacity import check_memory
 from cross_env.util.files import PathLike
 
 FORMAT = "cross-dominoes-demonstrations"
@@ -60,10 +60,13 @@ class Demonstrations:
 def read_demonstrations(path: PathLike, wanted: Encoding | None = None) -> Demonstrations:
     """Given `wanted`, a file of other rules or of another encoding is refused."""
     try:
-        with Path(path).open("rb") as stream, np.lib.npyio.NpzFile(stream) as file:
-            if (size := sum(member.file_size for member in zipfile.ZipFile(stream).infolist())) > MAX_BYTES:
-                raise ValueError(f"it unpacks to {size:,} bytes, and the limit is {MAX_BYTES:,}")
-            check_memory(size, "its arrays", "collect fewer hands")
+        with zipfile.ZipFile(Path(path)) as archive:
+            check_archive(archive, MAX_BYTES, 2, "collect fewer hands")
+            file = {
+                name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(read_member(archive, name)))
+                for name in archive.namelist()
+                if name.endswith(".npy")
+            }
             described = set(file) - set(Choices._fields)
             encoding, about = read_metadata(FORMAT, {key: str(file[key]) for key in described})
             if wanted and encoding.rules != wanted.rules:

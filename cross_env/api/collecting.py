@@ -17,11 +17,14 @@ from cross_env.learn.models.sharing import shareable_name
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.search import Master
 from cross_env.util.arrays import Array
+from cross_env.util.capacity import check_memory
 from cross_env.util.checks import one_of, whole_number
 from cross_env.util.files import PathLike
 from cross_env.util.outputs import DEMONSTRATIONS, Output
 from cross_env.util.seeds import derive_seeds
 from cross_env.util.threads import in_order, progress_bar, stop_if_abandoned, thread_count
+
+_PIECE_BYTES = 250_000_000  # roughly, of the choices that one thread makes between two checks of the file's size
 
 
 def collect(
@@ -50,7 +53,8 @@ def collect(
     hands = whole_number("hands", hands, 1, MAX_HANDS)
     (name,), (player,), game, seed = load_agents([agent], rules, seed, trust)
     player, encoding = at_temperature(player, temperature), encoding_for(game, observation)
-    at_once = max(games_at_once(player) // game.hands_an_episode, 1)
+    hand_bytes = 2 * game.tiles * (4 * encoding.size + 5 * game.num_actions)  # at two choices for each tile
+    at_once = max(min(games_at_once(player), _PIECE_BYTES // hand_bytes) // game.hands_an_episode, 1)
 
     def play(first: int) -> Choices:
         deals = derive_seeds("demonstrations", seed, min(at_once, hands - first), first)
@@ -67,6 +71,7 @@ def collect(
             size, done = size + sum(column.nbytes for column in piece), min(first + at_once, hands)
             if hands > (fitting := int(0.99 * MAX_BYTES * done / max(size, 1))):  # the rest is for the headers
                 raise ValueError(f"about {fitting:,} {episodes(game)} fill a file's limit of {MAX_BYTES:,} bytes")
+            check_memory(2 * size * hands / done - size, f"{hands:,} {episodes(game)}", "collect fewer")
             bar.update(done - first)
     about = {"agent": shareable_name(name), "versions": dict(player.versions), "temperature": player.temperature}
     about |= {"hands": hands, "seed": seed, "reward": reward}

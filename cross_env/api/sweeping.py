@@ -29,13 +29,13 @@ from cross_env.learn.run.fingerprints import (
 from cross_env.learn.run.logs import BASELINES, COLUMNS, EXPLOITABILITY
 from cross_env.learn.run.metrics_log import read_log
 from cross_env.learn.run.run_folder import RunFolder
-from cross_env.learn.run.sweep_plan import Setting, blaming
+from cross_env.learn.run.sweep_plan import Setting, blaming, public_names
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config
 from cross_env.util.checks import one_of, whole_number
 from cross_env.util.files import read_note, unless_held_open, write_atomically
 from cross_env.util.jobs import Report, in_processes
-from cross_env.util.outputs import PLOT, Output
+from cross_env.util.outputs import PLOT, Output, is_run, rewrite
 from cross_env.util.seeds import derive_seed
 from cross_env.util.threads import progress_bar, thread_count
 
@@ -128,8 +128,9 @@ def sweep(
     processes = max(thread_count(None) // threads, 1) if jobs is None else whole_number("jobs", jobs, 1, 1024)
     metric = metric or f"win_rate_{against if against in BASELINES else 'heuristic'}"
     metric = one_of("metric", metric, [*COLUMNS, *EXPLOITABILITY])
-    figure, file_format = Output(plot, PLOT, owner=out), picture_format(plot)
-    if any(out.glob("[!.]*")) and not any(out.glob("*/seed-*")):
+    figure = None if plot.resolve() == (out / FIGURE).resolve() else Output(plot, PLOT)
+    file_format = picture_format(plot)
+    if not any(map(is_run, out.glob("*/seed-*"))) and any(path.is_file() for path in out.rglob("[!.]*")):
         raise ValueError(f"{out} is not empty, and holds no sweep; choose a new folder")
     grid = [_checked_jobs(setting, seeds, out, against, hands, trust) for setting in settings]
 
@@ -138,18 +139,21 @@ def sweep(
         outcomes = _finish([job for one_seed in zip(*grid, strict=True) for job in one_seed], processes)
         results: list[SettingResult] = []
         curves = {}
-        for setting, runs in zip(settings, grid, strict=True):
+        for setting, label, runs in zip(settings, public_names(settings), grid, strict=True):
             results.append(_result(setting, runs, outcomes, metric, results[0] if results else None))
             if not results[-1].failures:
-                curves[setting.name] = learning_curve([read_log(job.folder) for job in runs], metric)
-        with unless_held_open(out / TABLE):
-            write_atomically(out / TABLE, output.sweep_csv(results))
+                curves[label] = learning_curve([read_log(job.folder) for job in runs], metric)
+        rewrite(out / TABLE, output.sweep_csv(results))
         if not any(curves.values()):
             warnings.warn(f"the figure is empty: no setting has logged {metric} with every seed", stacklevel=2)
         if is_rate(metric) and not lines and len({result.even_share for result in results}) == 1:
             lines = {"even share": results[0].even_share}
-        with unless_held_open(plot):
-            figure.write(plots.sweep_plot(curves, metric, seeds, lines, file_format))
+        picture = plots.sweep_plot(curves, metric, seeds, lines, file_format)
+        if figure is None:
+            rewrite(plot, picture)
+        else:
+            with unless_held_open(plot):
+                figure.write(picture)
     return results
 
 

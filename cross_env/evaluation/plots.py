@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+from cross_env.evaluation.labels import public_labels
 from cross_env.evaluation.matches import Result
 from cross_env.evaluation.output import printable
 from cross_env.evaluation.over_seeds import Estimate, is_rate
@@ -48,13 +49,15 @@ def _encode(figure: Figure, file_format: str) -> bytes:
 def strength_plot(run: str, curve: Mapping[int, Sequence[Result]], file_format: str) -> bytes:
     """Win rate against training steps, one line an opponent."""
     rules = make_rules(**curve[min(curve)][0].rules)
+    labels = public_labels([run, *(result.opponent for result in curve[min(curve)])])
     figure, axes = _canvas(4.2)
     for results in zip(*curve.values(), strict=True):
         rates, (low, high) = [result.win_rate for result in results], np.array([result.ci95 for result in results]).T
-        (line,) = axes.plot(list(curve), rates, marker="o", ms=4, label=f"against {_label(results[0].opponent)}")
+        opponent = _label(labels[results[0].opponent])
+        (line,) = axes.plot(list(curve), rates, marker="o", ms=4, label=f"against {opponent}")
         axes.fill_between(list(curve), low, high, color=line.get_color(), alpha=0.2, linewidth=0)
     axes.axhline(1 / rules.sides, color=_GUIDE, linestyle="--", linewidth=1, label="even share")
-    axes.set(title=f"{_label(run)} at {rules}", xlabel="training steps", ylabel="win rate, with 95% interval")
+    axes.set(title=f"{_label(labels[run])} at {rules}", xlabel="training steps", ylabel="win rate, with 95% interval")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
@@ -93,13 +96,13 @@ def sweep_plot(
     return _encode(figure, file_format)
 
 
-def ratings_plot(tournament: Tournament) -> bytes:
+def ratings_plot(tournament: Tournament, labels: Mapping[str, str]) -> bytes:
     standings = tournament.standings[::-1]
     figure, axes = _canvas(1 + 0.4 * len(standings))
     places = range(len(standings))
     axes.hlines(places, *np.array([standing.ci95 for standing in standings]).T, color=_INK, linewidth=2)
     axes.plot([standing.elo for standing in standings], places, "o", color=_INK, ms=5)
-    axes.set_yticks(places, [_label(standing.agent) for standing in standings])
+    axes.set_yticks(places, [_label(labels[standing.agent]) for standing in standings])
     axes.set(xlabel="Elo rating, with 95% interval", ylim=(-0.5, len(standings) - 0.5))
     return _encode(figure, "svg")
 

@@ -2,7 +2,9 @@
 
 import base64
 import html
+from collections.abc import Mapping
 
+from cross_env.evaluation.labels import public_labels
 from cross_env.evaluation.matches import Result
 from cross_env.evaluation.output import cross_table_caption, printable, span, tournament_title
 from cross_env.evaluation.plots import fit_plot, ratings_plot
@@ -38,18 +40,20 @@ def _cell(result: Result) -> str:
     return f'<td style="background: {colour}">{result.win_rate:.1%}<small>{span(result.ci95, ".1%")}</small></td>'
 
 
-def _cross_table(tournament: Tournament) -> str:
+def _cross_table(tournament: Tournament, labels: Mapping[str, str]) -> str:
     places = "".join(f'<th scope="col">{place + 1}</th>' for place in range(len(tournament.standings)))
     rows = [f'<tr><td></td><th scope="col">Elo</th>{places}</tr>']
     for place, standing in enumerate(tournament.standings):
         cells = [_cell(result) for result in standing.results]
         cells.insert(place, "<td></td>")
         rating = f"<td>{standing.elo:+z.0f}<small>{span(standing.ci95, '+z.0f')}</small></td>"
-        rows.append(f'<tr><th scope="row">{place + 1}. {_text(standing.agent)}</th>{rating}{"".join(cells)}</tr>')
+        name = _text(labels[standing.agent])
+        rows.append(f'<tr><th scope="row">{place + 1}. {name}</th>{rating}{"".join(cells)}</tr>')
     return "\n".join(rows)
 
 
 def tournament_report(tournament: Tournament) -> str:
+    labels = public_labels(standing.agent for standing in tournament.standings)
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -61,11 +65,11 @@ def tournament_report(tournament: Tournament) -> str:
 <p>{_text(tournament_title(tournament))}</p>
 <h2>Ratings</h2>
 <p>Bradley-Terry ratings on the Elo scale, averaging zero. Their intervals come from resampling the deals.</p>
-{_image(ratings_plot(tournament), "Each agent's rating with its interval")}
+{_image(ratings_plot(tournament, labels), "Each agent's rating with its interval")}
 <h2>Cross-table</h2>
 <p>{_text(cross_table_caption(tournament))} Small figures are 95% intervals.</p>
 <div class="wide"><table>
-{_cross_table(tournament)}
+{_cross_table(tournament, labels)}
 </table></div>
 <h2>How well the ratings fit</h2>
 <p>A point far from the curve is a pairing that one number for each agent does not explain.</p>

@@ -1,14 +1,13 @@
 """Writing game records. `cross_env.game.records` reads them."""
 
 import json
-import mmap
 import re
 from pathlib import Path
 from typing import Any
 
 from cross_env.rules.variants import Rules
-from cross_env.util.files import MAX_TEXT_BYTES, PathLike, decode, parse_json
-from cross_env.util.outputs import Kind, Output
+from cross_env.util.files import MAX_TEXT_BYTES, PathLike, parse_json, read_text
+from cross_env.util.outputs import Output
 
 FORMAT = "cross-dominoes-record"
 VERSION = 1
@@ -41,17 +40,17 @@ def save_record(record: dict[str, Any], path: PathLike) -> Path:
 
 
 def record_output(record: dict[str, Any], path: PathLike) -> Output:
-    """A record may replace only one of which it holds every move."""
+    """A record may replace only one of which it holds every move, and all else."""
     longest = 8 * len(record_to_json(record))  # however an editor has indented or encoded it
 
-    def goes_on_from(content: mmap.mmap) -> bool:
+    def goes_on_from(saved: Path) -> bool:
         try:
-            earlier = parse_json(decode(content[:longest], "record"), "record", longest)
+            earlier = parse_json(read_text(saved, "record", longest), "record", longest)
             *finished, last = earlier["hands"]
             same = record["hands"][len(finished)]
             so_far = [*record["hands"][: len(finished)], same | {"moves": same["moves"][: len(last["moves"])]}]
-            return (earlier["rules"], earlier["hands"]) == (record["rules"], so_far)
+            return earlier | {"next_seed": None} == record | {"hands": so_far, "next_seed": None}
         except (ValueError, LookupError, TypeError):
             return False
 
-    return Output(path, Kind("an earlier save of this game", goes_on_from))
+    return Output(path, "an earlier save of this game", goes_on_from)

@@ -19,7 +19,7 @@ from cross_env.integrations.sb3_policy import SuitPolicy, network_of
 from cross_env.learn.models.torch_network import TorchNetwork, adopt
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
-from cross_env.util.checks import error_prefix, quote, whole_number
+from cross_env.util.checks import error_prefix, whole_number
 from cross_env.util.files import read_bytes
 from cross_env.util.trust import UntrustedCode
 
@@ -45,7 +45,7 @@ def load_sb3_network(path: Path, trust: bool) -> TorchNetwork:
     except UntrustedCode:
         raise
     except Exception as error:  # a damaged pickle can raise anything
-        raise ValueError(f"{path} is damaged or is not a Stable-Baselines3 model: {quote(error)}") from None
+        raise ValueError(f"{path} is damaged or is not a Stable-Baselines3 model: {str(error)[:200]!r}") from None
     with error_prefix(f"{path} cannot be used as an agent"):
         return _network(policy, saved, str(path))
 

@@ -8,6 +8,7 @@ import base64
 import io
 import json
 import pickle
+import pickletools
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from torch.nn.modules import activation
 
 from cross_env.envs.spaces import LABEL
 from cross_env.integrations.sb3_policy import SuitPolicy
-from cross_env.util.capacity import check_memory
+from cross_env.util.archives import check_archive, read_member
 from cross_env.util.trust import check_trust
 
 __all__: list[str] = []
@@ -54,6 +55,10 @@ class _StandIn:
 
 class _InertUnpickler(pickle.Unpickler):
     def __init__(self, content: bytes) -> None:
+        # The unpickler makes room for any index of its memo, and for any length, that the content states.
+        for number, (operation, argument, _) in enumerate(pickletools.genops(content)):
+            if (argument if operation.name.endswith("PUT") else number) > _MAX_VALUES:  # type: ignore[operator]
+                raise ValueError(f"its settings hold more than the limit of {_MAX_VALUES:,} values")
         super().__init__(io.BytesIO(content))
         self.own_code: list[str] = []
 
@@ -67,13 +72,12 @@ class _InertUnpickler(pickle.Unpickler):
 def read_model(path: Path, content: bytes, trust: bool) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     """Those of the model's attributes that playing needs, and its policy's weights."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if (size := sum(member.file_size for member in archive.infolist())) > MAX_ZIP_BYTES:
-            raise ValueError(f"it unpacks to more than the limit of {MAX_ZIP_BYTES:,} bytes")
-        check_memory(3 * size, "unpacking it", "use a larger machine")
-        if (data := archive.read("data")).count(b",") > _MAX_VALUES:
+        check_archive(archive, MAX_ZIP_BYTES, 3, "use a larger machine")
+        if (data := read_member(archive, "data")).count(b",") > _MAX_VALUES:
             raise ValueError(f"its settings hold more than the limit of {_MAX_VALUES:,} values")
-        saved = json.loads(data)
-        weights = torch.load(io.BytesIO(archive.read("policy.pth")), "cpu", weights_only=True)
+        saved, policy = json.loads(data), read_member(archive, "policy.pth")
+    check_archive(zipfile.ZipFile(io.BytesIO(policy)), MAX_ZIP_BYTES, 3, "use a larger machine")
+    weights = torch.load(io.BytesIO(policy), "cpu", weights_only=True)
     model = {key: _attribute(saved.get(key), path, trust) for key in _NEEDED}
     return model | {"num_timesteps": saved["num_timesteps"]}, weights
 

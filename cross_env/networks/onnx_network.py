@@ -1,6 +1,7 @@
 """Running an exported network, without torch."""
 
 import os
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,25 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 MAX_MODEL_BYTES = 500_000_000
+_TRIAL_BYTES = 256_000_000  # for what an agent computes from three positions
 
 
-def open_session(model: bytes) -> Any:
+@cache
+def _bound_shared_memory() -> None:
+    place = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    onnxruntime.create_and_register_allocator(place, onnxruntime.OrtArenaCfg(_TRIAL_BYTES, 1, -1, -1))
+
+
+def open_session(model: bytes, on_trial: bool = False) -> Any:
+    """On trial it computes nothing ahead of a run, and runs in bounded memory."""
     options = onnxruntime.SessionOptions()
+    if on_trial:
+        _bound_shared_memory()
+        options.add_session_config_entry("session.use_env_allocators", "1")
+        options.add_session_config_entry("session.disable_prepacking", "1")
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # One thread is fastest for small networks, survives a fork, and leaves the cores to the caller.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
@@ -31,7 +47,7 @@ class OnnxNetwork(Network):
     def __init__(self, model: bytes, name: str) -> None:
         self.model = model
         try:
-            self._session = open_session(model)
+            self._session = open_session(model, on_trial=True)
             metadata = self._session.get_modelmeta().custom_metadata_map
         except Exception:  # onnxruntime's errors share no narrower base
             raise ValueError(f"{name} is damaged or is not an ONNX model") from None
@@ -41,6 +57,7 @@ class OnnxNetwork(Network):
         outputs = {output.name for output in self._session.get_outputs()}
         self._outputs, self.has_reader = ["logits", *outputs & {"value"}], "belief" in outputs
         self._try_out()
+        self._session = open_session(model)
 
     @classmethod
     def load(cls, path: PathLike) -> "OnnxNetwork":
@@ -62,6 +79,8 @@ class OnnxNetwork(Network):
             cause = None
         except Exception as error:
             cause = error
+        if "Available memory" in str(cause):
+            raise ValueError(f"{self.name} needs more than the limit of {_TRIAL_BYTES:,} bytes for a few positions")
         raise ValueError(
             f"{self.name} is damaged: in a batch of {len(masks)}, its inputs and outputs do not fit the "
             f"{self.encoding.name!r} encoding of {self.rules}, which its metadata names"

@@ -10,6 +10,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,13 @@ def write_atomically(path: PathLike, content: bytes | str) -> Path:
         if scratch.exists():
             scratch.unlink()
     return target
+
+
+def set_aside(path: Path) -> None:
+    """Keep a file that we are about to write anew, and that somebody may have worked on."""
+    copies = (path.with_stem(f"{path.stem}-saved-{number}") for number in count(1))
+    copy = path.rename(next(copy for copy in copies if not copy.exists()))
+    warnings.warn(f"{path} may have been edited, so it is kept as {copy} and written anew", stacklevel=3)
 
 
 def append(path: Path, content: bytes) -> None:

@@ -1,66 +1,41 @@
 """The one door for every file that a user asks us to write.
 
-It may replace an earlier output of its own kind, and nothing else. A file's content tells its kind, never its name.
+It replaces only what we wrote, as an output of the same kind, and nobody has changed since. A hidden list in each
+folder holds the digests that show it.
 """
 
-import mmap
 import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 from cross_env.util.checks import quote
-from cross_env.util.files import PathLike, write_atomically
+from cross_env.util.files import PathLike, append, file_digest, set_aside, unless_held_open, write_atomically
 
+AGENT, WEIGHTS, SOLUTION = "an exported agent", "a file of weights", "a solution"
+VECTORS, DEMONSTRATIONS = "a file of reference vectors", "a file from collect"
+REPORT, PICTURE, PLOT = "a tournament's report", "a picture of a game", "a plot of results"
 
-class Kind(NamedTuple):
-    name: str
-    matches: Callable[[mmap.mmap], object]  # whether a file with this content may be replaced
-
-
-def _beginning(name: str, *patterns: bytes) -> Kind:
-    return Kind(name, re.compile(b"|".join(patterns), re.DOTALL).match)
-
-
-AGENT = _beginning("an exported agent", rb"\x08.*\x06format\x12\x14cross-dominoes-agent")
-WEIGHTS = _beginning("a file of weights alone", rb'.{8}\{(?!.*"optimizer\.).*"cross-dominoes-checkpoint"')
-SOLUTION = _beginning("a solution", rb'.{8}\{.{0,4000}"cross-dominoes-solution"')
-VECTORS = _beginning("a file of reference vectors", rb'\{"format": "cross-dominoes-vectors"')
-DEMONSTRATIONS = _beginning("a file from collect", rb"PK\x03\x04.{26}format\.npy.*action_mask\.npy")
-REPORT = _beginning("a tournament's report", rb"<!doctype html>.{0,400}<title>Dominoes tournament</title>")
-# Our drawings are told from the user's own by their size, and by what wrote them.
-PICTURE = _beginning(
-    "a picture of a game",
-    rb'<svg xmlns="[^"]*" width="880" height="640" viewBox="[^"]*" font-family="Helvetica, Arial, sans-serif">',
-    rb"\x89PNG.{8}IHDR\0\0\x03\x70\0\0\x02\x80\x08\x02.{11}IDAT",
-    rb"GIF89a\x70\x03\x80\x02.{3}\0{3}\x01{3}\x02{3}",
-)
-PLOT = _beginning(
-    "a plot of results",
-    rb'<\?xml.{0,400} width="540pt".{0,1000}Matplotlib',
-    rb"\x89PNG.{8}IHDR\0\0\x03\xcf.{21}Software\0Matplotlib",
-    rb"%PDF.{0,1000}/MediaBox \[ 0 0 540 .*/Creator \(Matplotlib",
-)
-
+_DIGESTS = ".cross-dominoes-outputs"
 _OF_A_RUN = re.compile(r"agent\.onnx|config\.toml|evaluation\.json|learning_curve\.png|metrics\..*|checkpoints")
-_OF_A_SWEEP = re.compile(r"table\.csv|curves\.png")
 
 
 class Output:
     """Make one before the work starts, so that a refusal wastes nothing."""
 
-    def __init__(self, path: PathLike, kind: Kind, owner: Path | None = None) -> None:
-        """`owner` is the folder of the sweep that asks, which may write its own files again."""
+    def __init__(self, path: PathLike, kind: str, includes: Callable[[Path], bool] | None = None) -> None:
+        """`includes` says whether the new file will hold all that an old one does. With it, no digest is needed."""
         if not isinstance(path, str | os.PathLike):
             raise ValueError(f"a file's name is text or a path, not {quote(path)}")
-        self.path, self._kind, self._owner = Path(path), kind, owner and owner.resolve()
+        self.path, self._kind, self._includes = Path(path), kind, includes
         self._target = Path(os.path.realpath(path))  # a link stays a link, and the work may change folder
         self._check()
 
     def write(self, content: bytes | str) -> Path:
         self._check()
         write_atomically(self._target, content)
+        if not self._includes:
+            _note(self._target, self._kind)
         return self.path
 
     def _check(self) -> None:
@@ -74,29 +49,42 @@ class Output:
             return "it is a folder"
         if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
             return f"{nearest} is not a folder that can be written to"
-        if (keeper := _keeper(target)) not in (None, self._owner):
-            return f"that name belongs to the run or sweep in {keeper}; choose another"
+        for place in (target, target.parent):
+            if _OF_A_RUN.fullmatch(place.name.lower()) and is_run(place.parent):
+                return f"that name belongs to the run in {place.parent}; choose another"
         if not target.exists():
             return None
         if not (target.is_file() and os.access(target, os.R_OK | os.W_OK)):
             return "it is not a file that can be written to"
-        if target.stat().st_size:
-            with target.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-                if not self._kind.matches(content):
-                    return f"it exists and is not {self._kind.name}; choose another name, or delete it first"
-        return None
+        if not target.stat().st_size or (self._includes(target) if self._includes else _is_ours(target, self._kind)):
+            return None
+        kind = self._kind if self._includes else f"{self._kind} that cross-dominoes wrote here, or has changed since"
+        return f"it exists and is not {kind}; choose another name, or delete it first"
 
 
-def _keeper(target: Path) -> Path | None:
-    """The run or sweep that has written this file, or will."""
-    for place in (target, target.parent):
-        if _OF_A_RUN.fullmatch(place.name.lower()) and _is_run(place.parent):
-            return place.parent
-    if _OF_A_SWEEP.fullmatch(target.name.lower()) and any(map(_is_run, target.parent.glob("*/seed-*"))):
-        return target.parent
-    return None
+def rewrite(path: Path, content: bytes | str) -> None:
+    """For a run's or a sweep's table or figure, whose name is fixed. One that is not as we left it is set aside."""
+    with unless_held_open(path):
+        if path.exists() and not _is_ours(path, path.name):
+            set_aside(path)
+        _note(write_atomically(path, content), path.name)
 
 
-def _is_run(folder: Path) -> bool:
+def is_run(folder: Path) -> bool:
     signs = (".lock", "metrics.csv", "checkpoints/step-*.safetensors")
     return (folder / "config.toml").is_file() and any(any(folder.glob(sign)) for sign in signs)
+
+
+def _entry(path: Path, kind: str) -> bytes:
+    return f"{file_digest(path)} {kind}\n".encode()
+
+
+def _note(path: Path, kind: str) -> None:
+    """Lines are only added, so that processes which write to one folder need no lock."""
+    if not _is_ours(path, kind):
+        with unless_held_open(digests := path.with_name(_DIGESTS)):
+            append(digests, _entry(path, kind))
+
+
+def _is_ours(path: Path, kind: str) -> bool:
+    return (digests := path.with_name(_DIGESTS)).is_file() and _entry(path, kind) in digests.read_bytes()

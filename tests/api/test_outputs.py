@@ -1,14 +1,14 @@
-"""An output replaces an earlier one of its own kind, and nothing else."""
+"""An output replaces an unchanged one of its own kind, and nothing else."""
 
+import json
 import shutil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
-from PIL import Image
 from support import DATA
-from training_support import checkpoints, contents
+from training_support import contents
 
 import cross_env
 from cross_env.cli import main
@@ -35,35 +35,36 @@ WRITERS = {
     "nash": command("solve", "--variant", "block", "--max-pip", 2, "--hand-size", 2, "--out"),
     "vectors.json": command("vectors", "greedy", "--hands", 1, "--out"),
     "report.html": command("tournament", "random", "greedy", "--hands", 2, "--html"),
+    "choices.npz": command("collect", "greedy", "--hands", 1, "--out"),
     "game.json": cross_env.Game(seed=0).save,
     **{f"picture.{suffix}": picture for suffix in ("png", "svg", "gif")},
     **{f"plot.{suffix}": plot for suffix in ("png", "svg", "pdf")},
 }
 
 
-@pytest.fixture(scope="module")
-def samples(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("samples")
-    for name, write in WRITERS.items():
-        write(folder / name)
-    (folder / "notes.txt").write_text("cross-dominoes-agent, cross-dominoes-solution and other notes")
-    Image.new("RGB", (64, 48)).save(folder / "photo.png")
-    Figure().savefig(folder / "figure.png")
-    shutil.copy(checkpoints(RUN)[0], folder / "checkpoint.safetensors")
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
 @pytest.mark.parametrize("name", WRITERS)
-def test_an_output_replaces_its_own_kind_and_no_other(name, samples, tmp_path):
-    path = tmp_path / name
-    for other, content in samples.items():
-        if other.split(".")[0] != path.stem:
-            path.write_bytes(content)
-            with pytest.raises(ValueError, match="cannot write"):
-                WRITERS[name](path)
-            assert contents(tmp_path) == {path: content}
-    path.write_bytes(samples[name])
+def test_an_output_is_replaced_until_somebody_changes_it(name, tmp_path):
+    WRITERS[name](tmp_path / "first" / name)
+    path = (tmp_path / "first").rename(tmp_path / "moved") / name
     WRITERS[name](path)
+    if name == "game.json":
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"notes": "mine"}))
+    else:
+        path.write_bytes(path.read_bytes() + b"<!-- my notes -->")
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match="cannot write"):
+        WRITERS[name](path)
+    assert contents(tmp_path) == before
+
+
+def test_an_output_replaces_no_lookalike_and_no_other_kind(tmp_path):
+    Figure(figsize=(7.5, 4.2)).savefig(tmp_path / "mine.png", dpi=130)
+    picture(tmp_path / "picture.png")
+    before = contents(tmp_path)
+    for name in ("mine.png", "picture.png"):
+        with pytest.raises(ValueError, match="cannot write"):
+            plot(tmp_path / name)
+    assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize(
@@ -73,20 +74,18 @@ def test_an_output_replaces_its_own_kind_and_no_other(name, samples, tmp_path):
         ("agent.onnx", "unfinished/agent.onnx"),
         ("agent.onnx", "link.onnx"),
         ("weights.safetensors", "unfinished/checkpoints/step-000000002048.safetensors"),
-        ("plot.png", "curves.png"),
-        ("nash", "table.csv"),
+        ("plot.png", "unfinished/learning_curve.png"),
     ],
 )
-def test_what_a_run_or_sweep_writes_is_left_to_it(writer, place, samples, tmp_path, capsys):
+def test_what_a_run_writes_is_left_to_it(writer, place, tmp_path, capsys):
     for run in ("a/seed-0", "unfinished"):
         shutil.copytree(RUN, tmp_path / run)
-    (tmp_path / "a/seed-0/agent.onnx").write_bytes(samples["agent.onnx"])
-    (tmp_path / "curves.png").write_bytes(samples["plot.png"])
+    (tmp_path / "a/seed-0/agent.onnx").write_text("the run's agent")
     (tmp_path / "link.onnx").symlink_to(tmp_path / "a/seed-0/agent.onnx")
     before = contents(tmp_path)
     with pytest.raises(ValueError, match="cannot write"):
         WRITERS[writer](tmp_path / place)
-    assert "belongs to the run or sweep" in capsys.readouterr().err
+    assert "belongs to the run" in capsys.readouterr().err
     assert contents(tmp_path) == before
     WRITERS[writer](tmp_path / "unfinished" / f"my-{writer}")
 

@@ -117,7 +117,19 @@ def test_a_finished_sweep_draws_any_metric_without_touching_a_run(finished, tmp_
     assert "last entropy" in printed and f"{sum(last) / 2:.4g}" in printed
     drawn = (tmp_path / "entropy.svg").read_text()
     assert all(f">{text}<" in drawn for text in ("entropy", "a $line$", "ppo.learning_rate=0.01"))
-    assert {path.name for path, content in contents(finished).items() if before.get(path) != content} == {"table.csv"}
+    written = {"table.csv", ".cross-dominoes-outputs"}
+    assert {path.name for path, content in contents(finished).items() if before.get(path) != content} == written
+
+
+@posix_only
+def test_a_table_and_a_figure_that_were_edited_are_kept(finished, capsys):
+    sweep(capsys, finished, *VARIED, "--metric", "entropy")
+    assert not any(finished.glob("*saved*"))
+    for name in ("table.csv", "curves.png"):
+        (finished / name).write_text("with my notes")
+    assert "is kept as" in sweep(capsys, finished, *VARIED).err
+    assert [path.read_text() for path in finished.glob("*-saved-1.*")] == ["with my notes"] * 2
+    assert "win_rate" in (finished / "table.csv").read_text()
 
 
 @posix_only
@@ -221,6 +233,7 @@ def test_a_mistake_is_refused_before_anything_is_written(words, cause, tmp_path,
 
 def test_a_folder_with_other_things_in_it_is_refused(tmp_path, capsys):
     (tmp_path / "table.csv").write_text("mine")
+    (tmp_path / "baseline" / "seed-1").mkdir(parents=True)
     assert "holds no sweep" in sweep(capsys, tmp_path, status=2).err
     assert contents(tmp_path) == {tmp_path / "table.csv": b"mine"}
 

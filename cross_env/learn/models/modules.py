@@ -11,6 +11,7 @@ from torch import nn
 from cross_env.agents.network_player import NetworkPlayer, NeuralPlayer
 from cross_env.agents.universal_player import MixedWeights, UniversalNetwork, UniversalPlayer
 from cross_env.learn.models.checkpoints import load_weights, read_checkpoint
+from cross_env.learn.models.sharing import PRIVATE
 from cross_env.learn.models.suit_network import SuitNetwork
 from cross_env.learn.models.torch_network import MaskedPolicy, TorchNetwork, adopt, masked
 from cross_env.learn.models.universal_module import UniversalModule, UniversalWeights
@@ -93,6 +94,8 @@ def checkpoint_player(
     checkpoint = read_checkpoint(path)
     config, name = checkpoint.config, str(path)
     check_trust(path, code_in({"network.name": config.network.name}), trust)
+    if PRIVATE in repr(config.network.options):
+        raise ValueError(f"{path} was shared without the paths in its network's options; give it as init, with those")
     with torch.random.fork_rng(devices=[]):
         module = build_module(config)
     load_weights(own_layers(module), checkpoint.part("network."), path)

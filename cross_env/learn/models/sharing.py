@@ -1,6 +1,6 @@
 """What a file that is made to be shared may say of its training: no path, and no command."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -18,11 +18,22 @@ def shareable_name(name: object) -> str:
     return PRIVATE
 
 
+def map_texts(value: Any, change: Callable[[str], object]) -> Any:
+    """A config's value, with every text in it changed. That includes a table's keys, which may be agents."""
+    if isinstance(value, Mapping):
+        return {map_texts(key, change): map_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
 def shareable_config(config: Mapping[str, Any], with_options: bool = False) -> dict[str, Any]:
-    """A user's network is made from its options, so weights need them, and an exported agent does not."""
+    """A user's network is made from its options, so weights keep those that hold no path. An agent needs none."""
     shared = dict(config) | {key: shareable_name(config[key]) for key in ("init", "imitate") if config.get(key)}
     if isinstance(opponents := config.get("opponents"), dict) and isinstance(names := opponents.get("names"), list):
         shared["opponents"] = opponents | {"names": list(map(shareable_name, names))}
-    if isinstance(network := config.get("network"), dict) and not with_options:
-        shared["network"] = network | {"options": dict.fromkeys(network.get("options") or (), PRIVATE)}
+    if isinstance(network := config.get("network"), dict):
+        options = network.get("options") or {}
+        pathless = map_texts(options, lambda text: PRIVATE if {"/", "\\"} & set(text) else text)
+        shared["network"] = network | {"options": pathless if with_options else dict.fromkeys(options, PRIVATE)}
     return shared

@@ -12,7 +12,8 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 from cross_env.learn.algorithm.loss import STATISTICS
 from cross_env.learn.run.metrics_log import EVENTS, add_to_log, read_log, write_log
 from cross_env.learn.run.metrics_table import MetricsTable
-from cross_env.util.files import append, unless_held_open, write_atomically
+from cross_env.util.files import append
+from cross_env.util.outputs import rewrite
 
 BASELINES = ("heuristic", "random")
 EXPLOITABILITY = {"exploitability": 0.0, "exploitability_sampled": 1.0}  # further columns, and their temperatures
@@ -73,5 +74,4 @@ class Logs:
         figure.legend(frameon=False, loc="outside upper center", ncols=3)
         picture = io.BytesIO()
         figure.savefig(picture, format="png")
-        with unless_held_open(path := self._folder / "learning_curve.png"):
-            write_atomically(path, picture.getvalue())
+        rewrite(self._folder / "learning_curve.png", picture.getvalue())

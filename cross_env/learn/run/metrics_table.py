@@ -2,13 +2,11 @@
 
 import csv
 import io
-import warnings
 from collections.abc import Iterable, Sequence
-from itertools import count
 from pathlib import Path
 
 from cross_env.learn.run.metrics_log import TABLE, Row
-from cross_env.util.files import append, unless_held_open, write_atomically
+from cross_env.util.files import append, set_aside, unless_held_open, write_atomically
 
 
 class MetricsTable:
@@ -25,7 +23,7 @@ class MetricsTable:
         with unless_held_open(self._path):
             edited = self._look() != self._stamp
             if edited and self._path.exists():
-                self._set_aside()
+                set_aside(self._path)
             if edited or columns != self._columns or not self._written:
                 write_atomically(self._path, _format(columns, rows))
             else:
@@ -45,11 +43,6 @@ class MetricsTable:
         except (OSError, ValueError, csv.Error):
             return False
         return set(header) <= set(columns) and _format(header, rows).startswith(content)
-
-    def _set_aside(self) -> None:
-        copies = (self._path.with_name(f"metrics-saved-{number}.csv") for number in count(1))
-        copy = self._path.rename(next(copy for copy in copies if not copy.exists()))
-        warnings.warn(f"{self._path} was edited, so it is kept as {copy} and written anew", stacklevel=2)
 
 
 def _format(columns: Sequence[str], rows: Iterable[Row], header: bool = True) -> bytes:

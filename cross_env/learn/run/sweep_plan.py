@@ -9,7 +9,9 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cross_env.evaluation.labels import public_labels
 from cross_env.evaluation.output import value_text
+from cross_env.learn.models.sharing import map_texts
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import merge_settings, read_toml
 from cross_env.learn.settings.unused import refuse_unused
@@ -42,6 +44,15 @@ class Setting(NamedTuple):
 
 def _name(changes: Values, between: str = " ") -> str:
     return between.join(f"{key}={value_text(value)}" for key, value in changes.items()) or "base"
+
+
+def public_names(settings: Sequence[Setting]) -> list[str]:
+    """For the figure, which is made to be shared."""
+    texts: list[str] = []
+    for setting in settings:
+        map_texts(setting.changes, texts.append)
+    labels = public_labels(texts)
+    return [_name(map_texts(setting.changes, labels.get)) for setting in settings]
 
 
 def blaming(changes: Values) -> AbstractContextManager[None]:
