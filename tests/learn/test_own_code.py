@@ -34,6 +34,16 @@ def test_a_callback_reads_the_metrics_logs_its_own_and_ends_the_run(tmp_path):
     assert float(rest[0]["twice_kl"]) == pytest.approx(2 * float(rest[0]["kl"]), rel=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("answer", "updates"),
+    [(0, 1), (0.0, 1), (np.int64(0), 1), (torch.zeros(1), 1), (None, 2), (1, 2), ([], 2)],
+    ids=repr,
+)
+def test_zero_ends_a_run_as_false_does(answer, updates, tmp_path):
+    cross_env.train(SMALL, tmp_path, steps=2 * STEPS_AN_UPDATE, callback=lambda run: answer)
+    assert len(metrics(tmp_path)) == updates
+
+
 def test_a_failing_callback_raises_its_own_error_once_the_run_is_saved(tmp_path):
     with pytest.raises(ZeroDivisionError):
         cross_env.train(SMALL, tmp_path / "failed", callback=lambda run: 1 / (run.steps - 1024))

@@ -18,7 +18,7 @@ from training_support import SMALL, TINY, checkpoints, contents, final_weights, 
 
 import cross_env
 from cross_env.cli import main
-from cross_env.learn.algorithm.advantages import lambda_returns
+from cross_env.learn.algorithm.rollout import lambda_returns
 
 ROOT = Path(__file__).parents[2]
 

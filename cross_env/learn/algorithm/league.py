@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
-from cross_env.learn.algorithm.actor_critic import frozen_copy
-from cross_env.learn.algorithm.rollout import Opponents, chosen_actions, decide
+from cross_env.learn.algorithm.objective import frozen_copy
+from cross_env.learn.algorithm.rollout import Others
 from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.settings.config import OpponentsConfig
 from cross_env.util.arrays import Array
@@ -31,8 +30,8 @@ class _Snapshot(Player):
     def choose(self, games: GameArray, rows: Array) -> Array:
         policy = self._env.policy
         inputs = policy.inputs(self._module, *games.observe(policy.encoding, rows))
-        with torch.no_grad(), self._env.precision():
-            return chosen_actions(policy, inputs, decide(policy, self._module, inputs)["column"].cpu().numpy())
+        with self._env.precision():
+            return policy.actions(inputs, policy.decide(self._module, inputs).column.cpu().numpy())
 
 
 class League:
@@ -46,22 +45,21 @@ class League:
             if len(self._snapshots) > self._config.snapshots:
                 del self._snapshots[most_crowded(sorted(self._snapshots))]
 
-    def opponents(self, env: TrainingEnv, rng: np.random.Generator) -> Opponents:
+    def seat(self, env: TrainingEnv, rng: np.random.Generator) -> Others:
         """For one rollout. It meets one snapshot, since many would each get too few games to be quick."""
         players = [player.fork(draw_seed(rng)) for player in self.players]
         weights = list(self._config.weights or [1.0] * len(players))
         if self._snapshots:
             players.append(_Snapshot(env, self._snapshots[rng.choice(sorted(self._snapshots))]))
             weights.append(float(np.mean(weights or 1)))
-        if not players:
-            return []
         # Each opponent gets a run of games. The ends of the runs wander, so that small shares are right on average.
         rows, sides = env.games.rows, env.rules.sides
         ends = np.cumsum(weights) / sum(weights) * self._config.share * len(rows)
         met = ends.searchsorted(rows - rows % sides + rng.random() * sides, "right")
         if self._config.share == 1:
             met = met.clip(max=len(players) - 1)
-        return [(player, met == index) for index, player in enumerate(players)]
+        rivals = np.arange(env.rules.players) % sides != rows[:, None] % sides
+        return [(player, (met == index)[:, None] & rivals) for index, player in enumerate(players)]
 
     def state(self) -> dict[str, Tensor]:
         saved = ((update, snapshot.state_dict()) for update, snapshot in self._snapshots.items())

@@ -3,32 +3,26 @@
 Each rank plays games of its own, and all take the same steps along their mean gradient.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from itertools import zip_longest
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from cross_env.agents.demonstrations import Choices
 from cross_env.agents.player import Player
 from cross_env.envs.snapshots import restore_snapshot, rules_of, take_snapshot
-from cross_env.learn.algorithm.actor_critic import ActorCritic
-from cross_env.learn.algorithm.imitation import demonstrated_samples
 from cross_env.learn.algorithm.league import League
-from cross_env.learn.algorithm.minibatches import Samples, minibatches
 from cross_env.learn.algorithm.objective import Loss, Objective
 from cross_env.learn.algorithm.optimizer import Optimizer
-from cross_env.learn.algorithm.rollout import Rollout
+from cross_env.learn.algorithm.rollout import Batch, BeliefTargets, Experience, Rollout, demonstrated
 from cross_env.learn.algorithm.training_env import TrainingEnv
-from cross_env.learn.distributed.devices import choose_device, seed_torch
+from cross_env.learn.devices import CudaGraphs, choose_device, seed_torch
 from cross_env.learn.distributed.ranks import Ranks
 from cross_env.learn.models.checkpoints import Checkpoint, load_weights
 from cross_env.learn.models.initial_weights import load_initial_weights
 from cross_env.learn.models.modules import as_network, build_module, own_layers
-from cross_env.learn.models.rows import Rows
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.mix import draw_rules
 from cross_env.learn.settings.rewards import Shaping
@@ -61,14 +55,97 @@ class Learner:
         self.steps, self.seconds = 0, 0.0
         self.device = choose_device(config.run.device)
         seed_torch(config.seed, self.device)  # the same on every rank, so all start from the same weights
-        self._networks = ActorCritic(config, build_module(config, code.network), self.device)
-        self._optimizer = Optimizer(self._networks.trained(), config.ppo, reader_shapes(config.network.reader))
-        self._objective = Objective(config, self._networks, code.loss)
-        self._league = League(config.opponents, code.opponents)
+        self._objective = Objective(config, build_module(config, code.network), code.loss, self.device)
+        self._actor, self._critic = self._objective.actor, self._objective.critic
+        _set_mode(self._actor, training=bool(config.imitate))
+        self._optimizer = Optimizer(self._trained(), config.ppo, reader_shapes(config.network.reader))
+        # A user's network or loss may branch on its input, which a replay would miss.
+        self.graphs = CudaGraphs(
+            self.device.type == "cuda" and config.network.built_in == "universal" and not config.loss
+        )
+        self._league = (
+            League(config.opponents, code.opponents) if code.opponents or config.opponents.snapshots else None
+        )
         self._launched = 1 if ranks.shares_games else ranks.size
         self._steps_an_update = config.ppo.games * config.ppo.rollout_steps * self._launched
         self._env_count = _env_count(config, self.device)
         self._envs = [self._new_env(index) for index in range(self._env_count)]
+
+    def update(self, progress: float) -> dict[str, float]:
+        """Play one rollout and learn from it, at this point of the schedules."""
+        self._ranks.order("update", progress)
+        ppo, names, rng = self.config.ppo, self._objective.statistics, self._rng("rollout")
+        seed_torch(draw_seed(self._rng("torch")), self.device)
+        learning_rate = ppo.learning_rate * (1 - progress)
+        entropy_weight = ppo.entropy_start + (ppo.entropy_end - ppo.entropy_start) * progress
+        entropy_tensor = torch.full((), entropy_weight, device=self.device)
+        if self._league:
+            self._league.take_snapshot_if_due(self._actor, self.steps // self._steps_an_update)
+
+        played = self._play(self._envs, rng)
+
+        measured, size = [], sum(weights.numel() for weights in self._optimizer.parameters)
+        for _ in range(ppo.epochs):
+            epochs = [experience.minibatches(ppo.minibatches, self.graphs.enabled, rng) for experience in played]
+            for _ in range(ppo.minibatches):  # a tiny rollout can settle nothing, but every rank must step
+                total = torch.zeros(size + len(names), device=self.device)
+                for env, batch, targets in map(next, epochs):
+                    gradient = self.graphs(self._gradient, batch, targets, entropy_tensor, of=env)
+                    total.add_(gradient, alpha=1 / len(played))
+                mean = self._ranks.average(total)
+                norm = self._optimizer.step(mean[:size], learning_rate, self.graphs)
+                measured.append(torch.cat([norm.view(1), mean[size:]]))
+        mean_norm, *statistics = torch.stack(measured).mean(dim=0).tolist()
+        if not np.isfinite(mean_norm):
+            raise FloatingPointError("the loss or its gradient is NaN or infinite")
+
+        self._update_running_statistics(played, rng)
+        self._objective.move_magnet()
+        before, self.steps = self.steps, self.steps + self._steps_an_update
+        for index in range(len(self._envs) if self.config.mix.draws else 0):
+            if self._generation(index, self.steps) > self._generation(index, before):
+                self.graphs.clear()
+                self._envs[index] = self._new_env(index)
+        return dict(zip(names, statistics, strict=True))
+
+    def _play(self, envs: Sequence[TrainingEnv], rng: np.random.Generator) -> list[Experience]:
+        code, ppo, rollouts = self._code, self.config.ppo, []
+        if code.demonstrations:
+            return [demonstrated(code.demonstrations, env, self._actor, ppo.rollout_steps, rng) for env in envs]
+        for env in envs:
+            players = self._actor, self._critic, self._league.seat(env, rng) if self._league else []
+            rollouts.append(Rollout(env, *players, self.graphs, ppo.rollout_steps, code.shaping, bool(code.loss)))
+            rollouts[-1].ask()
+        for _ in range(ppo.rollout_steps):
+            for rollout in rollouts:
+                rollout.move()
+                rollout.ask()
+        return [experience for rollout in rollouts if (experience := rollout.experience(ppo.gae_lambda))]
+
+    def _gradient(
+        self, env: TrainingEnv, batch: Batch, targets: BeliefTargets | None, entropy_weight: Tensor
+    ) -> Tensor:
+        """As one vector, followed by the objective's statistics."""
+        with torch.enable_grad(), env.precision():
+            loss, statistics = self._objective.loss(env, batch, targets, entropy_weight)
+        gradients = torch.autograd.grad(loss, self._optimizer.parameters, materialize_grads=True)
+        logged = (statistics[name].detach().float() for name in self._objective.statistics)
+        return torch.cat([part.flatten() for part in (*gradients, *logged)])
+
+    def _update_running_statistics(self, played: Sequence[Experience], rng: np.random.Generator) -> None:
+        """Those of batch norm and its like stay as they are during an update, and see one minibatch after it."""
+        stored = self._actor.state_dict()
+        buffers = [buffer for name, buffer in self._actor.named_buffers() if name in stored]
+        if not buffers:
+            return
+        for experience in played:
+            env, batch, _ = next(experience.minibatches(self.config.ppo.minibatches, False, rng))
+            if len(batch.column) > 1:  # one row has no variance
+                with torch.no_grad():
+                    env.policy.forward(self._actor.train(), batch.inputs)
+        _set_mode(self._actor, training=bool(self.config.imitate))
+        for buffer, *of_ranks in zip(buffers, *self._ranks.gather(buffers), strict=True):
+            buffer.copy_(torch.stack(of_ranks).mean(dim=0) if buffer.is_floating_point() else of_ranks[0])
 
     @property
     def progress(self) -> float:
@@ -90,7 +167,7 @@ class Learner:
         if mix.draws:  # every rank draws the same, so that none has more work than another
             rng = np.random.default_rng(seed_sequence("mix", config.seed, self._generation(index, self.steps), index))
             rules, reward = draw_rules(mix.draws, mix.never, reward, rng)
-        for player in self._league.players:
+        for player in self._code.opponents:
             player.check(rules)
         size = len(games[ranks.rank :: ranks.size] if ranks.shares_games else games)
         env = TrainingEnv(config, rules, reward, size, self.device)
@@ -100,65 +177,29 @@ class Learner:
     def try_own_code(self) -> None:
         """On real moves, so that a mistake in the user's shaping or loss shows before anything is written."""
         if self._code.shaping or self._code.loss:
-            env, rng = self._new_env(0), self._rng("rollout")
-            for samples in filter(None, self._samples([env], rng)):
-                rows = next(minibatches(env, samples, self.config.ppo.minibatches, rng))
-                self._objective.gradient(env, self._optimizer.parameters, rows | self._entropy_weight(0))
+            rng = self._rng("rollout")
+            for experience in self._play([self._new_env(0)], rng):
+                minibatch = next(experience.minibatches(self.config.ppo.minibatches, False, rng))
+                self._gradient(*minibatch, torch.full((), self.config.ppo.entropy_start, device=self.device))
+            self.graphs.clear()
 
-    def iterate(self, progress: float) -> dict[str, float]:
-        """Play one rollout and learn from it, at this point of the schedules."""
-        self._ranks.order("iterate", progress)
-        seed_torch(draw_seed(self._rng("torch")), self.device)
-        self._league.take_snapshot_if_due(self._networks.actor, self.steps // self._steps_an_update)
-        rng, count = self._rng("rollout"), self.config.ppo.minibatches
-        played = zip(self._envs, self._samples(self._envs, rng), strict=True)
-        served = {env: minibatches(env, samples, count, rng) for env, samples in played if samples}
-        statistics = self._learn(served, progress)
-        self._networks.move_magnet()
-        before, self.steps = self.steps, self.steps + self._steps_an_update
-        for index in range(len(self._envs) if self.config.mix.draws else 0):
-            if self._generation(index, self.steps) > self._generation(index, before):
-                self._envs[index] = self._new_env(index)
-        return statistics
+    def _modules(self) -> dict[str, nn.Module]:
+        """As a checkpoint names them."""
+        modules = {"network.": self._actor, "magnet.": self._objective.magnet, "critic.": self._critic}
+        return {prefix: own_layers(module) for prefix, module in modules.items() if module is not None}
 
-    def _samples(self, envs: Sequence[TrainingEnv], rng: np.random.Generator) -> list[Samples | None]:
-        code, ppo, actor = self._code, self.config.ppo, self._networks.actor.eval()
-        if code.demonstrations:
-            return [demonstrated_samples(code.demonstrations, env, actor, ppo.rollout_steps, rng) for env in envs]
-        rollouts = [
-            Rollout(env, self._networks, ppo.rollout_steps, self._league.opponents(env, rng), bool(code.loss))
-            for env in envs
-        ]
-        for _ in zip_longest(*(rollout.play(code.shaping) for rollout in rollouts)):  # they take turns
-            pass
-        return [rollout.samples(ppo.gae_lambda) for rollout in rollouts]
-
-    def _entropy_weight(self, progress: float) -> Rows:
-        start, end = self.config.ppo.entropy_start, self.config.ppo.entropy_end
-        return {"entropy_weight": torch.full((), start + (end - start) * progress, device=self.device)}
-
-    def _learn(self, served: Mapping[TrainingEnv, Iterator[Rows]], progress: float) -> dict[str, float]:
-        ppo, parameters, names = self.config.ppo, self._optimizer.parameters, self._objective.statistics
-        self._networks.actor.train()
-        measured, size, schedule = [], sum(weights.numel() for weights in parameters), self._entropy_weight(progress)
-        for _ in range(ppo.epochs * ppo.minibatches):
-            # The gradient, and then the statistics. A tiny rollout can settle nothing, but every rank must step.
-            total = torch.zeros(size + len(names), device=self.device)
-            for env, rows in served.items():
-                gradient = partial(self._objective.gradient, env, parameters)
-                total.add_(env.replay("gradient", gradient, next(rows) | schedule), alpha=1 / len(served))
-            mean = self._ranks.average(total)
-            norm = self._optimizer.step(mean[:size], ppo.learning_rate * (1 - progress))
-            measured.append(torch.cat([norm.view(1), mean[size:]]))
-        mean_norm, *statistics = torch.stack(measured).mean(dim=0).tolist()
-        if not np.isfinite(mean_norm):
-            raise FloatingPointError("the loss or its gradient is NaN or infinite")
-        return dict(zip(names, statistics, strict=True))
+    def _trained(self) -> dict[str, Tensor]:
+        weights: dict[str, Tensor] = dict(own_layers(self._actor).named_parameters())
+        if not any(tensor.requires_grad for tensor in weights.values()):
+            raise ValueError("the network has no weights to train")
+        if self._critic is not None:
+            weights.update(self._critic.named_parameters(".critic"))  # no name in a user's network starts with a dot
+        return {name: tensor for name, tensor in weights.items() if tensor.requires_grad}
 
     def network(self) -> Network:
         """A copy of the present weights, for the config's own game."""
         provenance = Checkpoint(self.config, self.steps, self.seconds, self._launched, {}).provenance
-        return as_network(self._networks.actor, self.config, "the trained network", provenance)
+        return as_network(self._actor, self.config, "the trained network", provenance)
 
     def _games_prefix(self, rank: int, index: int) -> str:
         return f"games.{rank}.{index}." if self.config.mix.draws or self._env_count > 1 else f"games.{rank}."
@@ -166,10 +207,10 @@ class Learner:
     def checkpoint(self) -> Checkpoint:
         self._ranks.order("checkpoint")
         parts: dict[str, Mapping[str, Tensor]]
-        parts = {prefix: module.state_dict() for prefix, module in self._networks.by_prefix().items()}
+        parts = {prefix: module.state_dict() for prefix, module in self._modules().items()}
         if not all(tensor.isfinite().all() for weights in parts.values() for tensor in weights.values()):
             raise FloatingPointError("the network's weights are NaN or infinite")
-        parts |= {"optimizer.": self._optimizer.state(), "snapshots.": self._league.state()}
+        parts |= {"optimizer.": self._optimizer.state(), "snapshots.": self._league.state() if self._league else {}}
         for rank, snapshots in enumerate(self._ranks.gather([take_snapshot(env.games) for env in self._envs])):
             for index, games in enumerate(snapshots):
                 parts[self._games_prefix(rank, index)] = {name: torch.tensor(array) for name, array in games.items()}
@@ -177,17 +218,20 @@ class Learner:
         return Checkpoint(self.config, self.steps, self.seconds, self._launched, tensors)
 
     def start_from(self, weights: Mapping[str, Tensor], source: str) -> None:
-        load_initial_weights(own_layers(self._networks.actor), weights, source)
-        self._networks.start_like_actor()
+        load_initial_weights(own_layers(self._actor), weights, source)
+        for module in (self._objective.magnet, self._critic):
+            if isinstance(module, type(self._actor)):
+                module.load_state_dict(self._actor.state_dict(), strict=False)  # a critic has no reader
         self._ranks.order("start_from", weights, source)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """If the games were shared out in another way when it was saved, they are dealt anew."""
         self._ranks.order("restore", checkpoint)
-        for prefix, module in self._networks.by_prefix().items():
+        for prefix, module in self._modules().items():
             load_weights(module, checkpoint.part(prefix), "the checkpoint")
         self._optimizer.restore(checkpoint.part("optimizer."))
-        self._league.restore(self._networks.actor, checkpoint.part("snapshots."))
+        if self._league:
+            self._league.restore(self._actor, checkpoint.part("snapshots."))
         self.steps, self.seconds = checkpoint.steps, checkpoint.seconds
         self._envs = [self._new_env(index) for index in range(len(self._envs))]
         saved = {f"{name.rpartition('.')[0]}." for name in checkpoint.tensors if name.startswith("games.")}
@@ -198,3 +242,10 @@ class Learner:
                 snapshot = {name: tensor.numpy() for name, tensor in games.items()}
                 if rules_of(snapshot) == env.rules:  # a mix draws others once there are more house rules to draw from
                     env.games = restore_snapshot(snapshot, env.rules, len(env.games))
+
+
+def _set_mode(module: nn.Module, training: bool) -> None:
+    """PPO compares the policy with itself as it played, so it runs without dropout or a batch's own statistics."""
+    for layer in module.train(training).modules():
+        if isinstance(layer, nn.RNNBase) and not training:  # cuDNN gives these a gradient only in training mode
+            layer.train().dropout = 0

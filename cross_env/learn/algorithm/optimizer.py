@@ -11,8 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cross_env.learn.models.accelerator import Replayer, upload
-from cross_env.learn.models.rows import Rows
+from cross_env.learn.devices import CudaGraphs, upload
 from cross_env.learn.settings.config import PpoConfig
 
 _MOMENTUM = 0.95
@@ -61,7 +60,7 @@ class Optimizer:
         self._starts = [0, *accumulate(weights.numel() for weights in self.parameters)]
         self._split, self._steps, self._device = self._starts[len(self._matrices)], 0, self.parameters[0].device
         self._first, self._second, self._update = torch.zeros(3, self._starts[-1], device=self._device)
-        self._updates, self._replay = self._shaped(self._update), Replayer(self._device.type == "cuda")
+        self._updates = self._shaped(self._update)
         self._reader = [update for name, update in zip(names, self._updates, strict=True) if name in reader]
         groups: dict[int, list[Tensor]] = {}
         for update in self._updates[: len(self._matrices)]:
@@ -72,16 +71,16 @@ class Optimizer:
         pairs = zip(self._starts, self.parameters, strict=False)
         return [flat[start : start + weights.numel()].view(weights.shape) for start, weights in pairs]
 
-    def step(self, gradient: Tensor, learning_rate: float) -> Tensor:
+    def step(self, gradient: Tensor, learning_rate: float, graphs: CudaGraphs) -> Tensor:
         """Returns the gradient's norm."""
         self._steps += 1
         numbers = np.array([learning_rate, *(1 - beta**self._steps for beta in _BETAS)], np.float32)
-        return self._replay("step", self._step, {"gradient": gradient, "numbers": upload(numbers, self._device)})
+        return graphs(self._step, gradient, upload(numbers, self._device))
 
     @torch.no_grad()
-    def _step(self, rows: Rows) -> Tensor:
-        norm, (learning_rate, first_bias, second_bias) = rows["gradient"].norm(), rows["numbers"]
-        gradient = rows["gradient"] * (self._config.max_grad_norm / (norm + 1e-6)).clamp(max=1)
+    def _step(self, gradient: Tensor, numbers: Tensor) -> Tensor:
+        norm, (learning_rate, first_bias, second_bias) = gradient.norm(), numbers
+        gradient = gradient * (self._config.max_grad_norm / (norm + 1e-6)).clamp(max=1)
         muon, adam = slice(self._split), slice(self._split, None)
 
         mean = self._first[adam].lerp_(gradient[adam], 1 - _BETAS[0])

@@ -1,132 +1,240 @@
-"""Playing games with the current policy."""
+"""Experience: playing games with the present policy, and making a batch to learn from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from cross_env.agents.demonstrations import Choices
 from cross_env.agents.player import Player
-from cross_env.learn.algorithm.actor_critic import ActorCritic
-from cross_env.learn.algorithm.advantages import lambda_returns, normalised
-from cross_env.learn.algorithm.minibatches import Samples
-from cross_env.learn.algorithm.showdowns import STEPS_BETWEEN_SHOWDOWNS, showdown
 from cross_env.learn.algorithm.training_env import TrainingEnv
-from cross_env.learn.models.accelerator import start_download, upload
-from cross_env.learn.models.policies import Policy
-from cross_env.learn.models.rows import Rows, join_rows
+from cross_env.learn.devices import CudaGraphs, map_fields, start_download, upload
+from cross_env.learn.models.policies import Decisions
 from cross_env.learn.settings.rewards import Shaping, Transitions, shaped
+from cross_env.networks.universal import ILLEGAL
+from cross_env.rules.encodings import encoding_for
 from cross_env.util.arrays import Array
 
-Opponents = Sequence[tuple[Player, Array]]  # each with the games in which it plays every side but the learner's
+Others = Sequence[tuple[Player, Array]]  # each with the seats that it plays, (games, players)
+
+_STEPS_BETWEEN_BELIEF_TARGETS = 5  # the hands change little from one move to the next
+_GAMES_FOR_ONE_WITHOUT_EVENTS = 11  # so that the same weights can play from the `belief` encoding
+_SIZE_BITS = 4  # replayed minibatches are rounded up to this many, so that there are few shapes to record
 
 
-def decide(policy: Policy, module: nn.Module, inputs: object) -> Rows:
-    """Sample a column of logits for each decision, or -1 where the network's output is not finite."""
-    logits, value, _ = policy.forward(module, inputs)
-    gumbel_noise = -(-torch.rand_like(logits).clamp(min=1e-20).log()).log()
-    column = (logits + gumbel_noise).argmax(1)
-    log_prob = logits.log_softmax(1).gather(1, column[:, None])[:, 0]
-    column = torch.where((log_prob + value).isfinite(), column, -1)
-    return {"column": column, "log_prob": log_prob, "logits": logits, "value": value}
+class Batch(NamedTuple):
+    """A row for each decision. docs/research.md describes the fields that a user's loss may read."""
+
+    inputs: Any  # what the network takes, from `Policy.inputs`
+    column: Tensor  # of the move among the network's logits, which may be those of the legal moves alone
+    old_log_prob: Tensor
+    returns: Any = None
+    advantage: Any = None
+    critic_inputs: Any = None
+    # Kept only for imitation, or for a user's loss:
+    observation: Any = None
+    action_mask: Any = None
+    action: Any = None
+    old_logits: Any = None
+    state: Any = None
+    # Filled in by the objective:
+    logits: Any = None
+    value: Any = None
+    outputs: Any = None
+    loss: Any = None
 
 
-def chosen_actions(policy: Policy, inputs: object, columns: Array) -> Array:
-    if (columns < 0).any():
-        raise FloatingPointError("the network's output is NaN or infinite")
-    return policy.actions(inputs, columns)
+class BeliefTargets(NamedTuple):
+    """A seat's view, beside the hands that it could not see."""
+
+    observation: Tensor
+    action_mask: Tensor
+    hands: Tensor
+
+
+class Experience(NamedTuple):
+    env: TrainingEnv
+    batch: Batch
+    usable: Array  # the rows to learn from
+    targets: BeliefTargets | None = None
+
+    def minibatches(
+        self, count: int, few_shapes: bool, rng: np.random.Generator
+    ) -> Iterator[tuple[TrainingEnv, Batch, BeliefTargets | None]]:
+        """One epoch, in a new order. All are of one size, for which a few rows come twice."""
+        size, device = -(-len(self.usable) // count), self.env.policy.device
+        size += -size % 2 ** max(size.bit_length() - _SIZE_BITS, 0) * few_shapes
+        rows = upload(self.usable[rng.permutation(count * size) % len(self.usable)], device).view(count, size)
+        shown = len(self.targets.hands) if self.targets else 0
+        others = upload(rng.permutation(shown + -shown % count) % shown, device).view(count, -1) if shown else rows
+        for some, other in zip(rows, others, strict=True):
+            yield self.env, _take(self.batch, some), _take(self.targets, other)
 
 
 class Rollout:
-    """`steps` decisions in each game of an env. With `by_action`, it keeps all that a user's loss may read."""
+    """`steps` moves in each game of an env: `ask` the network, and then `move` and `ask` for each step.
+
+    A GPU works between the two, so another rollout's games can be stepped meanwhile.
+    """
 
     def __init__(
-        self, env: TrainingEnv, networks: ActorCritic, steps: int, opponents: Opponents, by_action: bool
+        self,
+        env: TrainingEnv,
+        actor: nn.Module,
+        critic: nn.Module | None,
+        others: Others,
+        graphs: CudaGraphs,
+        steps: int,
+        shaping: Shaping | None,
+        for_own_loss: bool,
     ) -> None:
-        self._env, self._networks, self._opponents, self._by_action = env, networks, opponents, by_action
-        games = len(env.games)
+        self._env, self._actor, self._critic, self._others, self._graphs = env, actor, critic, others, graphs
+        self._shaping, self._for_own_loss, self._time, games = shaping, for_own_loss, 0, len(env.games)
         self._seats = np.empty((steps + 1, games), np.int64)
         self._own, self._asked = np.ones((2, steps + 1, games), np.bool_)  # the learner's turns; where it was run
         self._actions, self._done = np.empty((steps, games), np.int64), np.empty((steps, games), np.bool_)
         self._rewards = np.empty((steps, games, env.rules.players), np.float32)
-        self._decisions: list[Rows] = []
-        self._values: list[torch.Tensor] = []
-        self._showdowns: list[Rows] = []
+        self._batches: list[Batch] = []
+        self._values: list[Tensor] = []
+        self._targets: list[BeliefTargets] = []
+        self._seen: list[Array] = []  # for shaping
+        self._columns: Callable[[], Array]
 
-    def play(self, shaping: Shaping | None) -> Iterator[None]:
-        """It yields whenever it would wait for a GPU, so that another env's games can be stepped meanwhile."""
-        env, rows, sides, observations = self._env, self._env.games.rows, self._env.rules.sides, []
-        for time in range(len(self._seats)):
-            self._seats[time] = env.games.turn[rows]
-            others_turn = self._seats[time] % sides != rows % sides
-            for _, games in self._opponents:
-                self._own[time] &= ~(games & others_turn)
-            if shaping:
-                observations.append(env.games.observe(env.encoding, rows)[0])
-            if env.belief and time % STEPS_BETWEEN_SHOWDOWNS == 0 and time < len(self._actions):
-                self._showdowns.append(showdown(env, np.where(self._own[time], self._seats[time], rows % sides)))
-            # A replayed network is run on the opponents' turns too, to keep its shapes.
-            self._asked[time] = self._own[time] | env.replay.enabled
-            if self._asked[time].any():
-                yield from self._ask_network(time, rows[self._asked[time]])
-            if time < len(self._actions):  # the last pass only values the position
-                for opponent, games in self._opponents:
-                    if (theirs := games & others_turn).any():
-                        self._actions[time, theirs] = opponent.choose(env.games, rows[theirs])
-                self._rewards[time], self._done[time] = env.step(self._actions[time])
-        if shaping:
-            self._shape(shaping, np.array(observations))
-
-    def _ask_network(self, time: int, rows: Array) -> Iterator[None]:
-        env, policy = self._env, self._env.policy
-        observations, masks = env.games.observe(env.encoding, rows)
-        kept = {"inputs": policy.inputs(self._networks.actor, observations, masks)}
-        if (critic := self._networks.critic) is not None:
-            kept["critic_inputs"] = env.critic_policy.inputs(critic, *env.games.observe(env.full_encoding, rows))
-        decided = env.replay("decide", self._decide, kept)
-        columns = start_download(decided["column"])
-        yield
-        actions = chosen_actions(policy, kept["inputs"], columns())
-        self._values.append(decided["value"])
-        if time == len(self._actions):
+    def ask(self) -> None:
+        env, time, policy, rows = self._env, self._time, self._env.policy, self._env.games.rows
+        last = time == len(self._actions)  # that position is only valued
+        self._seats[time] = env.games.turn
+        for _, seats in self._others:
+            self._own[time] &= ~seats[rows, self._seats[time]]
+        if self._shaping:
+            self._seen.append(env.games.observe(env.encoding, rows)[0])
+        if env.belief and time % _STEPS_BETWEEN_BELIEF_TARGETS == 0 and not last:
+            self._add_targets(np.where(self._own[time], self._seats[time], rows % env.rules.sides))
+        # A replayed network is run on the others' turns too, to keep its shapes.
+        self._asked[time] = self._own[time] | self._graphs.enabled
+        if not len(rows := rows[self._asked[time]]):
             return
-        self._actions[time, rows] = actions
-        kept["batch"] = {"action": decided["column"], "old_log_prob": decided["log_prob"]}
-        if self._by_action:
-            state = env.games.observe(env.full_encoding, rows)[0]
-            arrays = {"observation": observations, "action_mask": masks != 0, "action": actions, "state": state}
-            kept["by_action"] = {name: upload(array, policy.device) for name, array in arrays.items()}
-            kept["by_action"]["old_logits"] = policy.by_action(kept["inputs"], decided["logits"])
-        self._decisions.append(kept)
+        observations, masks = env.games.observe(env.encoding, rows)
+        inputs, critic_inputs = policy.inputs(self._actor, observations, masks), None
+        if self._critic is not None:
+            critic_inputs = env.critic_policy.inputs(self._critic, *env.games.observe(env.full_encoding, rows))
+        decided = self._graphs(_decide, inputs, critic_inputs, of=(env, self._actor, self._critic))
+        self._columns = start_download(decided.column)
+        self._values.append(decided.value)
+        if last:
+            policy.actions(inputs, self._columns())  # which refuses a value that is not finite
+            return
+        batch = Batch(inputs, decided.column, decided.log_prob, critic_inputs=critic_inputs)
+        if self._for_own_loss:
+            batch = batch._replace(
+                observation=upload(observations, policy.device),
+                action_mask=upload(masks != 0, policy.device),
+                action=upload(policy.actions(inputs, self._columns()), policy.device),
+                old_logits=policy.by_action(inputs, decided.logits),
+                state=upload(env.games.observe(env.full_encoding, rows)[0], policy.device),
+            )
+        self._batches.append(batch)
 
-    def _decide(self, rows: Rows) -> Rows:
-        env, networks = self._env, self._networks
-        with torch.no_grad(), env.precision():
-            decided = decide(env.policy, networks.actor, rows["inputs"])
-            if networks.critic is not None:
-                decided["value"] = env.critic_policy.forward(networks.critic, rows["critic_inputs"]).value
-        return decided
+    def move(self) -> None:
+        env, time, rows, actions = self._env, self._time, self._env.games.rows, self._actions[self._time]
+        if self._asked[time].any():
+            actions[self._asked[time]] = env.policy.actions(self._batches[-1].inputs, self._columns())
+        for player, seats in self._others:
+            if (theirs := seats[rows, self._seats[time]]).any():
+                actions[theirs] = player.choose(env.games, rows[theirs])
+        self._rewards[time], self._done[time] = env.step(actions)
+        self._time += 1
 
-    def _shape(self, shaping: Shaping, seen: Array) -> None:
-        seats = self._seats
-        arrays = seen[:-1], seats[:-1], self._actions, seen[1:], seats[1:], self._rewards, self._done
-        flat = [array.reshape(-1, *array.shape[2:]).copy() for array in arrays]
-        transitions = Transitions._make([*flat, dict(self._env.encoding.slices), self._env.rules])
-        self._rewards = shaped(shaping, transitions).reshape(self._rewards.shape)
+    def _add_targets(self, seats: Array) -> None:
+        env, games = self._env, self._env.games
+        observations, masks = games.observe(env.encoding, games.rows, seats)
+        if env.encoding.name == "events":
+            observations[::_GAMES_FOR_ONE_WITHOUT_EVENTS, encoding_for(env.rules, "belief").size :] = 0
+        hands = games.tiles_in("other_hands", seats).reshape(len(games), -1) != 0
+        self._targets.append(BeliefTargets(*(upload(part, env.policy.device) for part in (observations, masks, hands))))
 
-    def samples(self, gae_lambda: float) -> Samples | None:
+    def experience(self, gae_lambda: float) -> Experience | None:
         """None if the rollout is too short to say what any of the learner's decisions led to."""
-        if not self._decisions:
+        env, seats, rewards, asked = self._env, self._seats, self._rewards, self._asked[:-1]
+        if self._shaping:
+            seen = np.array(self._seen)
+            arrays = seen[:-1], seats[:-1], self._actions, seen[1:], seats[1:], rewards, self._done
+            flat = [array.reshape(-1, *array.shape[2:]).copy() for array in arrays]
+            moves = Transitions._make([*flat, dict(env.encoding.slices), env.rules])
+            rewards = shaped(self._shaping, moves).reshape(rewards.shape)
+        if not self._batches:
             return None
-        values, asked = np.full(self._seats.shape, np.nan, np.float32), self._asked[:-1]
+        values = np.full(seats.shape, np.nan, np.float32)
         values[self._asked] = torch.cat(self._values).cpu().numpy()
-        returns = lambda_returns(self._seats, values, self._rewards, self._done, gae_lambda)[asked]
+        returns = lambda_returns(seats, values, rewards, self._done, gae_lambda)[asked]
         # Of the last round, only moves that end the hand or keep the turn have a return: too biased a few to use.
-        self._own[-min(self._env.rules.players, len(self._done) // 2 + 1) :] = False
-        usable = np.flatnonzero(self._own[:-1][asked] & ~np.isnan(returns))
-        if not len(usable):
+        self._own[-min(env.rules.players, len(self._done) // 2 + 1) :] = False
+        if not len(usable := np.flatnonzero(self._own[:-1][asked] & ~np.isnan(returns))):
             return None
-        rows, self._decisions = join_rows(self._decisions), []
-        targets = {"returns": returns, "advantage": normalised(returns - values[:-1][asked], usable)}
-        rows["batch"] |= {name: upload(array, self._env.policy.device) for name, array in targets.items()}
-        return Samples(rows, usable, join_rows(self._showdowns) if self._showdowns else None)
+        advantage, device = returns - values[:-1][asked], env.policy.device
+        advantage = (advantage - advantage[usable].mean()) / (advantage[usable].std() + 1e-8)
+        batch = _join(self._batches)._replace(returns=upload(returns, device), advantage=upload(advantage, device))
+        return Experience(env, batch, usable, _join(self._targets) if self._targets else None)
+
+
+def _decide(of: tuple[TrainingEnv, nn.Module, nn.Module | None], inputs: Any, critic_inputs: Any) -> Decisions:
+    env, actor, critic = of
+    with torch.no_grad(), env.precision():
+        decided = env.policy.decide(actor, inputs)
+        if critic is None:
+            return decided
+        return decided._replace(value=env.critic_policy.forward(critic, critic_inputs).value)
+
+
+def lambda_returns(seats: Array, values: Array, rewards: Array, done: Array, gae_lambda: float) -> Array:
+    """What each decision led to, for the seat that made it: (T, B), NaN where the rollout ends too soon to say.
+
+    `seats` and `values` are (T + 1, B), `rewards` is (T, B, players) and `done` is (T, B). A seat learns from its
+    own later values only: another seat's value knows nothing of the hand that this one's move left.
+    """
+    games = np.arange(rewards.shape[1])
+    ahead = np.full(rewards.shape[1:], np.nan, np.float32)
+    returns = np.empty_like(values)
+    for time in reversed(range(len(values))):
+        if time < len(done):
+            ahead[done[time]] = 0
+            ahead += rewards[time]
+        value, outcome = values[time], ahead[games, seats[time]]
+        returns[time] = outcome
+        ahead[games, seats[time]] = np.where(np.isnan(outcome), value, value + gae_lambda * (outcome - value))
+    return returns[:-1]
+
+
+def demonstrated(
+    choices: Choices, env: TrainingEnv, actor: nn.Module, steps: int, rng: np.random.Generator
+) -> Experience:
+    """Another player's choices in the place of a rollout: as many as `steps` in each of the env's games would give."""
+    count = len(env.games) * steps
+    drawn = choices.take(rng.choice(len(choices.action), count, replace=count > len(choices.action)))
+    logits = np.log(drawn.policy, out=np.full_like(drawn.policy, ILLEGAL), where=drawn.policy > 0)
+    arrays = {
+        "column": drawn.action,
+        "old_log_prob": logits[np.arange(count), drawn.action],
+        "returns": drawn.reward * env.reward_scale,
+        "advantage": np.zeros_like(drawn.reward),
+        "observation": drawn.observation,
+        "action_mask": drawn.action_mask != 0,
+        "action": drawn.action,
+        "old_logits": logits,
+    }
+    inputs = env.policy.inputs(actor, drawn.observation, drawn.action_mask)
+    batch = Batch(inputs, **{name: upload(array, env.policy.device) for name, array in arrays.items()})
+    return Experience(env, batch, np.arange(count))
+
+
+def _join(parts: Sequence[Any]) -> Any:
+    def join(first: Any, *others: Any) -> Any:
+        return torch.cat([first, *others]) if isinstance(first, Tensor) else first.join(others)
+
+    return map_fields(join, *parts)
+
+
+def _take(batch: Any, rows: Tensor) -> Any:
+    return map_fields(lambda field: field.index_select(0, rows), batch)

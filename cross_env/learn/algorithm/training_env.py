@@ -9,7 +9,6 @@ from cross_env.agents.baselines import Baseline
 from cross_env.agents.match_odds import match_odds
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, SKIP_FORCED, GameArray
 from cross_env.envs.options import step_options
-from cross_env.learn.models.accelerator import Replayer
 from cross_env.learn.models.policies import Policy, universal_policy
 from cross_env.learn.models.torch_graph import TorchGraph
 from cross_env.learn.settings.config import Config
@@ -33,8 +32,6 @@ class TrainingEnv:
         )
         self.full_encoding, self._reward = encoding_for(rules, "full"), reward
         self._bfloat16 = config.run.precision == "bfloat16"
-        # A user's network or loss may branch on its input, which a replay would miss.
-        self.replay = Replayer(device.type == "cuda" and universal and not config.loss)
         self._odds = match_odds(rules) if reward == "match" else None
         self._options = SKIP_FORCED if self._odds else step_options(reward, True) | NEXT_EPISODE
         # Brings points to about the size of a win, so that one set of settings suits both rewards.

@@ -15,7 +15,7 @@ import cloudpickle
 import numpy as np
 import torch
 
-from cross_env.learn.distributed.devices import keep_freed_memory
+from cross_env.learn.devices import keep_freed_memory
 from cross_env.learn.distributed.launching import launched
 from cross_env.learn.distributed.ranks import Ranks, Result
 from cross_env.util.checks import ORDINARY_ERRORS, one_line

@@ -1,13 +1,14 @@
 """Any trainable network as PPO needs it: inputs that are built once, and a row of logits for each decision."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cross_env.learn.models.accelerator import upload
+from cross_env.learn.devices import upload
 from cross_env.learn.models.torch_network import MaskedPolicy
 from cross_env.learn.models.universal_module import GridScorer, weights_of
 from cross_env.networks import universal
@@ -27,6 +28,13 @@ class Outputs(NamedTuple):
     further: tuple[Any, ...] = ()  # whatever else a user's network returns
 
 
+class Decisions(NamedTuple):
+    column: Tensor  # of `logits`, or -1 where the network's output is not finite
+    log_prob: Tensor
+    logits: Tensor
+    value: Tensor
+
+
 class Policy:
     """How a `MaskedPolicy` reads one encoding. Each action has a column."""
 
@@ -35,15 +43,26 @@ class Policy:
 
     def inputs(self, module: nn.Module, observations: Array, masks: Array) -> Any:
         """They may hold what the module's reader makes of the observations, which PPO's loss does not train."""
-        return {"observation": upload(observations, self.device), "action_mask": upload(masks, self.device)}
+        return upload(observations, self.device), upload(masks, self.device)
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
         assert isinstance(module, MaskedPolicy)
         # A copy, since a user's network may write to what it is given.
-        logits, value, *further = module.all_outputs(inputs["observation"].clone(), inputs["action_mask"])
+        logits, value, *further = module.all_outputs(inputs[0].clone(), inputs[1])
         return Outputs(logits.float(), value.float(), tuple(further))
 
+    @torch.no_grad()
+    def decide(self, module: nn.Module, inputs: Any) -> Decisions:
+        """Sample a move for each row."""
+        logits, value, _ = self.forward(module, inputs)
+        gumbel_noise = -(-torch.rand_like(logits).clamp(min=1e-20).log()).log()
+        column = (logits + gumbel_noise).argmax(1)
+        log_prob = logits.log_softmax(1).gather(1, column[:, None])[:, 0]
+        return Decisions(torch.where((log_prob + value).isfinite(), column, -1), log_prob, logits, value)
+
     def actions(self, inputs: Any, columns: Array) -> Array:
+        if (columns < 0).any():
+            raise FloatingPointError("the network's output is NaN or infinite")
         return columns
 
     def by_action(self, inputs: Any, logits: Tensor) -> Tensor:
@@ -60,11 +79,12 @@ class GridPolicy(Policy):
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
         weights = weights_of(module)
-        logits, value = self._scorer({**weights, **{name: weights[name].detach() for name in self._reader}}, **inputs)
+        logits, value = self._scorer({**weights, **{name: weights[name].detach() for name in self._reader}}, *inputs)
         return Outputs(logits.float(), value.float())
 
 
-class LegalMoves(NamedTuple):
+@dataclass(frozen=True)
+class LegalMoves:
     """The features of N decisions with M legal moves in all, those of one decision together."""
 
     counts: Array  # (N,), of legal moves
@@ -89,7 +109,7 @@ class LegalMoves(NamedTuple):
         return LegalMoves(counts, self.actions[moves], self.moves.take(moves, axis=0), board)
 
     def join(self, others: Sequence["LegalMoves"]) -> "LegalMoves":
-        counts, actions, moves, boards = zip(self, *others, strict=True)
+        counts, actions, moves, boards = zip(*(vars(part).values() for part in (self, *others)), strict=True)
         board = universal.Board(*map(np.concatenate, zip(*boards, strict=True)))
         return LegalMoves(np.concatenate(counts), np.concatenate(actions), np.concatenate(moves), board)
 
@@ -123,7 +143,7 @@ class LegalMovePolicy(Policy):
         )
 
     def actions(self, inputs: LegalMoves, columns: Array) -> Array:
-        return inputs.actions[inputs.starts + columns]
+        return inputs.actions[inputs.starts + super().actions(inputs, columns)]
 
     def by_action(self, inputs: LegalMoves, logits: Tensor) -> Tensor:
         scores = logits[torch.from_numpy(np.arange(logits.shape[1]) < inputs.counts[:, None])]
@@ -144,14 +164,14 @@ class DistinctPolicy(Policy):
         self._hash = torch.from_numpy(np.random.default_rng(0).random(encoding.size))
 
     def inputs(self, module: nn.Module, observations: Array, masks: Array) -> Any:
-        rows = super().inputs(module, observations, masks)
-        return rows | {"key": rows["observation"].double() @ self._hash}
+        observation, action_mask = super().inputs(module, observations, masks)
+        return observation, action_mask, observation.double() @ self._hash
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
-        keys, inverse = np.unique(inputs["key"].numpy(), return_inverse=True)
+        keys, inverse = np.unique(inputs[2].numpy(), return_inverse=True)
         examples = np.empty(len(keys), np.int64)
         examples[inverse] = np.arange(len(inverse))
-        seen = (inputs[name].numpy()[examples] for name in ("observation", "action_mask"))
+        seen = (tensor.numpy()[examples] for tensor in inputs[:2])
         distinct = self._inner.inputs(module, *seen)
         logits, value, _ = self._inner.forward(module, distinct)
         rows = torch.from_numpy(inverse)

@@ -9,7 +9,7 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from cross_env.learn.algorithm.loss import STATISTICS
+from cross_env.learn.algorithm.objective import STATISTICS
 from cross_env.learn.run.metrics_log import EVENTS, add_to_log, read_log, write_log
 from cross_env.learn.run.metrics_table import MetricsTable
 from cross_env.util.files import append

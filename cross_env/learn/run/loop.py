@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from numbers import Number
 
 import torch
 from tqdm import tqdm
@@ -104,7 +105,7 @@ class Loop:
         saved_at = time.monotonic()
         started = saved_at - learner.seconds
         while learner.progress < 1 and not stopping:
-            before, metrics = learner.steps, learner.iterate(learner.progress)
+            before, metrics = learner.steps, learner.update(learner.progress)
             now = time.monotonic()
             # The ranks' clocks and signals differ, and they must all decide alike.
             reports = self._ranks.gather((now - started, now - saved_at, stop.is_set()))
@@ -175,8 +176,8 @@ class Loop:
 
 
 def _says_stop(answer: object) -> bool:
-    """False does, as does a false tensor or NumPy value, which a comparison of those gives."""
-    return answer is False or (math.prod(getattr(answer, "shape", [0])) == 1 and not answer)
+    """False and 0 do, in any type that holds one number. A callback that returns nothing goes on."""
+    return (isinstance(answer, Number) or math.prod(getattr(answer, "shape", [0])) == 1) and not answer
 
 
 @contextmanager

@@ -13,7 +13,7 @@ import torch
 
 from cross_env.exact.sizes import Budget
 from cross_env.learn.algorithm.learner import Learner, OwnCode
-from cross_env.learn.distributed.devices import borrowing_torch, choose_device, keep_freed_memory
+from cross_env.learn.devices import borrowing_torch, choose_device, keep_freed_memory
 from cross_env.learn.distributed.footprint import check_footprint
 from cross_env.learn.distributed.launching import process_count
 from cross_env.learn.distributed.ranks import Ranks, join_ranks
@@ -95,8 +95,10 @@ def _new_learner(find_code: Callable[[Config], OwnCode], ranks: Ranks, stack: Ex
     keep_freed_memory()
     if not shares_cores:
         torch.set_num_threads(config.run.threads or torch.get_num_threads())
-        return Learner(config, find_code(config), ranks)
-    return Learner(config, find_code(config), _share_cores(config, find_code, stack))
+    code = find_code(config)
+    learner = Learner(config, code, _share_cores(config, find_code, stack) if shares_cores else ranks)
+    stack.callback(learner.graphs.clear)
+    return learner
 
 
 def try_out(config: Config, code: OwnCode) -> None:
