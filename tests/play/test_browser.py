@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import socket
 import subprocess
 import time
@@ -112,7 +113,7 @@ def visit(browser, address, problems, idle_pages):
         page.emulate_media(reduced_motion=reduced_motion)
         page.route(f"{home}blank", lambda route: route.fulfill(body=BLANK, content_type="text/html"), times=1)
         page.goto(f"{home}blank")
-        seats = [{"table": "t", "token": player.token, "title": "", "company": ""}] if player else []
+        seats = [{"table": "t", "token": player.token, "title": ""}] if player else []
         page.evaluate(RESET_STORAGE, json.dumps(seats))
         listeners = {
             "console": lambda message: message.type in ("error", "warning") and problems.append(message.text),
@@ -174,9 +175,18 @@ def test_the_lobby_loses_no_choice_and_how_to_play_follows_them(visit):
     page.select_option("#opening", index=0)
     page.select_option("#reserve", label="Two tiles")
     expect(page.locator("#house-summary")).to_contain_text("Reserve")
+    chosen = page.inner_text("#house-summary")
 
     choose(page, "Block")
-    expect(page.locator("#setup-notes")).to_contain_text("“Reserve” is back to its default: it changes nothing")
+    expect(page.locator("#house-summary")).to_be_empty()
+    page.reload()
+    choose(page, "Sebastopol")
+    expect(page.locator("#house-summary")).to_have_text(chosen)
+    button(page, "Back to the usual rules").click()
+    expect(page.locator("#house-summary")).to_be_empty()
+    expect(page.locator("#opponents select")).to_have_count(1)
+
+    choose(page, "Block", "A match", next_leader="Whoever went out")
     expect(page.locator("#reserve, #dead_double")).to_have_count(0)
     expect(page.locator("#opening option").first).to_have_text("Any tile (default)")
     page.select_option("#draw", label="Until a tile fits")
@@ -215,7 +225,7 @@ def test_partners_show_one_total_and_win_or_lose_as_a_team(visit, client):
     play_until(player, lambda state: state["moves"] and any("points" in turn["text"] for turn in state["log"]))
     page = visit(player=player)
     totals = [page.inner_text(f"[data-seat='{seat}'] .points") for seat in range(4)]
-    assert totals[:2] == totals[2:]
+    assert totals[:2] == totals[2:] == [f"team has {total}" for total in page.locator("tfoot td").all_text_contents()]
     assert page.locator("#others .badge").all_inner_texts() == ["Me", "G", "Ma"]
     player.finish_hand()
     expect(page.locator("#message strong")).to_have_text(re.compile("(Your|The other) team wins the hand"))
@@ -272,6 +282,27 @@ def test_a_hint_that_is_thinking_takes_nothing_from_the_player(visit, client):
     assert focused_tile(page) == chosen
 
 
+def test_the_keyboard_follows_a_hint_to_the_better_end_and_draw_is_not_replaced_by_it(visit, client):
+    player = sit(client, {"variant": "draw"}, "Greedy")
+    state = play_until(player, tile_with_choices)
+    page, tile = visit(player=player), tile_of(tile_with_choices(state))
+    first, *_, best = (move["move"] for move in state["moves"] if tuple(move["tile"]) == tile)
+    chances = [{"move": best, "chance": 0.6, "error": 0}, {"move": first, "chance": 0.4, "error": 0}]
+    page.route("**/hint", lambda route: route.fulfill(json={"chances": chances, "method": ""}))
+    [hint_box] = boxes(page, "#ask-hint")
+    page.keyboard.press("h")
+    expect(page.locator("#own .best")).to_be_focused()
+    page.keyboard.press("Enter")
+    with page.expect_request("**/move") as sent:
+        page.keyboard.press("Enter")
+    assert sent.value.post_data_json["move"] == best
+
+    expect(page.locator(MOVES).nth(len(state["log"]))).to_be_attached()
+    play_until(player, lambda state: state["moves"][0]["move"] == "draw")
+    expect(button(page, "Draw")).to_be_visible()
+    assert not overlap(hint_box, boxes(page, "#actions button")[0])
+
+
 def test_a_panel_over_the_table_takes_the_keys_and_back_closes_it(visit, client):
     player = sit(client, BLOCK, "Greedy")
     version = player.wait()["version"]
@@ -307,14 +338,19 @@ def test_play_goes_on_through_a_reload_a_restart_and_the_wrong_tables_file(visit
         page.wait_for_selector(CHOICE)
         assert (page.inner_text("#table"), tiles_in(page, "#board"), tiles_in(page, "#own")) == before
     expect(page.locator("#offline")).to_contain_text("cannot be reached")
+    shutil.copy(tmp_path / "tables", tmp_path / "earlier")
     with serving(port=httpx.URL(address).port):
         expect(page.locator("#door")).to_contain_text("This game cannot be found")
         page.get_by_role("link", name="Choose a game", exact=True).click()
-        expect(page.locator("#saved")).to_contain_text("Not found on the server")
+        expect(page.locator("#saved")).to_contain_text("cannot be found")
     with serving(tables=tmp_path / "tables", port=httpx.URL(address).port):
+        expect(page.locator("#saved")).to_contain_text("In play")
         page.click("#saved a")
-        assert take_turn(page)
+        assert take_turn(page) and take_turn(page)
         expect(page.locator("#offline")).to_be_hidden()
+    with serving(tables=tmp_path / "earlier", port=httpx.URL(address).port):
+        expect(page.locator("#toast")).to_contain_text("gone back to an earlier copy")
+        assert (tiles_in(page, "#board"), tiles_in(page, "#own")) == before[1:] and take_turn(page)
         page.close()
     excuse_failed_requests(problems)
 
@@ -412,10 +448,13 @@ def test_a_new_deal_keeps_the_old_game_until_it_is_left(visit, problems):
 
 def test_an_uploaded_record_is_stepped_through_and_a_bad_one_refused(visit, problems, tmp_path):
     page = visit()
-    for content, cause in ((f'{{"format": "{MARKUP}"}}'.encode(), MARKUP), (b"\x89PNG\0", "is not a game record;")):
+    wrong_files = [(content, "choose a .json file") for content in (b"\x89PNG\0", b"my notes", b'{"name": 1}')]
+    damaged = json.dumps(cross_env.Game(seed=0).record() | {"rules": {"variant": MARKUP, "players": 2}})
+    for content, cause in (*wrong_files, (damaged.encode(), MARKUP)):
         page.set_input_files("#record-file", {"name": "bad.json", "mimeType": "text/plain", "buffer": content})
-        expect(page.locator("#toast")).to_contain_text(cause)
+        expect(page.locator("#toast:visible")).to_contain_text(cause)
         assert "400" in problems.pop()
+        button(page, "OK").click()
 
     positions = random_positions(0, variant="all_fives")
     page.set_input_files("#record-file", positions[-1].save(tmp_path / "good.json"))
@@ -460,6 +499,13 @@ def test_two_people_play_through_an_invitation_and_then_a_rematch(visit, client,
     friend.go_back()
     button(host, "Rematch").click()
     expect(friend.locator("#message")).to_contain_text("Ana would like a rematch")
+    for name in ("Score", "Leave this game", "Leave"):
+        button(host, name).click()
+    expect(button(friend, "Rematch")).to_be_visible()
+    expect(friend.locator("#message")).not_to_contain_text("rematch")
+    host.click("#saved a")
+    button(host, "Rematch").click()
+    expect(friend.locator("#message")).to_contain_text("Ana would like a rematch")
     button(friend, "Decline").click()
     expect(host.locator("#waiting")).to_contain_text("has declined the rematch")
     button(friend, "Join the rematch").click()
@@ -489,7 +535,10 @@ def test_a_friend_who_leaves_or_vanishes_is_replaced(visit, client, problems, mo
     button(host, "Seat agent").click()
     expect(host.locator("#log")).to_contain_text("Greedy")
     friend.context.set_offline(False)
-    expect(friend.locator("#door")).to_contain_text("gone to another player")
+    expect(friend.locator("#door")).to_contain_text("The agent Greedy has it now")
+    ana.finish_hand()
+    button(friend, "Review your hands").click()
+    expect(friend.locator("#log")).to_contain_text("Ben lays")
     excuse_failed_requests(problems)
 
 
@@ -540,6 +589,14 @@ def test_friends_play_through_a_reverse_proxy_with_a_login(visit, address, clien
 # Phones.
 
 
+def test_a_large_hand_and_a_long_count_fit_a_small_phone(visit, client):
+    player, friend = sit_with_friend(client, {"variant": "all_fives", "max_pip": 12, "hand_size": 20})
+    play_until(player, lambda state: state["count"] and len(state["count"]["working"]) > 15, friend)
+    page = visit(player=player, viewport={"width": 375, "height": 553})
+    for part in ("#others .rack", "#count strong", "#own .who"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
 @pytest.mark.parametrize("phone", [UPRIGHT, SIDEWAYS], ids=["upright", "sideways"])
 def test_eight_at_mexican_train_fit_a_phone_and_are_played_by_touch(visit, client, phone):
     player = sit(client, {"variant": "mexican_train", "players": 8, "match": True, "hand_size": 8}, *["Greedy"] * 7)
@@ -566,6 +623,7 @@ def test_eight_at_mexican_train_fit_a_phone_and_are_played_by_touch(visit, clien
     assert all(min(box["width"], box["height"]) >= 44 for box in boxes(page, "#actions button"))
     tap(page.locator("#zoom"))
     until(lambda: max(boxes(page, "#board .laid")[0][side] for side in ("width", "height")) > 36)
+    expect(page.locator("#board button.end").first).to_be_in_viewport()
     tap(page.locator("#actions button").last)
     assert take_turn(page, tap)
     tap(button(page, "How to play"))

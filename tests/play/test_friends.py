@@ -19,11 +19,16 @@ def lose_touch(monkeypatch):
     from cross_env.play.server.lobby import Lobby
 
     seats, find = {}, Lobby.seat
-    monkeypatch.setattr(Lobby, "seat", lambda lobby, token: seats.setdefault(token, find(lobby, token)))
+
+    def watched(lobby, token, **options):
+        seats[token] = find(lobby, token, **options)
+        return seats[token]
+
+    monkeypatch.setattr(Lobby, "seat", watched)
 
     def lose(player):
         player.get()
-        table, number, _ = seats[player.token]
+        table, number, *_ = seats[player.token]
         table.occupants[number].last_seen -= 3600
 
     return lose
@@ -49,6 +54,7 @@ def test_a_link_is_burnt_neither_by_a_look_nor_by_its_sender_nor_by_a_lost_answe
     assert join(client, invitation, held=["another", host.token]).token == host.token
     first, again = (join(client, invitation, key=KEY) for _ in range(2))
     assert first.token == again.token and again.state["viewer"] == 1
+    assert not offer["spent"] and client.post("invitation", json={"invitation": invitation, "key": KEY}).json()["spent"]
     refused(client.post("join", json={"invitation": invitation, "key": KEY + "?"}), 404, "has been used")
     refused(client.post("join", json={"invitation": invitation, "key": "short"}), 400, "at least 22")
 
@@ -94,6 +100,7 @@ def test_each_holder_of_a_seat_has_their_own_history(client):
     ben.leave()
     cy = join(client, host.state["invitations"]["1"], name="Cy")
     assert "You" not in str([cy.state["log"], cy.state["result"]]) and host.state["result"] == result
+    assert (cy.state["players"], cy.state["names"]) == (["Ana", "Ben"], ["Ana", "You"])
     for player in (host, cy):
         player.post("next", after=0)
     state = play_out([host, cy])
@@ -104,19 +111,36 @@ def test_each_holder_of_a_seat_has_their_own_history(client):
 
 def test_a_person_who_is_away_can_be_replaced_unless_they_come_back(client, lose_touch):
     players = sit_with_friend(client, BLOCK)
-    state = players[0].state
-    gone, here = players if state["turn"] == 0 else players[::-1]
-    seat, poll = state["turn"], f"?seen={state['version']}&away="
+    seat = players[0].state["turn"]
+    gone, here = players[seat], players[1 - seat]
+    poll = f"?seen={here.state['stamp']}"
     assert here.get(poll).status_code == 204
     lose_touch(gone)
     assert "is away" in here.get(poll).json()["vacancies"][0]["text"]
     invitation = here.post("invite", seat=seat).json()["invitations"][str(seat)]
     assert gone.state["moves"] and not here.state["vacancies"]
-    refused(client.post("join", json={"invitation": invitation}), 404, "has come back")
+    refused(client.post("join", json={"invitation": invitation}), 404, "came back")
 
     lose_touch(gone)
-    join(client, here.post("invite", seat=seat).json()["invitations"][str(seat)])
-    refused(gone.get(), 404, "gone to another player")
+    assert gone.get("/summary").status_code == 200 and here.state["away"] == [seat]  # the lobby is not the table
+    join(client, here.post("invite", seat=seat).json()["invitations"][str(seat)], name="Cy")
+    refused(gone.get(), 410, "Cy has it now")
+
+
+def test_a_player_whose_seat_went_to_an_agent_is_told_so_and_reviews_only_their_own_hands(client, lose_touch):
+    host, friend = players = sit_with_friend(client, {**BLOCK, "match": True})
+    play_out(players)
+    before = friend.get("/review").json()
+    host.post("next", after=0)
+    lose_touch(friend)
+    host.post("agent", seat=1, opponent="Greedy").raise_for_status()
+    for answer in (friend.get(), friend.get("/summary"), friend.post("hint", version=host.wait()["version"])):
+        refused(answer, 410, "The agent Greedy has it now")
+    assert len(host.finish_hand()["sheet"]) == 2
+    review = friend.get("/review").json()
+    assert all(review[key] == before[key] for key in ("names", "viewer", "positions", "handCount"))
+    friend.leave()
+    assert host.state["names"] == ["You", "Greedy"]
 
 
 def test_only_the_host_fills_seats(client):
@@ -149,4 +173,25 @@ def test_whoever_asked_for_a_rematch_is_told_that_it_was_declined(client, declin
     waiting = Player(client, host.post("rematch").json()["token"])
     decline(friend)
     assert waiting.state["vacancies"] == [{"seat": 1, "text": "Friend has declined the rematch."}]
-    assert host.state["rematchNews"][0].startswith(("Friend has declined", "Friend has left"))
+    assert host.state["rematch"]["news"] == ["Friend has declined the rematch."]
+
+
+@pytest.mark.parametrize(
+    ("then", "button", "news"),
+    [
+        (lambda old, new: old.leave(), "Join the rematch", ["Host would like a rematch."]),
+        (lambda old, new: new.leave(), "Rematch", []),
+        (lambda old, new: (old.leave(), new.leave()), "Rematch", ["Friend has left the table."]),
+        (lambda old, new: new.post("agent", seat=1, opponent="Greedy"), "", ["The rematch has gone on without you."]),
+    ],
+    ids=["old game removed", "rematch left", "both left", "seat filled"],
+)
+def test_a_rematch_is_offered_for_just_as_long_as_its_table_waits(client, then, button, news):
+    host, friend = players = sit_with_friend(client, BLOCK)
+    play_out(players)
+    waiting = Player(client, host.post("rematch").json()["token"])
+    seen = friend.state["stamp"]
+    then(host, waiting)
+    offer = friend.get(f"?seen={seen}").json()["rematch"]
+    assert offer == {"button": button, "news": news, "mayDecline": button == "Join the rematch"}
+    assert friend.post("rematch").status_code == (200 if button else 409)

@@ -122,7 +122,7 @@ def test_an_illegal_stale_or_repeated_move_changes_nothing(client):
     refused(other.post("move", version=version, move=move), 409, "not your turn")
     refused(other.post("hint", version=version), 409, "not your turn")
     refused(mover.post("next", after=0), 409, "no next hand")
-    assert mover.state == before and mover.get(f"?seen={version}").status_code == 204
+    assert mover.state == before and mover.get(f"?seen={before['stamp']}").status_code == 204
     with ThreadPoolExecutor(4) as pool:
         answers = pool.map(lambda _: mover.post("move", version=version, move=move).status_code, range(4))
     assert sorted(answers) == [200, 409, 409, 409] and len(mover.state["log"]) == 1
@@ -158,6 +158,17 @@ def test_a_match_against_agents_reaches_its_end(client):
     while not (state := player.finish_hand())["finished"]:
         player.post("next", after=state["handNumber"]).raise_for_status()
     assert state["result"]["winners"] == cross_env.load_record(player.get("/record").json()).winners
+
+
+@pytest.mark.parametrize(("target", "cause"), [(None, "All 3 hands have been played"), (1, "reached 1")])
+def test_a_penalty_match_says_why_it_ended_and_that_the_lowest_total_won(client, target, cause):
+    player = sit(
+        client, {"variant": "chicken_foot", "players": 2, "max_pip": 2, "match": True, "target": target}, "Greedy"
+    )
+    while not (state := player.finish_hand())["finished"]:
+        player.post("next", after=state["handNumber"]).raise_for_status()
+    *_, why, winner = state["result"]["explanation"]
+    assert cause in why and winner == f"The lowest total, {min(state['totals'])}, wins."
 
 
 LEVELS = ["Easy", "Medium", "Expert", "Master"]

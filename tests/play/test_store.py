@@ -31,6 +31,7 @@ from support import DATA
 
 import cross_env
 from cross_env.play.server.store import Store
+from cross_env.play.table.seating import token_from
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or permissions")
 
@@ -230,6 +231,13 @@ def test_the_frozen_file_opens_and_play_goes_on(tmp_path):
         assert ben.post("next", after=0).json()["seats"][1]["hand"] == expected["next hand"]
         assert join(client, waiting.state["invitations"]["1"]).state["viewer"] == 1
         assert Player(client, expected["rematch"][0]).post("rematch").json()["table"] == expected["rematch"][1]
+
+
+def test_the_frozen_file_with_a_player_who_was_replaced_opens(tmp_path):
+    with client_of(shutil.copy(DATA / "frozen" / "tables-v1-unseated.sqlite", tmp_path)) as client:
+        replaced = Player(client, token_from("the key of a frozen sample", "host"))
+        refused(replaced.get(), 410, "The agent Greedy has it now")
+        assert replaced.get("/review").json()["names"] == ["You", "Ben"]
 
 
 def test_the_frozen_file_with_a_history_of_its_seats_opens(tmp_path):

@@ -133,7 +133,7 @@ def test_what_holds_for_the_whole_hand_comes_first():
     game = cross_env.Game.from_deal("draw", hands=hands, boneyard=boneyard, max_pip=5, hand_size=4, draw="one")
     game.play("5-5")
     game.play("draw")
-    assert ruled_out(game.view(0), 1) == [(4, (5,), (), "4 of the 5 tiles have no")]
+    assert ruled_out(game.view(0), 1) == [(4, (5,), (), "4 of its 5 tiles have no")]
     for move in ["pass", "5-4", "draw", "pass", "5-3", "draw", "pass"]:
         game.play(move)
-    assert ruled_out(game.view(0), 1) == [(7, (3, 4), (), "Holds no"), (6, (5,), (), "6 of those also have no")]
+    assert ruled_out(game.view(0), 1) == [(7, (3, 4), (), "Holds no"), (6, (5,), (), "6 of its 7 tiles have no")]

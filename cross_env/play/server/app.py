@@ -14,11 +14,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from cross_env.play.server.lobby import Lobby
 from cross_env.play.server.long_jobs import LongJobs
 from cross_env.play.server.routes import api
-from cross_env.play.table.refusals import Busy, Conflict, Damaged, NotFound, TooLarge, TryAgain, WrongFormat
+from cross_env.play.table.refusals import Busy, Conflict, Damaged, NotFound, TooLarge, TryAgain, Unseated, WrongFormat
 
 _STATUSES: dict[type, int] = {
     NotFound: 404,
     Conflict: 409,
+    Unseated: 410,
     TooLarge: 413,
     WrongFormat: 415,
     Damaged: 422,

@@ -10,7 +10,7 @@ from cross_env.play.table.page_data import Json, guide, point, position
 from cross_env.play.table.roster import Roster
 from cross_env.play.table.rule_choices import offered_rules, settle
 from cross_env.render import rulebook, style, words
-from cross_env.rules.variants import MAX_PLAYERS, VARIANTS, Rules
+from cross_env.rules.variants import MAX_PLAYERS, VARIANTS
 
 # The seed of a hand, and how many of its first tiles show the game's shape.
 _SAMPLES = {
@@ -65,18 +65,5 @@ def setup(roster: Roster, wishes: Mapping[str, Any]) -> Json:
         "about": rulebook.summary(settled.rules),
         "guide": guide(settled.rules),
         "fields": list(offered_rules(settled)),
-        "opponents": _opponents(roster, settled.rules),
+        "opponents": roster.offered(settled.rules),
     }
-
-
-def _opponents(roster: Roster, rules: Rules) -> list[Json]:
-    return [
-        {
-            "title": title,
-            "label": roster.label(title),
-            "about": opponent.about,
-            "plays": roster.plays(title, rules),
-            "rules": trained.to_dict() if (trained := roster.trained_on(title)) else None,
-        }
-        for title, opponent in roster.opponents.items()
-    ]

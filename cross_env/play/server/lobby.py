@@ -10,13 +10,15 @@ from cross_env.game.game import Game
 from cross_env.game.match import Match
 from cross_env.play.limits import MAX_OPEN_TABLES
 from cross_env.play.server.store import Store
-from cross_env.play.table.refusals import Conflict, Damaged, NotFound, Refusal
+from cross_env.play.table.refusals import Conflict, Damaged, NotFound, Refusal, Unseated
 from cross_env.play.table.roster import Roster
 from cross_env.play.table.rule_choices import check_target
 from cross_env.play.table.seat_history import FATES
 from cross_env.play.table.seating import FRIEND, HOST, Occupant, new_secret, token_from
 from cross_env.play.table.table import Seat, Table, TableContext
 from cross_env.rules.variants import Rules
+
+_NO_TABLE = "the server has no such game: its table has closed, or the server was started with another tables file"
 
 
 class Lobby:
@@ -33,12 +35,21 @@ class Lobby:
                 table.evict()
             self._store.close()
 
-    def seat(self, token: str) -> Seat:
-        if seat := self._find(token):
+    def seat(self, token: str, visiting: bool = True, even_lost: bool = False) -> Seat:
+        """`visiting` counts its holder as present. With `even_lost`, it may since have gone to another player."""
+        table = self._table(self._store.table_of(token))
+        if table is None:
+            raise NotFound(_NO_TABLE)
+        with table.locked():
+            if not (seat := table.seat_of(token)):
+                raise NotFound(_NO_TABLE)
+            if seat.lost and not even_lost:
+                now = table.occupants[seat.number]
+                holder = "Nobody" if now.empty else f"The agent {now.called}" if now.agent else now.called
+                raise Unseated(f"the host gave your seat away after you had fallen silent. {holder} has it now")
+            if visiting and not seat.lost:
+                table.visit(seat.number)
             return seat
-        raise NotFound(
-            "this table has closed, your seat has gone to another player, or the server now has another tables file"
-        )
 
     def open_table(self, rules: Rules, opponents: Sequence[object], name: str, key: str | None) -> Seat:
         """Deal, and seat the host. `opponents` has a title for each other seat."""
@@ -71,7 +82,7 @@ class Lobby:
 
     def accept(self, invitation: str, key: str | None, held: Sequence[str], name: str) -> Seat:
         with self._lock:
-            table, number, token = seat = self.offer(invitation, key, held)
+            table, number, token, _ = seat = self.offer(invitation, key, held)
             if token:
                 return seat
             with table.locked():
@@ -81,31 +92,32 @@ class Lobby:
 
     def rematch(self, seat: Seat) -> Seat:
         """The same seat at a new table. The first to ask opens it, and the others hear of it at the old one."""
-        old, token = seat.table, token_from(seat.token, "rematch")
+        old = seat.table
         with self._lock, old.locked():
             if not old.finished:
                 raise Conflict("this game is still going on")
-            if taken := self._find(token):
+            if taken := self._find(seat.rematch_token):
                 return taken
             occupants = [
                 Occupant(occupant.title, occupant.agent, occupant.name, left=occupant.left)
                 for occupant in old.occupants
             ]
-            table = self._table(old.rematch) or self._deal(old.game.rules, occupants)
+            table = self.rematch_of(seat) or self._deal(old.game.rules, occupants)
             with table.locked():
-                if not table.occupants[seat.number].empty:
+                if seat.number not in table.absent:
                     raise Conflict("your seat in the rematch has gone to another player")
-                old.note_rematch(seat.number, table.id)
-                return self._admit(table, seat.number, token, old.occupants[seat.number].name)
+                old.note_rematch(table.id)
+                return self._admit(table, seat.number, seat.rematch_token, old.occupants[seat.number].name)
+
+    def rematch_of(self, seat: Seat) -> Table | None:
+        """None until someone asks for one, and again once everyone has left it."""
+        return self._table(seat.table.rematch)
 
     def decline_rematch(self, seat: Seat) -> None:
         """Unless the seat has joined it, or there is none."""
-        with self._lock, seat.table.locked():
-            if seat.number in seat.table.ready or not (rematch := self._table(seat.table.rematch)):
-                return
-            seat.table.note_declined(seat.number)
+        if rematch := self.rematch_of(seat):
             with rematch.locked():
-                if rematch.occupants[seat.number].empty:
+                if seat.number in rematch.absent:
                     rematch.note_declined(seat.number)
 
     def leave(self, token: str) -> None:
@@ -126,9 +138,9 @@ class Lobby:
         return Seat(self._keep(table), number, token)
 
     def _find(self, token: str) -> Seat | None:
-        table = self._table(self._store.table_of(token))
-        number = table.visit(token) if table else None
-        return Seat(table, number, token) if table and number is not None else None
+        with suppress(NotFound, Unseated):
+            return self.seat(token)
+        return None
 
     def _table(self, table_id: str | None) -> Table | None:
         with self._lock:

@@ -1,17 +1,19 @@
 """Reading a browser's request: its body, within limits, and the seat that it speaks for."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
+from cross_env.game.record_format import FORMAT
 from cross_env.play.limits import MAX_RECORD_BYTES, MAX_REQUEST_BYTES
 from cross_env.play.server.lobby import Lobby
 from cross_env.play.server.long_jobs import LongJobs
 from cross_env.play.table.refusals import TooLarge, WrongFormat
 from cross_env.play.table.seating import check_name
 from cross_env.rules.deals import check_list, check_mapping
-from cross_env.util.checks import quote, whole_number
+from cross_env.util.checks import plain_name, quote, whole_number
 from cross_env.util.files import decode, parse_json
 
 
@@ -60,10 +62,12 @@ async def _read(request: Request, kind: str, limit: int) -> bytes:
 
 
 def parse_record(content: bytes) -> Any:
-    try:
+    """A parser's words help only with a file that says that it is a record."""
+    text = ""
+    with suppress(ValueError):
         text = decode(content, "record")
-    except ValueError:
-        raise ValueError("this file is not a game record; choose a .json file that Download has saved") from None
+    if plain_name(FORMAT) not in plain_name(text):
+        raise ValueError("this file is not a game record; choose a .json file that Download has saved")
     return parse_json(text, "record")
 
 

@@ -11,6 +11,7 @@ from cross_env.game.game import Game
 from cross_env.game.record_format import make_record, record_to_json
 from cross_env.game.records import replay
 from cross_env.play.server import catalogue
+from cross_env.play.server.lobby import Lobby
 from cross_env.play.server.long_jobs import if_free
 from cross_env.play.server.requests import Body, Fields, Jobs, TheLobby, Token, Upload, parse_record
 from cross_env.play.table import page_data
@@ -24,8 +25,8 @@ from cross_env.util.checks import whole_number
 api = APIRouter(prefix="/api")
 
 
-def _state(seat: Seat) -> Response:
-    return JSONResponse(page_data.seat_state(seat))
+def _state(lobby: Lobby, seat: Seat) -> Response:
+    return JSONResponse(page_data.seat_state(seat, lobby.rematch_of(seat)))
 
 
 def _ticket(seat: Seat) -> Response:
@@ -53,7 +54,8 @@ def open_table(lobby: TheLobby, body: Body) -> Response:
 @api.post("/invitation")
 def read_invitation(lobby: TheLobby, body: Body) -> Response:
     fields = Fields(body, ["invitation"], ["key", "held"])
-    return _ticket(lobby.offer(fields.text("invitation"), fields.key, fields.held))
+    seat = lobby.offer(invitation := fields.text("invitation"), fields.key, fields.held)
+    return JSONResponse({**page_data.ticket(seat), "spent": invitation in seat.table.seat_history.spent})
 
 
 @api.post("/join")
@@ -63,12 +65,19 @@ def join(lobby: TheLobby, body: Body) -> Response:
 
 
 @api.get("/seat")
-def state(lobby: TheLobby, token: Token, seen: str = "0", away: str | None = None) -> Response:
-    """Nothing, if the page has `seen` this version and knows who is `away`, which changes by the clock alone."""
+def state(lobby: TheLobby, token: Token, seen: str = "") -> Response:
+    """Nothing, if the page has `seen` the state with this stamp."""
     seat = lobby.seat(token)
-    with seat.table.locked():
-        same = whole_number("seen", seen) == seat.table.version and away in (None, ",".join(map(str, seat.table.away)))
-    return Response(status_code=204) if same else _state(seat)
+    same = seen == page_data.stamp(seat, lobby.rematch_of(seat))
+    return Response(status_code=204) if same else _state(lobby, seat)
+
+
+@api.get("/seat/summary")
+def summary(lobby: TheLobby, token: Token) -> Response:
+    """A player in the lobby is not at the table, but may wait there for it to fill."""
+    seat = lobby.seat(token, visiting=False)
+    seat = lobby.seat(token, visiting=bool(seat.table.absent))
+    return JSONResponse(page_data.summary(seat, lobby.rematch_of(seat)))
 
 
 @api.delete("/seat")
@@ -81,28 +90,28 @@ def leave(lobby: TheLobby, token: Token) -> Response:
 def move(lobby: TheLobby, token: Token, body: Body) -> Response:
     seat, fields = lobby.seat(token), Fields(body, ["version", "move"])
     seat.table.play(seat.number, fields.number("version"), fields.text("move"))
-    return _state(seat)
+    return _state(lobby, seat)
 
 
 @api.post("/seat/next")
 def next_hand(lobby: TheLobby, token: Token, body: Body) -> Response:
     seat = lobby.seat(token)
     seat.table.ask_for_next_hand(seat.number, Fields(body, ["after"]).number("after"))
-    return _state(seat)
+    return _state(lobby, seat)
 
 
 @api.post("/seat/invite")
 def invite(lobby: TheLobby, token: Token, body: Body) -> Response:
     seat = lobby.seat(token)
     seat.table.invite(seat.number, Fields(body, ["seat"]).number("seat"))
-    return _state(seat)
+    return _state(lobby, seat)
 
 
 @api.post("/seat/agent")
 def seat_agent(lobby: TheLobby, token: Token, body: Body) -> Response:
     seat, fields = lobby.seat(token), Fields(body, ["seat", "opponent"])
     seat.table.seat_agent(seat.number, fields.number("seat"), fields.values["opponent"])
-    return _state(seat)
+    return _state(lobby, seat)
 
 
 @api.post("/seat/rematch")
@@ -114,7 +123,7 @@ def rematch(lobby: TheLobby, token: Token) -> Response:
 def decline_rematch(lobby: TheLobby, token: Token) -> Response:
     seat = lobby.seat(token)
     lobby.decline_rematch(seat)
-    return _state(seat)
+    return _state(lobby, seat)
 
 
 @api.post("/seat/hint")
@@ -129,14 +138,14 @@ def hint(lobby: TheLobby, jobs: Jobs, token: Token, body: Body) -> Response:
 @api.get("/seat/record")
 def record(lobby: TheLobby, token: Token) -> Response:
     """The finished hands only, and no seed of the deals to come."""
-    hands = _finished_hands(lobby.seat(token))
+    hands = _finished_hands(lobby.seat(token, even_lost=True))
     text = record_to_json(make_record(hands[0].rules, [game._hand_record() for game in hands]))
     return Response(text, media_type="application/json")
 
 
 @api.get("/seat/review")
 def review_own(lobby: TheLobby, jobs: Jobs, token: Token, hand: str = "0") -> Response:
-    seat = lobby.seat(token)
+    seat = lobby.seat(token, even_lost=True)
     hands, number = _finished_hands(seat), whole_number("hand", hand)
     return jobs.run(lambda: JSONResponse(page_data.review(hands, number, seat)))
 
@@ -153,7 +162,6 @@ def review_upload(jobs: Jobs, content: Upload, hand: str = "0") -> Response:
 
 
 def _finished_hands(seat: Seat) -> list[Game]:
-    with seat.table.locked():
-        if hands := seat.table.finished_hands:
-            return hands
+    if hands := seat.finished_hands:
+        return hands
     raise Conflict("a record shows every tile, so there is none until a hand has ended")

@@ -1,10 +1,11 @@
-"""The moves of a hand in sentences."""
+"""The moves of a hand, and the end of a match, in sentences."""
 
 from collections.abc import Callable
 
 from cross_env.game.position import Position, Turn
 from cross_env.render.fives import count_ends
-from cross_env.render.words import Names, describe_move
+from cross_env.render.scene import Scene
+from cross_env.render.words import Names, describe_move, listed
 
 
 def narrate(seen: Position, names_at: Callable[[int], Names]) -> list[tuple[Turn, str]]:
@@ -21,3 +22,16 @@ def narrate(seen: Position, names_at: Callable[[int], Names]) -> list[tuple[Turn
                 sentence += f" for {count.points} points: {count.working}"
         story.append((turn, sentence))
     return story
+
+
+def match_ending(scene: Scene, names: Names) -> list[str]:
+    """Why a match is over, and what won it."""
+    rules, totals = scene.rules, scene.totals
+    if not scene.match_winners:
+        return []
+    best = totals[scene.match_winners[0]]
+    if not rules.plays_every_hub:
+        return [f"The match was to {rules.target}, and is won with {best}."]
+    past = [name for name, total in zip(names, totals, strict=True) if rules.target and total >= rules.target]
+    cause = f"{listed(past)} reached {rules.target}" if past else f"All {rules.suits} hands have been played"
+    return [f"{cause}, so the match is over.", f"The lowest total, {best}, wins."]

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import zlib
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -10,7 +11,8 @@ from cross_env.game.game import Game, View
 from cross_env.game.position import Position
 from cross_env.game.records import replay_positions
 from cross_env.play.table import guidance
-from cross_env.play.table.narration import narrate
+from cross_env.play.table.company import company, names_for
+from cross_env.play.table.narration import match_ending, narrate
 from cross_env.play.table.ruled_out import ruled_out
 from cross_env.play.table.seat_history import SeatNames
 from cross_env.play.table.table import Seat, Table
@@ -23,12 +25,6 @@ from cross_env.rules.variants import VARIANTS, Rules
 Json = dict[str, Any]
 
 
-def _names(seat: Seat) -> SeatNames:
-    with seat.table.locked():
-        titles = [occupant.name or occupant.title for occupant in seat.table.occupants]
-        return SeatNames(titles, seat.number, tuple(seat.table.seat_history.predecessors))
-
-
 def ticket(seat: Seat) -> Json:
     """The table of a seat that was taken or is offered. It shows no tile."""
     with seat.table.locked():
@@ -39,83 +35,45 @@ def ticket(seat: Seat) -> Json:
         "title": VARIANTS[rules.variant].title,
         "goal": words.goal(rules),
         "about": rulebook.summary(rules),
-        "company": words.listed([name for name in _names(seat).now if name != words.YOU]),
+        "company": words.listed([name for name in names_for(seat).now if name != words.YOU]),
     }
 
 
-def seat_state(seat: Seat) -> Json:
-    table = seat.table
-    with table.locked():
-        view, seat_names, hands = table.game.view(seat.number), _names(seat), table.finished_hands
-        names, hosting, holding_up = seat_names.now, table.host == seat.number, _holding_up(table)
-        seating = {
-            "version": table.version,
-            "people": sorted(table.people),
-            "absent": table.absent,
-            "away": table.away,
-            "ready": sorted(table.ready),
-            "declined": table.seat_history.declined,
-            "rematchNews": _rematch_news(table, names, seat.number),
-            "finished": table.finished,
-            "failure": None if table.failed is None else _trouble(table, names, table.failed),
-            "vacancies": [{"seat": number, "text": _trouble(table, names, number)} for number in holding_up],
-            "substitutes": _substitutes(table) if hosting and holding_up else [],
-            "hosting": hosting,
-            "invitations": {
-                number: occupant.invitation
-                for number, occupant in enumerate(table.occupants)
-                if hosting and occupant.invitation
-            },
-        }
+def summary(seat: Seat, rematch: Table | None) -> Json:
+    """For a list of the player's games. It shows no tile."""
+    with seat.table.locked():
+        view, seating = seat.table.game.view(seat.number), company(seat, rematch)
     scene = view._scene()
+    standing = _standing(scene, seating["names"], seat.number)
+    return {**seating, "heading": words.heading(scene), "standing": standing}
+
+
+def stamp(seat: Seat, rematch: Table | None) -> str:
+    """It changes whenever `seat_state` would. A version alone does not: the file can go back to an earlier copy."""
+    with seat.table.locked():
+        moves = [turn.move for turn in seat.table.game.history]
+        return f"{zlib.crc32(repr((company(seat, rematch), moves)).encode()):x}"
+
+
+def seat_state(seat: Seat, rematch: Table | None) -> Json:
+    with seat.table.locked():
+        view, seat_names, hands = seat.table.game.view(seat.number), names_for(seat), seat.finished_hands
+        seating = {"stamp": stamp(seat, rematch), **company(seat, rematch)}
+    scene, names = view._scene(), seat_names.now
     options = [] if seating["absent"] else guidance.options(view, names)
     laid = {option.tile for option in options}
     unfit = [tile for tile in scene.hands[seat.number] or () if options and tile not in laid]
+    # A finished hand belongs to those who finished it, whoever has their seats now.
     players = seat_names.at(scene.hand_number, len(view.history) - 1) if view.over else names
     return {
         **seating,
         **_hand_so_far(view, seat_names),
         **position(scene, players),
-        "standing": _standing(scene, players, seat.number),
-        "sheet": _score_sheet(hands),
+        **_score_sheet(hands),
         "moves": [option._asdict() for option in options],
         "unfit": {"{}-{}".format(*tile): guidance.why_not(scene, names, tile) for tile in unfit},
         "ruledOut": _ruled_out(view),
     }
-
-
-def _holding_up(table: Table) -> list[int]:
-    """The seats that play cannot go on without. A person who is away is missed only when they are needed."""
-    needed = table.people - table.ready if table.game.over else {table.game.turn}
-    failed = [] if table.failed is None else [table.failed]
-    return sorted({*table.absent, *needed.intersection(table.away), *failed})
-
-
-def _trouble(table: Table, names: words.Names, seat: int) -> str:
-    occupant, name = table.occupants[seat], names[seat]
-    if occupant.agent:
-        return f"{name} could not move. The server's log has the cause."
-    if seat in table.seat_history.declined:
-        return f"{name} has declined the rematch."
-    if occupant.token:
-        return f"{name} is away, and may yet come back."
-    return f"{name} has left the table." if occupant.left else f"Waiting for {name}."
-
-
-def _substitutes(table: Table) -> list[Json]:
-    roster = table.roster
-    titles = [title for title in roster.opponents if roster.plays(title, table.game.rules)]
-    return [{"title": title, "label": roster.label(title)} for title in titles]
-
-
-def _rematch_news(table: Table, names: words.Names, viewer: int) -> list[str]:
-    def news(seat: int) -> str:
-        if seat in table.ready:
-            return f"{names[seat]} would like a rematch."
-        gone = table.occupants[seat].left or seat in table.seat_history.declined
-        return _trouble(table, names, seat) if gone else ""
-
-    return [text for seat in sorted(table.people - {viewer}) if table.finished and (text := news(seat))]
 
 
 def _standing(scene: Scene, names: words.Names, viewer: int) -> str:
@@ -133,8 +91,12 @@ def _ruled_out(view: View) -> list[Json]:
     return [{"seat": other, "groups": [row._asdict() for row in ruled_out(view, other)]} for other in others]
 
 
-def _score_sheet(hands: Sequence[Game]) -> list[Json]:
-    return [{"points": game.points, "winners": game.winners} for game in hands if game.over]
+def _score_sheet(hands: Sequence[Game]) -> Json:
+    finished = [game for game in hands if game.over]
+    return {
+        "sheet": [{"points": game.points, "winners": game.winners} for game in finished],
+        "totals": finished[-1]._scene().totals if finished else None,
+    }
 
 
 def review(hands: Sequence[Game], number: int, seat: Seat | None = None) -> Json:
@@ -142,13 +104,14 @@ def review(hands: Sequence[Game], number: int, seat: Seat | None = None) -> Json
     if number >= len(hands):
         raise ValueError(f"the record holds {words.counted(len(hands), 'hand')}")
     game = hands[number]
-    seat_names = _names(seat) if seat else SeatNames(words.seat_names(game._scene()))
+    seat_names = names_for(seat) if seat else SeatNames(words.seat_names(game._scene()))
     names = seat_names.at(number, len(game.history) - 1)
     return {
         **_hand_so_far(game, seat_names),
+        **_score_sheet(hands),
+        "viewer": seat.number if seat else None,
         "names": names,
         "handCount": len(hands),
-        "sheet": _score_sheet(hands),
         "positions": [position(earlier._scene(), names) for earlier in replay_positions(game)[0]],
     }
 
@@ -170,8 +133,6 @@ def _hand_so_far(seen: Position, names: SeatNames) -> Json:
         "heading": words.heading(scene),
         "goal": words.goal(scene.rules),
         "handNumber": hand,
-        "viewer": names.viewer,
-        "names": names.now,
         "sides": words.side_names(scene.rules, names.now),
         "takeovers": names.takeovers,
         "pipColours": style.pip_colours(scene.rules),
@@ -214,8 +175,9 @@ def position(scene: Scene, names: words.Names) -> Json:
         "station": layout.station,
         "platforms": [point(platform) for platform in layout.platforms],
         "bounds": layout.bounds,
-        "count": {"working": count.working, "total": count.total} if count else None,
+        "count": {"working": count.working, "total": count.total, "points": count.points} if count else None,
         "seats": seats,
+        "players": names,
         "scored": words.keeps_score(scene),
         "turn": scene.turn,
         "boneyard": scene.boneyard,
@@ -227,7 +189,7 @@ def position(scene: Scene, names: words.Names) -> Json:
 def _result(scene: Scene, names: words.Names) -> Json:
     return {
         "outcome": words.outcome(scene, names),
-        "explanation": words.explain_score(scene, names),
+        "explanation": [*words.explain_score(scene, names), *match_ending(scene, names)],
         "winners": scene.match_winners or scene.winners,
         "pips": scene.pips,
         "points": scene.points,

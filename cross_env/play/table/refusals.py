@@ -9,6 +9,10 @@ class NotFound(Refusal):
     """No seat answers to the secret."""
 
 
+class Unseated(Refusal):
+    """The secret's seat has gone to another player."""
+
+
 class Conflict(Refusal):
     """The table is not as the request supposes."""
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cross_env.agents.player import Player
 from cross_env.agents.program import ProgramPlayer
@@ -62,13 +62,20 @@ class Roster:
                 raise ValueError(f"the title {quote(title)} is taken; give another, as in --agent Mine={name}")
             self.opponents[title] = Opponent(name, "Your own agent", resolve_player(name, None, trust=trust))
 
-    def label(self, title: str) -> str:
-        """The title in a list of opponents."""
-        return f"{title} (level {[*_LEVELS].index(title) + 1} of {len(_LEVELS)})" if title in _LEVELS else title
-
-    def trained_on(self, title: str) -> Rules | None:
-        loaded = self.opponents[title].loaded
-        return None if loaded is None else loaded.rules
+    def offered(self, rules: Rules) -> list[dict[str, Any]]:
+        """Each opponent as a list shows it. One that does not play these rules may bring `rules` of its own."""
+        levels = {title: f"{title} (level {rank} of {len(_LEVELS)})" for rank, title in enumerate(_LEVELS, start=1)}
+        return [
+            {
+                "title": title,
+                "label": levels.get(title, title),
+                "about": opponent.about,
+                "baseline": title in _BASELINES,
+                "plays": self.plays(title, rules),
+                "rules": opponent.loaded.rules.to_dict() if opponent.loaded and opponent.loaded.rules else None,
+            }
+            for title, opponent in self.opponents.items()
+        ]
 
     def plays(self, title: str, rules: Rules) -> bool:
         """The standard opponents play under any rules."""

@@ -23,7 +23,6 @@ def ruled_out(view: View, seat: int) -> list[RuledOut]:
         lacking = tuple(suit for suit in suits if min(lacks_suit[suit], size) == tiles)
         doubles = tuple(suit for suit in suits if lacks_suit[suit] < tiles == min(lacks_double[suit], size))
         if lacking or doubles:
-            verb = "has" if tiles == 1 else "have"
-            some = f"{tiles} of those also {verb} no" if facts else f"{tiles} of the {size} tiles {verb} no"
+            some = f"{tiles} of its {size} tiles {'has' if tiles == 1 else 'have'} no"
             facts.append(RuledOut(tiles, lacking, doubles, "Holds no" if tiles == size else some))
     return facts

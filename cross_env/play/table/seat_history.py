@@ -1,4 +1,4 @@
-"""What a table remembers of its seats: who held them before, and why a link to one no longer works."""
+"""What a table remembers of its seats: who held them before, and why a link or a token no longer works."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,10 +8,10 @@ from cross_env.render.words import names_at_table
 
 Fate = Literal["used", "replaced", "agent", "returned"]
 FATES: dict[Fate, str] = {
-    "used": "this link has been used: someone has taken the seat, and it now belongs to their browser",
-    "replaced": "this link has been withdrawn: the host has made a newer one",
-    "agent": "this link has been withdrawn: the host has given the seat to an agent",
-    "returned": "this link has been withdrawn: the player who held the seat has come back",
+    "used": "this link has been used: a link seats only one person, once",
+    "replaced": "this link has been withdrawn: the host made a newer one",
+    "agent": "this link has been withdrawn: the host gave the seat to an agent",
+    "returned": "this link has been withdrawn: the player who held the seat came back",
 }
 _MOST_SPENT = 16
 
@@ -29,12 +29,14 @@ class Predecessor(NamedTuple):
 class SeatHistory:
     predecessors: list[Predecessor] = field(default_factory=list)  # the earliest first
     spent: dict[str, Fate] = field(default_factory=dict)  # the latest invitations that no longer work
-    declined: list[int] = field(default_factory=list)  # the seats that turned a rematch down
+    declined: list[int] = field(default_factory=list)  # in a rematch, the seats whose players turned it down
+    unseated: dict[str, Predecessor] = field(default_factory=dict)  # the latest to be replaced while away, by token
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "SeatHistory":
         history = cls(**stored)
         history.predecessors = [Predecessor(*row) for row in history.predecessors]
+        history.unseated = {token: Predecessor(*row) for token, row in history.unseated.items()}
         return history
 
     def add_predecessor(self, leaver: Predecessor) -> None:
@@ -46,6 +48,9 @@ class SeatHistory:
     def spend(self, invitation: str | None, fate: Fate) -> None:
         if invitation:
             self.spent = dict([*self.spent.items(), (invitation, fate)][-_MOST_SPENT:])
+
+    def unseat(self, token: str, leaver: Predecessor) -> None:
+        self.unseated = dict([*self.unseated.items(), (token, leaver)][-_MOST_SPENT:])
 
     def set_declined(self, seat: int, declined: bool) -> None:
         self.declined = sorted({*self.declined} - {seat} | ({seat} if declined else set()))

@@ -27,6 +27,10 @@ class Occupant:
     last_seen: float = field(default_factory=time.monotonic)
 
     @property
+    def called(self) -> str:
+        return self.name or self.title
+
+    @property
     def empty(self) -> bool:
         return not self.agent and self.token is None
 

@@ -15,7 +15,7 @@ from cross_env.game.records import replay
 from cross_env.play.table.refusals import Conflict, Refusal, TryAgain
 from cross_env.play.table.roster import Roster
 from cross_env.play.table.seat_history import Fate, Predecessor, SeatHistory
-from cross_env.play.table.seating import FRIEND, Occupant, new_secret
+from cross_env.play.table.seating import FRIEND, Occupant, new_secret, token_from
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Table:
         self.id, self.occupants, self.version = table_id, occupants, 0
         # A match deals its next hand at once. The table lingers on the finished one until everyone has seen it.
         self.hand_number = 0
-        self.ready: set[int] = set()  # for the next hand, or for the rematch
+        self.ready: set[int] = set()  # for the next hand
         self.rematch: str | None = None  # its table's id
         self.seat_history = SeatHistory()
         self.failed: int | None = None  # the seat of an agent that could not move
@@ -75,8 +75,8 @@ class Table:
             "rematch": self.rematch,
             "seat_history": asdict(self.seat_history),
         }
-        secrets = [secret for occupant in self.occupants for secret in (occupant.token, occupant.invitation) if secret]
-        secrets += self.seat_history.spent
+        secrets = {secret for occupant in self.occupants for secret in (occupant.token, occupant.invitation) if secret}
+        secrets |= {*self.seat_history.spent, *self.seat_history.unseated}
         self._context.store.save(self.id, self.version, state, secrets, self.finished)
 
     @contextmanager
@@ -148,16 +148,22 @@ class Table:
             (seat for seat, occupant in enumerate(self.occupants) if occupant.token and not occupant.away), None
         )
 
-    def visit(self, token: str) -> int | None:
-        """The seat that a token opens. Coming back withdraws a link that was made to replace its holder."""
+    def seat_of(self, token: str) -> "Seat | None":
+        """The seat that a token opens, or did until its holder was replaced."""
         with self.locked():
-            seat = next((seat for seat, occupant in enumerate(self.occupants) if occupant.token == token), None)
-            if seat is not None:
-                self.occupants[seat].last_seen = time.monotonic()
-                if self.occupants[seat].invitation:
-                    with self._changing():
-                        self._set_invitation(seat, None, "returned")
-            return seat
+            for number, occupant in enumerate(self.occupants):
+                if occupant.token == token:
+                    return Seat(self, number, token)
+            former = self.seat_history.unseated.get(token)
+            return Seat(self, former.seat, token, former) if former else None
+
+    def visit(self, seat: int) -> None:
+        """Coming back withdraws a link that was made to replace the seat's holder."""
+        with self.locked():
+            self.occupants[seat].last_seen = time.monotonic()
+            if self.occupants[seat].invitation:
+                with self._changing():
+                    self._set_invitation(seat, None, "returned")
 
     def seat_person(self, seat: int, token: str, name: str) -> None:
         with self._changing():
@@ -183,8 +189,10 @@ class Table:
     def _hand_over(self, seat: int, successor: Occupant, fate_of_link: Fate) -> None:
         last = self.occupants[seat]
         if not last.empty:
-            leaver = Predecessor(seat, last.name or last.title, self.hand_number, len(self.game.history))
+            leaver = Predecessor(seat, last.called, self.hand_number, len(self.game.history))
             self.seat_history.add_predecessor(leaver)
+            if last.token and not successor.left:
+                self.seat_history.unseat(last.token, leaver)
         self.seat_history.spend(last.invitation, fate_of_link)
         self.seat_history.set_declined(seat, False)
         self.occupants[seat] = successor
@@ -236,14 +244,12 @@ class Table:
                 raise Conflict("you have already asked for that hand")
             self.ready.add(seat)
 
-    def note_rematch(self, seat: int, table_id: str) -> None:
+    def note_rematch(self, table_id: str) -> None:
+        """Who has joined it or declined is kept by that table alone."""
         with self._changing():
             self.rematch = table_id
-            self.ready.add(seat)
-            self.seat_history.set_declined(seat, False)
 
     def note_declined(self, seat: int) -> None:
-        """At the finished table, and at the rematch that is waiting for that seat."""
         with self._changing():
             self.seat_history.set_declined(seat, True)
 
@@ -291,3 +297,14 @@ class Seat(NamedTuple):
     table: Table
     number: int
     token: str | None  # None where it is only offered
+    lost: Predecessor | None = None  # when it went to another player, if it did
+
+    @property
+    def rematch_token(self) -> str:
+        return token_from(self.token, "rematch")
+
+    @property
+    def finished_hands(self) -> list[Game]:
+        """Up to the last one that its holder played in."""
+        with self.table.locked():
+            return self.table.finished_hands[: self.lost.hand + 1 if self.lost else None]

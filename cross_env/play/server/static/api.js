@@ -76,8 +76,6 @@ export const reporting =
     }
   };
 
-export const USUAL_OPPONENT = "Expert";
-
 /** @type {Catalogue} */
 export const catalogue = await request("GET", "catalogue");
 

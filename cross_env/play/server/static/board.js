@@ -92,6 +92,7 @@ export class Board {
     };
 
     this.#root.style.setProperty("--unit", `${scale}px`);
+    this.#root.classList.toggle("turned", turned);
     this.#root.classList.toggle("distant", scale < 9 && drawing.tiles.length > 0);
     const threads = drawing.tiles.map(({ at, angle, thread }, index) => {
       this.#laid[index].style.transform = `${place(at, angle)} scale(${scale / DRAWN_SCALE})`;

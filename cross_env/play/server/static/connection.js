@@ -2,55 +2,50 @@
 
 import { Refusal, reporting, request } from "./api.js";
 import { element } from "./dom.js";
-import { go, screenSignal, sentence, showDoor } from "./screen.js";
-import { noteState, updateSeat } from "./seats.js";
+import { go, screenSignal, sentence, showDoor, toast } from "./screen.js";
+import { announceArrivals } from "./seats.js";
 
 const POLL_MS = { forAgent: 200, forPerson: 400, idle: 1500 };
 
 export class Connection {
   /** @type {SeatState | null} */
   #state = null;
-  #signal = screenSignal();
   #busy = false;
   #timer = 0;
+  #requests = 0;
   #seat;
   #onState;
-  #onFailure;
+  #poll;
 
   /**
    * @param {SavedSeat} seat
    * @param {(state: SeatState) => void} onState is called at each change
-   * @param {(reason: string, status: number) => void} onFailure
+   * @param {(reason: string, status: number, seat: SavedSeat) => void} onFailure
    */
   constructor(seat, onState, onFailure = showFailure) {
     this.#seat = seat;
     this.#onState = onState;
-    this.#onFailure = onFailure;
-    this.#signal.addEventListener("abort", () => clearTimeout(this.#timer));
+    this.#poll = reporting(
+      () => this.#ask("GET", `seat?seen=${this.#state?.stamp ?? ""}`),
+      (reason, status) => onFailure(reason, status, seat),
+    );
+    screenSignal().addEventListener("abort", () => clearTimeout(this.#timer));
     this.#poll();
   }
 
-  #poll = reporting(
-    async () => {
-      const known = this.#state ? `?seen=${this.#state.version}&away=${this.#state.away}` : "";
-      this.#accept(await request("GET", `seat${known}`, { token: this.#seat.token }));
-    },
-    (reason, status) => {
-      // The seat is kept, since the server may only have been started with another tables file.
-      if (status === 404) updateSeat(this.#seat.table, { missing: true });
-      this.#onFailure(reason, status);
-    },
-  );
-
-  /** @param {SeatState | null} state */
-  #accept(state) {
-    const known = this.#state;
-    const isNews = state && (!known || state.version > known.version || `${state.away}` !== `${known.away}`);
-    if (isNews && state.version >= (known?.version ?? 0)) {
-      noteState(this.#seat.table, state);
+  /** @type {(method: string, path: string, body?: object) => Promise<void>} The answer to the latest is the truth. */
+  async #ask(method, path, body) {
+    clearTimeout(this.#timer);
+    const number = ++this.#requests;
+    /** @type {SeatState | null} */
+    const state = await request(method, path, { body, token: this.#seat.token });
+    if (number !== this.#requests) return;
+    if (state) {
+      if (state.version < (this.#state?.version ?? 0))
+        toast("the server has gone back to an earlier copy of this game");
+      announceArrivals(this.#state, state);
       this.#onState((this.#state = state));
     }
-    clearTimeout(this.#timer);
     const delay = this.#state && pollDelay(this.#state);
     if (delay) this.#timer = setTimeout(this.#poll, delay);
   }
@@ -60,26 +55,32 @@ export class Connection {
     if (this.#busy) return;
     this.#busy = true;
     try {
-      this.#accept(await request("POST", path, { body, token: this.#seat.token }));
+      await this.#ask("POST", path, body);
     } catch (error) {
+      if (error instanceof Refusal) await this.#poll();
       // The table has moved on, perhaps by this very request. Its state says more than the refusal.
-      if (error instanceof Refusal && [404, 409].includes(error.status)) await this.#poll();
-      else throw error;
+      if (!(error instanceof Refusal && [404, 409, 410].includes(error.status))) throw error;
     } finally {
       this.#busy = false;
     }
   });
 }
 
-/** @type {(reason: string, status: number) => void} */
-function showFailure(reason, status) {
+/** @type {(reason: string, status: number, seat: SavedSeat) => void} */
+function showFailure(reason, status, { table }) {
+  const [button, fragment] = status === 410 ? ["Review your hands", "review"] : ["Try again", "table"];
   showDoor(
-    status === 404 ? "This game cannot be found" : "This game cannot be shown",
+    failureTitle(status),
     element("p", {}, sentence(reason)),
     element("p.note", {}, "It stays under Your games until you remove it."),
-    element("button.primary", { onclick: () => go(location.hash.slice(1)) }, "Try again"),
+    element("button.primary", { onclick: () => go(`${fragment}=${table}`) }, button),
   );
 }
+
+/** @param {number} status */
+export const failureTitle = (status) =>
+  ({ 404: "This game cannot be found", 410: "Your seat has gone to another player" })[status] ??
+  "This game cannot be shown";
 
 /** @param {SeatState} state */
 function pollDelay({ finished, people, moves, result, turn, vacancies }) {

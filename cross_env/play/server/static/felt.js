@@ -17,11 +17,14 @@ let headline = "";
 /** @param {number} seat */
 const handOf = (seat) => all(`.rack[data-seat="${seat}"] .hand`).at(0);
 
-/** @param {boolean} zoomed */
+/** @param {boolean} zoomed on an end that is on offer, the end of the player's own train, or the last tile laid */
 function zoom(zoomed) {
   const view = byId("view");
+  const box = view.getBoundingClientRect();
+  const [x, y] = middle(all("#board button.end")[0] ?? all("#board .end.own")[0] ?? all("#board .laid").at(-1) ?? view);
   byId("zoom").ariaPressed = String(view.classList.toggle("zoomed", zoomed));
-  view.scrollTo((view.scrollWidth - view.clientWidth) / 2, (view.scrollHeight - view.clientHeight) / 2);
+  const [across, down] = [(x - box.x) / box.width, (y - box.y) / box.height];
+  view.scrollTo(across * view.scrollWidth - box.width / 2, down * view.scrollHeight - box.height / 2);
 }
 byId("zoom").onclick = () => zoom(byId("zoom").ariaPressed !== "true");
 
@@ -84,7 +87,7 @@ function whereItWasHeld(seat, news) {
 /** @type {(state: Shown, seat: number, near: number, makeTile?: MakeTile) => HTMLElement} */
 function rack(state, seat, near, makeTile) {
   const { hand, size, total } = state.seats[seat];
-  const { result, names } = state;
+  const { result, players: names } = state;
   const active = result ? result.winners.includes(seat) : state.turn === seat && !state.absent?.length;
   const partner = state.rules.teams && seat === (near + 2) % 4;
   const missing = state.absent?.includes(seat) ? "Empty seat" : state.away?.includes(seat) && "Away";
@@ -122,7 +125,7 @@ function rack(state, seat, near, makeTile) {
  * For a seat's badge, the letter or two that tell its name from the others and from the Mexican train, or its number.
  * @type {(state: Shown, seat: number) => string | number}
  */
-function initial({ names, platforms }, seat) {
+function initial({ players: names, platforms }, seat) {
   const badges = platforms.length ? [...names, MEXICAN] : names;
   for (const length of [1, 2]) {
     const starts = badges.map((name) => [...name].slice(0, length).join(""));
@@ -193,8 +196,8 @@ function showStatus({ boneyard, count, pipColours }) {
     element("div.pile", {}, pile),
     element("span", {}, "Boneyard ", element("strong", {}, boneyard)),
   );
-  const scores = count && count.total > 0 && count.total % 5 === 0;
-  fill(byId("count"), count && [`Count ${count.working} = `, element("strong", { classes: { scores } }, count.total)]);
+  const total = count && element("strong", { classes: { scores: count.points } }, count.total);
+  fill(byId("count"), count && [element("span", {}, `Count ${count.working}`), " = ", total]);
 }
 
 /** @param {Turn} turn */

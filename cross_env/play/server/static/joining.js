@@ -6,6 +6,7 @@ import { sentence, showDoor, toast } from "./screen.js";
 import { browserKey, nameField, ownName, savedSeats, takeSeat } from "./seats.js";
 
 const MOST_TOKENS = 64; // that fit in a request
+const FOR_A_FRIEND = "If this link is for a friend, send it to them: opening it here has not used it up.";
 
 /** @param {string} reason */
 function showRefusal(reason) {
@@ -25,7 +26,7 @@ async function offerSeat(invitation) {
   if (ticket.token) {
     return showDoor(
       "You already have a seat at this table",
-      element("p", {}, "If this link is for a friend, send it to them: opening it here has not used it up."),
+      element("p", {}, ticket.spent ? "This link no longer seats anyone." : FOR_A_FRIEND),
       element("a.button.primary", { href: `#${takeSeat(ticket)}` }, "Go to your seat"),
     );
   }

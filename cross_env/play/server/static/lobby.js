@@ -1,24 +1,38 @@
 // Choosing the game, the players and the opponents, or a game to go back to.
 
-import { catalogue, gameOf, reporting, request, USUAL_OPPONENT } from "./api.js";
+import { catalogue, gameOf, reporting, request } from "./api.js";
 import { Board } from "./board.js";
 import { byId, element, fill, range, refill } from "./dom.js";
 import { guideText } from "./guide.js";
 import { showHouseRules } from "./house-rules.js";
+import { opponentOptions, USUAL_OPPONENT } from "./opponents.js";
 import { go, showScreen } from "./screen.js";
 import { nameField, newKey, ownName, takeSeat } from "./seats.js";
 import { showYourGames } from "./your-games.js";
 
 /** @type {Opponent} */
-const FRIEND = { title: "Friend", label: "Friend", about: "You get a link to send them", plays: true, rules: null };
+const FRIEND = {
+  title: "Friend",
+  label: "Friend",
+  about: "You get a link to send them",
+  baseline: false,
+  plays: true,
+  rules: null,
+};
 
-/** @type {{rules: Rules, wanted: string[]}} What the player asked for, with any title chosen for each other seat. */
-const asked = JSON.parse(localStorage.getItem("setup") ?? "null") ?? { rules: { variant: "cross" }, wanted: [] };
+/**
+ * What the player is asking for, what they last chose for each game, and any title chosen for each other seat.
+ * @type {{rules: Wishes, games: Record<string, Wishes>, wanted: string[]}}
+ */
+const asked = {
+  rules: { variant: "cross" },
+  games: {},
+  wanted: [],
+  ...JSON.parse(localStorage.getItem("setup") ?? "{}"),
+};
 
 /** @type {Promise<Setup>} The server's answer to the latest of those. */
 let latest;
-/** @type {Setup | undefined} The answer on the screen. */
-let shown;
 
 /** @type {(name: string, label: string | number, checked: unknown, onchange: () => unknown) => HTMLElement} */
 function choice(name, label, checked, onchange) {
@@ -30,26 +44,26 @@ function showGames() {
   for (const { variant, title, sample } of catalogue.games) {
     const picture = element("div.board", { "aria-hidden": true });
     new Board(picture).show(sample);
-    const card = choice("game", title, false, () => change({ variant }));
+    const card = choice("game", title, false, () => wishFor(asked.games[variant] ?? { variant }));
     card.prepend(picture);
     byId("games").append(card);
   }
 }
 
-const wishFor = reporting(async (/** @type {Rules} */ rules) => {
+const wishFor = reporting(async (/** @type {Wishes} */ rules) => {
   asked.rules = rules;
   const setup = await (latest = request("POST", "setup", { body: rules }));
   if (asked.rules !== rules) return;
-  asked.rules = setup.wishes;
+  asked.rules = asked.games[setup.wishes.variant] = setup.wishes;
+  localStorage.setItem("setup", JSON.stringify(asked));
   showSetup(setup);
 });
 
-/** @param {Partial<Rules>} changes */
+/** @param {Partial<Wishes>} changes */
 const change = (changes) => wishFor({ ...asked.rules, ...changes });
 
 /** @param {Setup} setup */
 function showSetup(setup) {
-  shown = setup;
   const { players, teams, match } = setup.rules;
   const game = gameOf(setup.rules);
   /** @type {HTMLInputElement} */ (byId(`game ${game.title}`)).checked = true;
@@ -69,6 +83,8 @@ function showSetup(setup) {
   );
   showOpponents(setup);
   showHouseRules(setup, (name, value) => change({ [name]: value }));
+  byId("usual-rules").hidden = !setup.fields.some(({ name }) => name in setup.wishes);
+  byId("usual-rules").onclick = () => wishFor({ variant: setup.wishes.variant, players, teams, match });
   fill(byId("setup-notes"), setup.notes.join(" "));
   fill(byId("lobby-guide"), guideText(setup.guide));
 }
@@ -88,16 +104,12 @@ function showOpponents(setup) {
   const offered = [...setup.opponents, FRIEND].filter(({ plays, rules }) => plays || rules);
   const fields = seated.map((current, index) => {
     const onchange = () => {
-      const { title, plays, rules } = offered[select.selectedIndex];
+      const { title, plays, rules } = offered.find((one) => one.title === select.value) ?? current;
       asked.wanted[index] = title;
       // The host's own agent brings the rules that it was trained on.
-      if (!plays && rules) wishFor({ match: asked.rules.match, ...rules });
-      else if (shown) showOpponents(shown);
+      wishFor(plays || !rules ? asked.rules : { match: asked.rules.match, ...rules });
     };
-    const options = offered.map(({ title, label, plays, rules }) => {
-      const text = plays || !rules ? label : `${title} (switches to ${gameOf(rules).title})`;
-      return element("option", { value: title, selected: title === current.title }, text);
-    });
+    const options = opponentOptions(offered, current.title);
     const place = setup.rules.teams && index === 1 ? "Partner" : `Seat ${index + 1}`;
     const select = element("select", { id: `seat-${index + 1}`, "aria-label": place, onchange }, options);
     return element("label.field", {}, seated.length > 1 && place, select);
@@ -111,7 +123,6 @@ function showOpponents(setup) {
 /** @param {string} key the same for every press on one visit to the lobby, so that they open one table */
 async function deal(key) {
   const setup = await latest;
-  localStorage.setItem("setup", JSON.stringify(asked));
   const seated = seatedOpponents(setup);
   const name = seated.includes(FRIEND) ? ownName() : "";
   const body = { rules: setup.rules, opponents: seated.map(({ title }) => title), name, key };

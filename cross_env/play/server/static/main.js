@@ -17,7 +17,7 @@ const route = reporting(
     const [name, subject = ""] = location.hash.slice(1).split("=");
     return (SCREENS.get(name) ?? showLobby)(subject);
   },
-  (reason) => showDoor("This link does not work", element("p", {}, sentence(reason))),
+  (reason) => showDoor("This cannot be shown", element("p", {}, sentence(reason))),
 );
 
 const recordFile = /** @type {HTMLInputElement} */ (byId("record-file"));

@@ -80,22 +80,27 @@ export function showLog({ log, pipColours }, choose) {
 
 /**
  * Each side's points in each finished hand, whose number links to its review. `source` is a table's id, or "file".
- * @type {(hand: HandSoFar, source: string, ...buttons: Child[]) => void}
+ * `running` has the totals with the points made so far in a hand that is being played.
+ * @type {(hand: HandSoFar, source: string, running: number[] | false, ...buttons: Child[]) => void}
  */
-export function showScoreSheet({ sheet, sides, goal, takeovers }, source, ...buttons) {
+export function showScoreSheet({ sheet, totals, sides, goal, takeovers }, source, running, ...buttons) {
+  /** @type {(title: Child, cell: (seat: number) => Child) => HTMLElement} */
+  const row = (title, cell) =>
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, title),
+      sides.map((_, seat) => element("td", {}, cell(seat))),
+    );
   const columns = sides.map((name, seat) => element("th", { scope: "col", ...seatColour(seat) }, name));
   const rows = sheet.map(({ points, winners }, number) => {
     const link = { href: `#review=${source}/${number}`, "aria-label": `Review hand ${number + 1}` };
-    return element(
-      "tr",
-      {},
-      element("th", { scope: "row" }, element("a", link, number + 1)),
-      sides.map((_, seat) =>
-        element("td", {}, winners.includes(seat) ? element("strong", {}, points[seat]) : points[seat]),
-      ),
+    return row(element("a", link, number + 1), (seat) =>
+      winners.includes(seat) ? element("strong", {}, points[seat]) : points[seat],
     );
   });
-  const totals = sides.map((_, seat) => sheet.reduce((sum, { points }) => sum + points[seat], 0));
+  const soFar = (running || []).map((total, seat) => total - (totals?.[seat] ?? 0));
+  if (soFar.some(Boolean)) rows.push(row("In play", (seat) => soFar[seat]));
   const table = element(
     "table",
     { classes: { crowd: sides.length > 3 } },
@@ -104,19 +109,14 @@ export function showScoreSheet({ sheet, sides, goal, takeovers }, source, ...but
     element(
       "tfoot",
       {},
-      element(
-        "tr",
-        {},
-        element("th", { scope: "row" }, "Total"),
-        totals.map((total) => element("td", {}, total)),
-      ),
+      row("Total", (seat) => (running || totals)?.[seat]),
     ),
   );
   const note = sheet.length ? "A hand's winner is in gold. Press its number to review it." : "No hand has ended yet.";
   refill(
     byId("sheet"),
     element("h2", {}, "Score sheet"),
-    sheet.length > 0 && element("div.scroller", {}, table),
+    rows.length > 0 && element("div.scroller", {}, table),
     element("p.note", {}, [`${goal}.`, note, ...takeovers].join(" ")),
     element("div.row", {}, buttons),
   );

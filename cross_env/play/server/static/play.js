@@ -66,6 +66,7 @@ class Table {
     showScoreSheet(
       state,
       this.seat.table,
+      !result && state.scored && state.seats.map(({ total }) => total),
       sheet.length > 0 && element("button", { onclick: this.download }, "Download"),
       element("button", { onclick: this.leave }, finished ? "Remove this game" : "Leave this game"),
     );
@@ -79,7 +80,7 @@ class Table {
   /** @param {string} move */
   play = (move) => this.send("seat/move", { version: this.state.version, move });
 
-  leave = reporting(async () => (await leaveSeat(savedSeat(this.seat.table) ?? this.seat)) && location.replace("#"));
+  leave = reporting(async () => (await leaveSeat(this.seat, this.state)) && location.replace("#"));
 
   download = reporting(() => downloadRecord(this.seat));
 
@@ -123,7 +124,12 @@ class Table {
     const { state } = this;
     /** @param {Move} move */
     const own = ({ ends }) => Number(ends.some((end) => isOwnTrain(state, end)));
-    const choices = this.movesOf(this.picked).sort((one, other) => own(other) - own(one));
+    /** @param {Move} move */
+    const chance = (move) => this.chanceOf([move])?.chance ?? 0;
+    // The first has the keyboard, so after a hint it is the best.
+    const choices = this.movesOf(this.picked).sort(
+      (one, other) => chance(other) - chance(one) || own(other) - own(one),
+    );
     /** @param {number} number */
     const target = (number) => {
       const choice = choices.find(({ ends }) => ends.includes(number));
@@ -173,8 +179,8 @@ class Table {
   }
 
   announce() {
-    const { result, moves, names, turn, demand, vacancies, rematchNews } = this.state;
-    if (result) sayResult(result, ...rematchNews);
+    const { result, moves, names, turn, demand, vacancies, rematch } = this.state;
+    if (result) sayResult(result, ...(rematch?.news ?? []));
     else if (vacancies.length) say("Waiting for the table to fill", vacancies.length === 1 ? vacancies[0].text : "");
     else if (!moves.length) say(`${names[turn]} to move`, demand);
     else if (!moves[0].tile) say("Nothing fits", demand);
@@ -216,18 +222,15 @@ class Table {
   }
 
   afterHand() {
-    const { finished, ready, declined, viewer, people } = this.state;
+    const { rematch, ready, viewer } = this.state;
     const asked = ready.includes(viewer);
     const next = { disabled: asked, onclick: () => this.send("seat/next", { after: this.state.handNumber }) };
-    const invited = finished && ready.length > 0 && !asked && !declined.includes(viewer);
-    const fresh = people.length > 1 ? "Rematch" : "Play again";
-    const again = asked ? "Go to the rematch" : ready.length ? "Join the rematch" : fresh;
     return [
       element("button", { onclick: () => go(`review=${this.seat.table}/${this.state.handNumber}`) }, "Review"),
       element("button", { onclick: this.download }, "Download"),
-      invited && element("button", { onclick: () => this.send("seat/decline", {}) }, "Decline"),
-      finished
-        ? element("button.primary", { onclick: this.rematch }, again)
+      rematch?.mayDecline && element("button", { onclick: () => this.send("seat/decline", {}) }, "Decline"),
+      rematch
+        ? rematch.button && element("button.primary", { onclick: this.rematch }, rematch.button)
         : element("button.primary", next, asked ? "Waiting for the others" : "Next hand"),
     ];
   }

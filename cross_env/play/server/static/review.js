@@ -10,6 +10,7 @@ import { go, offerReturn, showScreen } from "./screen.js";
 import { savedSeat } from "./seats.js";
 
 const KEYS = { "← ↑ ↓ →": "step", Home: "start", End: "end" };
+const ignore = () => {};
 
 /** @param {File} file */
 export async function openRecord(file) {
@@ -86,12 +87,12 @@ export async function showReview(subject) {
   );
   const seat = savedSeat(source);
   offerReturn(seat?.table);
-  if (seat) new Connection(seat, () => {}); // or the others would be told that the player is away
+  if (seat) new Connection(seat, ignore, ignore); // or the others would be told that the player is away
   byId("new-game").hidden = common.viewer !== null;
   suggestPanel("moves");
   showLog(common, goTo);
   showHelp(common, KEYS);
-  showScoreSheet(common, source);
+  showScoreSheet(common, source, false);
   onKeys({
     ArrowLeft: () => goTo(place.step - 1),
     ArrowRight: () => goTo(place.step + 1),

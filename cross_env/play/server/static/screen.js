@@ -48,6 +48,7 @@ export function go(fragment) {
  */
 export function showDoor(title, ...content) {
   showScreen("door");
+  clearToast();
   fill(byId("door"), element("h2", {}, title), content, element("a.button", { href: "#" }, "Choose a game"));
 }
 

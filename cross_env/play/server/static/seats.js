@@ -1,4 +1,5 @@
 // The seats that this browser holds. Starting a game never ends another: each stays until its player leaves it.
+// Only what never changes is saved here. How a game stands is always asked of the server.
 
 import { catalogue, request, requestText } from "./api.js";
 import { element, listed } from "./dom.js";
@@ -19,49 +20,35 @@ const otherSeats = (table) => savedSeats().filter((seat) => seat.table !== table
 /** @param {SavedSeat} seat */
 export const rememberSeat = (seat) => save([seat, ...otherSeats(seat.table)]);
 
-/** @type {(table: string, changes: Partial<SavedSeat>) => void} */
-export const updateSeat = (table, changes) =>
-  save(savedSeats().map((seat) => (seat.table === table ? { ...seat, ...changes } : seat)));
-
-/**
- * Keep what the lobby shows of a game, and say who has arrived since this browser last looked.
- * @type {(table: string, state: SeatState) => void}
- */
-export function noteState(table, { heading, names, viewer, people, finished, standing, absent, away, vacancies }) {
-  const arrived = (savedSeat(table)?.awaited ?? [])
-    .filter((seat) => !finished && people.includes(seat) && ![viewer, ...absent, ...away].includes(seat))
-    .map((seat) => names[seat]);
+/** @type {(before: Company | null | undefined, now: Company) => void} */
+export function announceArrivals(before, { names, viewer, people, absent, away }) {
+  const arrived = (before?.vacancies ?? [])
+    .filter(({ seat }) => people.includes(seat) && ![viewer, ...absent, ...away].includes(seat))
+    .map(({ seat }) => names[seat]);
   if (arrived.length) notify(`${listed(arrived)} ${arrived.length > 1 ? "are" : "is"} now at the table`);
-  updateSeat(table, {
-    title: heading,
-    company: listed(names.filter((_, seat) => seat !== viewer)),
-    friends: people.length > 1,
-    awaited: vacancies.map(({ seat }) => seat),
-    standing,
-    finished,
-    missing: false,
-  });
 }
 
 /**
  * @param {Ticket} ticket
  * @returns the fragment that shows its table
  */
-export function takeSeat({ table, token, title, company }) {
-  if (token) rememberSeat({ title, company, began: Date.now(), ...savedSeat(table), table, token });
+export function takeSeat({ table, token, title }) {
+  if (token) rememberSeat({ title, began: Date.now(), ...savedSeat(table), table, token });
   return `table=${table}`;
 }
 
 /**
  * @param {SavedSeat} seat
+ * @param {Company} [company] unless the server has refused to show it
  * @returns whether the player went through with it
  */
-export async function leaveSeat({ table, token, finished, missing, friends }) {
-  const fate = friends ? "The others are told, and can fill your seat." : "It cannot be taken up again.";
+export async function leaveSeat({ table, token }, company) {
+  const fate = company?.people.at(1) ? "The others are told, and can fill your seat." : "It cannot be taken up again.";
+  const loss = company ? "Its score and its record go with it." : "This browser can then never open it again.";
   const [question, verb] =
-    finished || missing
-      ? ["Remove this game? Its score and its record go with it.", "Remove"]
-      : [`Leave this game for good? ${fate}`, "Leave"];
+    company && !company.finished
+      ? [`Leave this game for good? ${fate}`, "Leave"]
+      : [`Remove this game? ${loss}`, "Remove"];
   if (!(await confirmed(question, verb))) return false;
   await request("DELETE", "seat", { token });
   save(otherSeats(table));

@@ -1,9 +1,10 @@
-// What the server sends: see page_data.py and catalogue.py.
+// What the server sends: see page_data.py, company.py and catalogue.py.
 
 type Point = [number, number];
 type Halves = [number, number];
 type Box = [left: number, top: number, right: number, bottom: number];
-type Rules = { variant: string; players: number; match?: boolean; teams?: boolean; [houseRule: string]: unknown };
+type Wishes = { variant: string; match?: boolean; teams?: boolean; [houseRule: string]: unknown };
+type Rules = Wishes & { players: number };
 
 interface Drawing {
   tiles: { halves: Halves; at: Point; angle: number; seat: number | null; thread?: number }[];
@@ -40,13 +41,14 @@ interface Opponent {
   title: string;
   label: string;
   about: string;
+  baseline: boolean;
   plays: boolean;
   rules: Rules | null;
 }
 
 interface Setup {
   rules: Rules;
-  wishes: Rules;
+  wishes: Wishes;
   notes: string[];
   about: string;
   guide: Guide;
@@ -61,6 +63,8 @@ interface Ticket {
   goal: string;
   about: string;
   company: string;
+  /** Whether the link that was opened no longer works. */
+  spent?: boolean;
 }
 
 interface End {
@@ -96,8 +100,10 @@ interface Result {
 interface Position extends Omit<Drawing, "pipColours"> {
   ends: End[];
   platforms: Point[];
-  count: { working: string; total: number } | null;
+  count: { working: string; total: number; points: number } | null;
   seats: { hand: Halves[] | null; size: number; total: number }[];
+  /** Who holds each seat or, once the hand is over, who finished it. */
+  players: string[];
   scored: boolean;
   turn: number;
   boneyard: number;
@@ -119,6 +125,8 @@ interface HandSoFar {
   pipColours: string[];
   log: Turn[];
   sheet: { points: number[]; winners: number[] }[];
+  /** After the last of those hands. */
+  totals: number[] | null;
 }
 
 interface Review extends HandSoFar {
@@ -146,21 +154,29 @@ interface RuledOut {
   doubles: number[];
 }
 
-interface SeatState extends Shown {
+interface Company {
   version: number;
   viewer: number;
+  names: string[];
   people: number[];
   absent: number[];
   away: number[];
   ready: number[];
-  declined: number[];
-  rematchNews: string[];
   finished: boolean;
-  standing: string;
-  substitutes: { title: string; label: string }[];
+  rematch: { button: string; mayDecline: boolean; news: string[] } | null;
+  substitutes: Opponent[];
   vacancies: { seat: number; text: string }[];
   hosting: boolean;
   invitations: Record<number, string>;
+}
+
+interface Summary extends Company {
+  heading: string;
+  standing: string;
+}
+
+interface SeatState extends Omit<Shown, keyof Company>, Company {
+  stamp: string;
   moves: Move[];
   unfit: Record<string, string>;
   ruledOut: { seat: number; groups: RuledOut[] }[];
@@ -177,15 +193,7 @@ interface SavedSeat {
   table: string;
   token: string;
   title: string;
-  company: string;
   began?: number;
-  standing?: string;
-  friends?: boolean;
-  /** The seats that play was waiting for. */
-  awaited?: number[];
-  finished?: boolean;
-  /** The server did not know the token when last asked. */
-  missing?: boolean;
 }
 
 type Child = Node | string | number | false | null | undefined | Child[];

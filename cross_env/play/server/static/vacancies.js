@@ -1,7 +1,7 @@
 // The seats that play is waiting for, and the host's ways to fill them.
 
-import { USUAL_OPPONENT } from "./api.js";
 import { byId, element, refill } from "./dom.js";
+import { opponentOptions, USUAL_OPPONENT } from "./opponents.js";
 
 /** @typedef {(path: string, body: object) => unknown} Send */
 
@@ -60,7 +60,10 @@ function agentChooser({ names, substitutes }, seat, send) {
   const select = element(
     "select",
     { id, "aria-label": `Agent in place of ${names[seat]}` },
-    substitutes.map(({ title, label }) => element("option", { value: title, selected: title === chosen }, label)),
+    opponentOptions(
+      substitutes.filter(({ plays }) => plays),
+      chosen,
+    ),
   );
   const onclick = () => send("seat/agent", { seat, opponent: select.value });
   return [select, element("button", { onclick }, "Seat agent")];
