@@ -120,7 +120,7 @@ def _master(name: str, level: str, options: str) -> AgentSpec:
 def _unknown(kind: str, name: object, *other_names: str) -> ValueError:
     if isinstance(name, str) and plain_name(name) == "expert_v1":
         return ValueError(
-            "expert-v1 is no longer shipped; use expert, or export it with release 4760f6f and load that file: "
+            "expert-v1 is no longer shipped; use expert, or export it with the 1.0.0 of 2026-12-27 and load that file: "
             "cross-dominoes export expert-v1 --variant GAME --out expert-v1/agent.onnx"
         )
     return unknown(kind, name, [*BASELINES, *LEVELS, YARDSTICK, "master", *other_names])

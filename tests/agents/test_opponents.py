@@ -174,7 +174,7 @@ def test_a_pickled_agent_plays_on_identically(name):
     ("name", "cause"),
     [
         ("exprt", "did you mean 'expert'"),
-        ("expert-v1", "export it with release 4760f6f and load that file"),
+        ("expert-v1", "export it with the 1.0.0 of 2026-12-27 and load that file"),
         ("search", "N of search:N"),
         ("search:N", "N of search:N"),
         ("search:0", "at least 1"),

@@ -67,7 +67,7 @@ def _blaming(path: Path, line: int) -> Iterator[None]:
 
 
 def _recovered_rows(run: Path) -> list[Row]:
-    """Of a run with no log, as release 4760f6f left them. Nobody edits the events, so they overrule the table."""
+    """Of a run with no log, as early releases left them. Nobody edits the events, so they overrule the table."""
     table, events = {row["steps"]: row for row in _rows_of_table(run / TABLE)}, _rows_of_events(run / EVENTS)
     for steps, row in events.items():
         for name, shown in table.get(steps, {}).items():
