@@ -5,7 +5,7 @@ TORCH ?=
 BIN := $(VENV)/bin
 CLIENT := clients/javascript/node_modules/.package-lock.json
 
-.PHONY: train test lint benchmark
+.PHONY: train test lint docs benchmark
 
 train: $(VENV)/.core
 	$(BIN)/cross-dominoes train $(ARGS)
@@ -18,6 +18,11 @@ lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json $(CLIENT)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	npm run --silent lint
+
+# Any warning fails it, and a broken link is one.
+docs: $(VENV)/.docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs --doctree-dir build/doctrees . build/docs
+	@echo "open build/docs/index.html"
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python benchmarks/run.py $(ARGS)
@@ -34,6 +39,6 @@ $(VENV)/.core: pyproject.toml
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.test $(VENV)/.lint $(VENV)/.benchmark: $(VENV)/.%: $(VENV)/.core
+$(VENV)/.test $(VENV)/.lint $(VENV)/.docs $(VENV)/.benchmark: $(VENV)/.%: $(VENV)/.core
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	touch $@

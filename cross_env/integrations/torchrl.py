@@ -1,5 +1,7 @@
 """TorchRL. Train on this environment: through its PettingZoo wrapper a loss lands where the loser is not acting."""
 
+from __future__ import annotations  # the manual is built without TorchRL
+
 from typing import Any
 
 import numpy as np
