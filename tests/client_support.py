@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from support import positions, start
+from support import DATA, positions, start
 
 CLIENT = Path(__file__).parents[1] / "clients" / "javascript"
 POSITION = {
@@ -50,10 +50,24 @@ def decisions(options, count):
     return views[:count]
 
 
+def barely_decided_agent(folder):
+    """An export whose logits rise with the action id, by no more than rounding might make them."""
+    import onnx
+
+    steps = ", ".join(f"{1 + action * 1e-6:.6f}" for action in range(51))
+    model = onnx.parser.parse_model(f"""
+        <ir_version: 7, opset_import: ["": 13]>
+        agent (float[n, 168] observation, int8[n, 51] action_mask) => (float[n, 51] logits)
+        <float[51] steps = {{{steps}}}> {{ legal = Cast<to = 1>(action_mask)  logits = Mul(legal, steps) }}
+    """)
+    model.metadata_props.extend(onnx.load(DATA / "agent-v1.onnx").metadata_props)
+    onnx.save(model, folder / "tied.onnx")
+    return folder / "tied.onnx"
+
+
 # Each of these is refused, with its words in the reason, by both implementations.
 WRONG_REQUESTS = [
     (b"{nonsense", "JSON"),
-    (b"", "empty|JSON"),
     (b'{"variant": "caf\xe9"}', "(?i)utf-8"),
     (b'{"hand": "' + b"x" * 300_000 + b'"}', "longer than"),
     ([1, 2], "table|object"),

@@ -10,16 +10,20 @@ from typing import Any
 import recipe
 import torch
 from datasets import Dataset
-from transformers import AutoModelForCausalLM, AutoTokenizer, set_seed
+from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, DynamicLayer, set_seed
 from trl import GRPOConfig, GRPOTrainer
 
 import cross_env
 
 POSITIONS_A_STEP, REPLIES_A_POSITION, REPLY_TOKENS, BATCH = 2, 16, 12, 32
+OPENING, UNSCORED = "Move:", -100
 
 
-def chat(view: cross_env.View) -> list[dict[str, str]]:
-    return [{"role": "user", "content": view.prompt()}]
+def prompt(view: cross_env.View, tokenizer: Any) -> str:
+    """The reply is begun for the model. A small one seldom finds the form by chance, and so learns little."""
+    chat = [{"role": "user", "content": view.prompt()}]
+    text = tokenizer.apply_chat_template(chat, add_generation_prompt=True, enable_thinking=False, tokenize=False)
+    return text.removeprefix(tokenizer.decode(tokenizer("")["input_ids"])) + OPENING  # the tokenizer adds its own start
 
 
 class LanguageModel:
@@ -29,7 +33,7 @@ class LanguageModel:
         self.model, self.tokenizer, self.replies = model.eval(), tokenizer, 0
 
     def act_many(self, views: Sequence[cross_env.View]) -> list[str]:
-        prompts = self.tokenizer.apply_chat_template(list(map(chat, views)), add_generation_prompt=True)["input_ids"]
+        prompts = self.tokenizer([prompt(view, self.tokenizer) for view in views])["input_ids"]
         replies: dict[int, str] = {}
         for length in set(map(len, prompts)):  # padding would hide that they start alike
             for rows in torch.tensor([row for row, one in enumerate(prompts) if len(one) == length]).split(BATCH):
@@ -40,13 +44,22 @@ class LanguageModel:
                 texts = self.tokenizer.batch_decode(said[:, length:], skip_special_tokens=True)
                 replies.update(zip(rows.tolist(), texts, strict=True))
         self.replies += len(views)
-        return [replies[row] for row in range(len(views))]
+        return [OPENING + replies[row] for row in range(len(views))]
+
+
+def share_starts(model: Any) -> None:
+    """Only plain attention keeps a past that several replies can share. Other models read each prompt whole."""
+    if all(type(layer) is DynamicLayer for layer in DynamicCache(config=model.config).layers):
+        model.register_forward_pre_hook(read_shared_start_once, with_kwargs=True)
 
 
 def read_shared_start_once(model: Any, _: Any, inputs: dict[str, Any]) -> tuple[tuple[()], dict[str, Any]] | None:
     """A hook for speed alone: all prompts share the rules, and the replies to one position share its whole prompt."""
     tokens = inputs["input_ids"]
-    shared = int((tokens == tokens[0]).all(0)[: -REPLY_TOKENS - 1].cumprod(0).sum())
+    alike = (tokens == tokens[0]).all(0)[:-1]
+    if inputs.get("labels") is not None:  # a token that is scored needs the logits of the one before it
+        alike &= (inputs["labels"][:, 1:] == UNSCORED).all(0)
+    shared = int(alike.cumprod(0).sum())
     if not shared:
         return None
     given = {name: value for name, value in inputs.items() if value is not None}
@@ -88,12 +101,12 @@ def train(model: Any, tokenizer: Any, arguments: argparse.Namespace, rules: dict
     views = choices(arguments.steps * POSITIONS_A_STEP, arguments.seed, rules)
     expert: Any = cross_env.load_agent("expert", temperature=1)
 
-    def judge(completions: list[Any], position: list[int], **_: Any) -> list[float]:
+    def judge(completions: list[str], position: list[int], **_: Any) -> list[float]:
         """The probability that `expert` makes the reply's move, or -1 if it makes no legal one."""
         rewards = []
-        for (reply,), number in zip(completions, position, strict=True):
+        for reply, number in zip(completions, position, strict=True):
             try:
-                rewards.append(expert.policy(views[number])[views[number].read_move(reply["content"])])
+                rewards.append(expert.policy(views[number])[views[number].read_move(OPENING + reply)])
             except ValueError:
                 rewards.append(-1.0)
         return rewards
@@ -114,7 +127,7 @@ def train(model: Any, tokenizer: Any, arguments: argparse.Namespace, rules: dict
         report_to="none",
         seed=arguments.seed,
     )
-    prompts = Dataset.from_dict({"prompt": list(map(chat, views)), "position": range(len(views))})
+    prompts = Dataset.from_dict({"prompt": [prompt(view, tokenizer) for view in views], "position": range(len(views))})
     trainer = GRPOTrainer(model, judge, config, prompts, processing_class=tokenizer)
     trainer.train()
     trainer.save_model()
@@ -134,7 +147,7 @@ def main() -> None:
         set_seed(arguments.seed)
         tokenizer = AutoTokenizer.from_pretrained(arguments.model)
         model = AutoModelForCausalLM.from_pretrained(arguments.model, dtype="float32", device_map="auto")
-        model.register_forward_pre_hook(read_shared_start_once, with_kwargs=True)
+        share_starts(model)
         report("before", LanguageModel(model, tokenizer), arguments.hands, rules)
         train(model, tokenizer, arguments, rules)
         report("after", LanguageModel(model, tokenizer), arguments.hands, rules)

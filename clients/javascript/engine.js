@@ -43,6 +43,7 @@ try {
   const opponent = await Opponent.load(await readFile(process.argv[2]));
   process.stdout.on("error", () => process.exit()); // nobody is listening any more
   for await (const line of lines(process.stdin)) {
+    if (line.length <= MAX_LINE_BYTES && /^[ \t\r]*$/.test(line.toString())) continue;
     if (!process.stdout.write(`${await answer(opponent, line)}\n`)) await once(process.stdout, "drain");
   }
 } catch (error) {

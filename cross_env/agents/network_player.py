@@ -76,7 +76,8 @@ class NetworkPlayer(NeuralPlayer):
 
 def tied_for_best(logits: Array) -> Array:
     """The first of these is played. Rounding, which varies with the batch and the machine, must not pick among them."""
-    return logits >= logits.max(axis=-1, keepdims=True) - TIE
+    best = logits.max(axis=-1, keepdims=True)
+    return logits >= best - TIE * np.minimum(abs(best), 1)  # less for a young network, whose logits are all tiny
 
 
 def softmax(logits: Array, temperature: float) -> Array:

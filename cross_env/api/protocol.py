@@ -31,7 +31,7 @@ class ProtocolServer:
         self._seed, self._default_agent = seed, resolve_player(agent, None, seed, trust=trust)
 
     def serve(self, requests: IO[bytes], replies: IO[bytes]) -> None:
-        """One reply for each line, until the requests end."""
+        """One reply for each line that is not blank, until the requests end."""
         for line in _lines(requests):
             replies.write(f"{json.dumps(self._reply(line))}\n".encode())
             replies.flush()
@@ -76,4 +76,5 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
         rest = line
         while rest and not rest.endswith(b"\n"):
             rest = stream.readline(MAX_LINE_BYTES)
-        yield line.removesuffix(b"\n")
+        if line.strip() or len(line) > MAX_LINE_BYTES:
+            yield line.removesuffix(b"\n")

@@ -80,9 +80,15 @@ def _report(agent: Path) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
+    from cross_env.agents.shipped import shipped_level
+    from cross_env.agents.spec import parse_agent
     from cross_env.api.training import export
 
     print(f"wrote {export(arguments.source, arguments.out, **given_options(arguments, 'observation', 'trust'))}")
+    spec = parse_agent(arguments.source)
+    by_default = spec.kind == "level" and arguments.observation is None
+    if by_default and shipped_level(spec.target, None, 0, 0.0, None).network().encoding.name == "events":
+        print("it takes belief observations; with --observation events it reads the table, and is stronger")
 
 
 def _collect(arguments: argparse.Namespace) -> None:

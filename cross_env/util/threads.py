@@ -4,8 +4,9 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -56,9 +57,24 @@ def stop_if_abandoned() -> None:
         raise CancelledError
 
 
-def progress_bar(shown: bool, title: str, total: int | None, unit: str) -> tqdm:
+@contextmanager
+def progress_bar(shown: bool, title: str, total: int | None, unit: str) -> Iterator[tqdm]:
     """On standard error, once a job has lasted a second. A log file gets fewer updates than a terminal."""
-    pause = 0.2 if shown and sys.stderr.isatty() else 10
-    return tqdm(
+    pause, finished = 0.2 if shown and sys.stderr.isatty() else 10, threading.Event()
+    bar = tqdm(
         desc=title, total=total, unit=f" {unit}", disable=not shown, leave=False, delay=1, mininterval=pause, miniters=1
     )
+
+    def tick() -> None:
+        """Left alone, tqdm draws nothing until a piece of work is done, however long that takes."""
+        while not finished.wait(max(pause, 1) if bar.delay == 0 else bar.delay):
+            bar.delay = 0
+            bar.refresh()
+
+    with bar, ThreadPoolExecutor(1) as clock:
+        try:
+            if shown:
+                clock.submit(tick)
+            yield bar
+        finally:
+            finished.set()

@@ -85,6 +85,10 @@ def test_a_wrong_line_gets_its_reason_and_the_engine_goes_on():
     assert (named["id"], last["id"]) == (7, "é") and "error" in named and "move" in last
 
 
+def test_a_blank_line_gets_no_reply():
+    assert [list(reply) for reply in answers([b"", POSITION, b" \r", POSITION], "greedy")] == [["move"]] * 2
+
+
 def test_the_limit_on_a_line_is_as_stated():
     line = json.dumps(POSITION).encode()
     assert [list(reply) for reply in answers([line.ljust(100_000), line.ljust(100_001), line])] == [

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from client_support import CLIENT, POSITION, WRONG_REQUESTS, decisions, in_node, replies_of
+from client_support import CLIENT, POSITION, WRONG_REQUESTS, barely_decided_agent, decisions, in_node, replies_of
 from support import DATA, GAMES, HOUSE_RULES, MATCHES, VARIANTS, halves, over, positions, random_options, start
 
 import cross_env
@@ -82,7 +82,8 @@ def test_it_reads_tiles_as_pairs_and_turned_round():
 
 
 def test_a_wrong_line_gets_its_reason_and_the_engine_goes_on():
-    *refusals, last = replies_of(engine(AGENT), [*(line for line, _ in WRONG_REQUESTS), POSITION | {"id": "é"}])
+    requests = [line for line, _ in WRONG_REQUESTS]
+    *refusals, last = replies_of(engine(AGENT), [*requests, b"", b" \r", POSITION | {"id": "é"}])
     for (line, reason), reply in zip(WRONG_REQUESTS, refusals, strict=True):
         assert list(reply) == ["error"] and re.search(reason, reply["error"]), line
     assert last["id"] == "é" and last["move"] in ("5-1", "5-6")
@@ -163,6 +164,12 @@ def test_onnxruntime_web_picks_the_same_moves(name, options, tmp_path):
         chances = agent.policy(view)
         # Only moves that are level to within rounding may be told apart differently.
         assert np.log(chances[reply["move"]] / max(chances.values())) > -1e-4
+
+
+def test_it_breaks_a_near_tie_as_python_does(tmp_path):
+    views = decisions({}, 10)
+    replies = replies_of(engine(barely_decided_agent(tmp_path)), [view.to_dict() for view in views])
+    assert [reply["move"] for reply in replies] == [view.legal_moves()[0] for view in views]
 
 
 def test_an_id_that_javascript_would_round_is_refused():

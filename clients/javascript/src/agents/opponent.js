@@ -10,6 +10,8 @@ import { readMetadata } from "./metadata.js";
 /** @import * as Runtime from "onnxruntime-web/wasm" */
 /** @import * as Public from "../../index.d.ts" */
 
+const TIE = 1e-4; // logits this near the best count as equal to it, so that rounding picks no move
+
 /** @implements {Public.Opponent} */
 export class Opponent {
   #runtime;
@@ -55,7 +57,8 @@ export class Opponent {
     const moves = view.legalMoves();
     if (moves.length === 1) return moves[0];
     const { scores, observation } = await this.#evaluate(view);
-    if (!temperature) return moves[scores.indexOf(Math.max(...scores))];
+    const best = Math.max(...scores);
+    if (!temperature) return moves[scores.findIndex((score) => score >= best - TIE * Math.min(Math.abs(best), 1))];
     // With the position mixed in, one seed serves a whole game.
     rng.absorb(new Uint32Array(observation.buffer));
     let rest = rng.below(2 ** 48) / 2 ** 48;
