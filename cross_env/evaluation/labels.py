@@ -1,8 +1,10 @@
 """What a report or a plot calls an agent. They are made to be shared, so it is never a command or a whole path."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import PureWindowsPath
 
 _COMMAND = re.compile(r"\s*run\s*:", re.IGNORECASE)
 _SEARCH = re.compile(r"(master[^:/\\]*:(?:\d+:)?)?(.*)", re.IGNORECASE | re.DOTALL)
@@ -24,4 +26,6 @@ def public_labels(names: Iterable[str]) -> dict[str, str]:
 
 def _tail(name: str, parts: int) -> str:
     search, path = _SEARCH.findall(name)[0]
+    if not (PureWindowsPath(path).anchor or os.path.exists(re.sub(r" \(\d+\)$", "", path))):  # noqa: PTH110
+        return name  # the user's own words, such as "lab/model-7b"
     return search + "/".join(re.findall(r"[^/\\]+", path)[-parts:])

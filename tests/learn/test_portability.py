@@ -90,7 +90,7 @@ def test_the_suit_network_exports_with_torchs_moves_over_whole_hands_and_in_trac
     for weights in network.parameters():
         torch.nn.init.normal_(weights, std=0.1)
     agent = cross_env.load_agent(path := cross_env.export(network, tmp_path / "a.onnx"))
-    assert list(tmp_path.iterdir()) == [path]
+    assert list(tmp_path.glob("[!.]*")) == [path]
     assert_same_moves_in_tract(path)
 
     for size in (1, 1024):

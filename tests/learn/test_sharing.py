@@ -70,7 +70,7 @@ def test_labels_keep_only_what_tells_agents_apart():
         "RUN :bot --key=1": "program 1",
         "run:bot --key=2": "program 2",
         "search:10": "search:10",
-        "my own (2)": "my own (2)",
+        "lab/model-7b (2)": "lab/model-7b (2)",
     }
     assert public_labels(labels) == labels
     varied = {"opponents": [["run:bot --key=1", "greedy"]], "init": ["/home/me/a", "/home/me/b"]}
