@@ -26,7 +26,7 @@ def points_for_laying(rules: Record, state: Record, end: int, against: int, leav
     for other in range(state.end_count):
         if other != end and not has(state.bare, other):
             total += state.end_suits[other] * (1 + has(state.crosswise, other))
-    return total if total % 5 == 0 else 0
+    return rules.count_points[total]
 
 
 @compiled

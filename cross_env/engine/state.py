@@ -62,7 +62,8 @@ _RULE_FIELDS = integers(
     "match target scoring hub_sides double_sides owing_doubles trains spinner named_ends num_actions "
     "first_turn winner_scores team_block next_leader opening_hands match_ends bonus"
 )
-RULES = np.dtype([*_RULE_FIELDS, ("openings", np.int64, (2,)), ("hubs", np.int64, (SUITS,))])
+_LISTS = {"openings": 2, "hubs": SUITS, "count_points": 8 * SUITS}  # four ends, with a double across each at most
+RULES = np.dtype([*_RULE_FIELDS, *((name, np.int64, (length,)) for name, length in _LISTS.items())])
 
 
 @lru_cache(maxsize=256)
@@ -73,6 +74,7 @@ def rules_record(rules: Rules) -> Array:
         record[name] = WORDS[name].index(value) if name in WORDS else NONE if value is None else value
     record["openings"] = [WORDS["opening"].index(rules.of_hand(number).opening) for number in range(2)]
     record["hubs"] = [NONE if (hub := rules.of_hand(number).hub) is None else hub for number in range(SUITS)]
+    record["count_points"] = [rules.points_for_count(total) for total in range(_LISTS["count_points"])]
     return record
 
 

@@ -4,6 +4,9 @@ Moves form a grid (E, S, B): a place to lay a tile, and the half that the tile l
 where a move names no end, followed by the named ends.
 """
 
+from functools import reduce
+from operator import add
+
 import numpy as np
 
 from cross_env.networks.chains import CHAIN_FEATURES, chain_features
@@ -11,7 +14,7 @@ from cross_env.networks.features import ROLES, Features, end_flag, open_trains, 
 from cross_env.networks.traced_observation import TracedObservation, batch_first, batch_last
 from cross_env.networks.tracing import Traced
 from cross_env.rules.encodings import END_FLAGS
-from cross_env.rules.variants import Rules
+from cross_env.rules.variants import COUNTS, Rules
 
 _REPLYING = ("own", "next", "partner")
 MOVE_FEATURES = (
@@ -32,6 +35,12 @@ def grid_cells(rules: Rules) -> np.ndarray:
     """(actions - 2,): where each action that lays a tile lies in the flattened grid."""
     plane, against, leaving = np.unravel_index(np.arange(rules.num_actions - 2), (rules.planes, *[rules.suits] * 2))
     return (plane if rules.trains else np.where(plane, rules.suits + plane - 1, against)) * rules.suits + leaving
+
+
+def count_rate(rules: Rules, count: Traced) -> Traced:
+    """What a count scores for each of its pips, on a scale where a count of five scores five."""
+    rates = {unit: 5 * points / rules.points_for_count(5) / unit for unit, points in COUNTS[rules.count].items()}
+    return reduce(add, ((1 - remainder(count, unit)).relu() * rate for unit, rate in rates.items()))
 
 
 class Moves:
@@ -128,7 +137,7 @@ class Moves:
         count = rest + position.pips + both_halves * self._at_place(position.pips)
         past = remainder(count, 5)
         features = {f"{n} past five": (1 - (past - n) * (past - n)).relu() for n in range(5)}
-        features |= {"count": count / 10, "score": count / 10 * features["0 past five"]}
+        features |= {"count": count / 10, "score": count / 10 * count_rate(self.rules, count)}
 
         # A reply goes on another end, or on the tile just laid. Both are (named ends, S, replies, B).
         count, rest = count[size : size + ends], rest[size : size + ends]
@@ -136,7 +145,7 @@ class Moves:
         elsewhere = count.reshape(ends, size, 1, -1) + change.reshape(ends * size, -1)
         here = rest.reshape(ends, 1, 1, -1) + position.pips * (1 + position.eye)
         is_other_end = np.repeat(1 - np.eye(ends), size, 1)[:, None, :, None]
-        scores = [(1 - remainder(elsewhere, 5)).relu() * is_other_end, (1 - remainder(here, 5)).relu()]
+        scores = [count_rate(self.rules, elsewhere) * is_other_end, count_rate(self.rules, here)]
         for role in (role for role in _REPLYING if role in position.tiles):
             held = self._times(self._named, position.tiles[role], ends).reshape(ends * size, -1), position.tiles[role]
             there, again = (tiles * score for tiles, score in zip(held, scores, strict=True))

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cross_env.networks.features import end_flag, remainder
-from cross_env.networks.move_features import places
+from cross_env.networks.features import end_flag
+from cross_env.networks.move_features import count_rate, places
 from cross_env.networks.traced_observation import TracedObservation
 from cross_env.networks.tracing import Traced
 
@@ -72,13 +72,13 @@ def _outlook(position: TracedObservation, moves: Traced, for_each: Callable[[Tra
     rest, changes = values.sum(0, keepdim=True) - values, pips * (1 + ends) - values
     after = rest + values + changes
     on_other_ends = mine * (1 - np.eye(count))[:, None, :, None, None]
-    elsewhere = _score(after.reshape(count, size, 1, 1, -1) + changes) * on_other_ends
-    on_the_reply = _score(rest.reshape(count, 1, 1, -1) + pips * (1 + position.eye)) * own
+    elsewhere = _score(position, after.reshape(count, size, 1, 1, -1) + changes) * on_other_ends
+    on_the_reply = _score(position, rest.reshape(count, 1, 1, -1) + pips * (1 + position.eye)) * own
     follow_up = position.graph.cat([elsewhere.reshape(count, size, count * size, -1), on_the_reply], 2).amax(2)
 
     # The next seat takes its highest score. Among replies that score alike, each is as likely as its tile.
     levels = np.arange(_LEVELS)[:, None, None]
-    gap = (_score(after) / 5).clamp(0, _LEVELS - 1).reshape(count * size, -1) - levels
+    gap = (_score(position, after) / 5).clamp(0, _LEVELS - 1).reshape(count * size, -1) - levels
     by_level = (1 - gap * gap).relu() * replies.reshape(count * size, -1)
     tiles, follow_up = by_level.sum(1), follow_up.reshape(count * size, -1)
     none_higher, none_as_high = ((-_CROWDING * np.tri(_LEVELS, k=k).T @ tiles).exp() for k in (-1, 0))
@@ -88,5 +88,5 @@ def _outlook(position: TracedObservation, moves: Traced, for_each: Callable[[Tra
     return position.graph.cat([*expected, points[:1]])
 
 
-def _score(count: Traced) -> Traced:
-    return count * (1 - remainder(count, 5)).relu()
+def _score(position: TracedObservation, count: Traced) -> Traced:
+    return count * count_rate(position.rules, count)

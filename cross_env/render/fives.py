@@ -14,10 +14,6 @@ class Count(NamedTuple):
         return sum(map(sum, self.halves.values()))
 
     @property
-    def points(self) -> int:
-        return 0 if self.total % 5 else self.total
-
-    @property
     def working(self) -> str:
         """`3 + (2 + 2)`, where a double lies across an end."""
         ends = [halves for _, halves in sorted(self.halves.items())]

@@ -11,7 +11,9 @@ from cross_env.util.checks import flag, known_keys, one_of, plain_name, quote, u
 MAX_PLAYERS = 8
 EVERY_DOUBLE = max(SETS) + 1
 _LARGEST_SMALL_SET = 5
-_MATCH_RULES = ("match", "target", "next_leader", "opening_hands", "match_ends")
+MATCH_RULES = ("match", "target", "next_leader", "opening_hands", "match_ends")
+# For each number that may divide the sum of the ends, the points for each time that it goes in.
+COUNTS: dict[str | None, dict[int, int]] = {"fives": {5: 5}}
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Rules:
     opening_hands: str = "all"
     match_ends: str = "after_hand"
     bonus: str = "nearest"
+    count: str | None = None  # set where the ends are added up after each tile
+
+    def points_for_count(self, total: int) -> int:
+        return sum(total // unit * points for unit, points in COUNTS.get(self.count, {}).items() if total % unit == 0)
 
     @cached_property
     def suits(self) -> int:
@@ -62,7 +68,7 @@ class Rules:
     @cached_property
     def named_ends(self) -> int:
         """How many ends a move can name with `@`. Muggins uses two of its four, and so has the ids of All Fives."""
-        return self.players + 1 if self.trains else 4 if self.scoring == "fives" else 0
+        return self.players + 1 if self.trains else 4 if self.count else 0
 
     @cached_property
     def planes(self) -> int:
@@ -108,7 +114,7 @@ class Rules:
             opening, hub = usual.opening, usual.hub
         if hub is not None and self.plays_every_hub:
             hub = self.max_pip - number
-        return replace(self, opening=opening, hub=hub, **{name: getattr(usual, name) for name in _MATCH_RULES})
+        return replace(self, opening=opening, hub=hub, **{name: getattr(usual, name) for name in MATCH_RULES})
 
     def to_dict(self) -> dict[str, Any]:
         """The keyword arguments that give these rules, without those left at their defaults."""
@@ -157,7 +163,7 @@ VARIANTS = dict([
          hub_sides=0, double_sides=1, trains=True),
     _row("Block", (7, 5, 5), **_LINE_GAME, draw="none"),
     _row("Draw", (7, 5, 5), **_LINE_GAME),
-    _row("All Fives", (9, 7, 5), **_LINE_GAME, scoring="fives", spinner=True, target=200),
+    _row("All Fives", (9, 7, 5), **_LINE_GAME, scoring="fives", count="fives", spinner=True, target=200),
 ])  # fmt: skip
 # Other names, each for a variant with some house rules.
 ALIASES: dict[str, dict[str, Any]] = {"muggins": {"variant": "all_fives", "spinner": False}}

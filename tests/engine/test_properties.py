@@ -64,7 +64,7 @@ def points_in_play(game):
     rules, laid, points = game.rules, game._scene().placements, [0] * game.players
     for count, tile in enumerate(laid, start=1):
         for seat in range(tile.seat % rules.sides, rules.players, rules.sides):
-            points[seat] += count_ends(laid[:count]).points
+            points[seat] += (total := count_ends(laid[:count]).total) * (total % 5 == 0)
     return points
 
 

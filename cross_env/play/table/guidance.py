@@ -33,9 +33,9 @@ def options(view: View, names: words.Names) -> list[Option]:
         _, against, leaving, end = placements[-1]
         place = "to open" if end is None else f"on {words.end_name(scene, names, end)}"
         effect = ""
-        if view.rules.scoring == "fives":
-            count = count_ends(placements)
-            effect = f"{'scores' if count.points else 'counts'} {count.total}"
+        if view.rules.count:
+            total = count_ends(placements).total
+            effect = f"scores {points}" if (points := view.rules.points_for_count(total)) else f"counts {total}"
         tile = max(against, leaving), min(against, leaving)
         found.append(Option(move, tile, end, _alike(scene, end), place, effect))
     return found

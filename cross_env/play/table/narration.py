@@ -18,8 +18,8 @@ def narrate(seen: Position, names_at: Callable[[int], Names]) -> list[tuple[Turn
         sentence = describe_move(scene, names_at(number), *turn)
         if scene.rules.scoring == "fives" and turn.move not in ("draw", "pass"):
             laid += 1
-            if (count := count_ends(scene.placements[:laid])).points:
-                sentence += f" for {count.points} points: {count.working}"
+            if points := scene.rules.points_for_count((count := count_ends(scene.placements[:laid])).total):
+                sentence += f" for {points} points: {count.working}"
         story.append((turn, sentence))
     return story
 
