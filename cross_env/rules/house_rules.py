@@ -1,18 +1,26 @@
-"""The house rules, each declared once. Keywords, flags, config keys, records and the browser's lobby follow from here.
+"""The house rules, each declared once. Keywords, flags, config keys, records, the lobby and JavaScript follow.
 
 A rule sets the field of `variants.Rules` that has its name, and a variant's row gives its default.
 """
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cross_env.util.checks import flag, one_of, whole_number
 
 SETS = (2, 3, 4, 5, 6, 9, 12, 15, 18)
 
-# A test of the variant's own `Rules` and of the keywords given, with `players`; and the reason to give if it holds.
-Refusal = tuple[Callable[[Any, Mapping[str, Any]], object], str]
+
+class Refusal(NamedTuple):
+    """It holds where each fact of `when` has one of its listed values, unless each of `unless` has too.
+
+    The facts are the keywords given, with `players`, and the variant's own fields, as `game_trains`.
+    """
+
+    reason: str
+    when: dict[str, Any]
+    unless: dict[str, Any]
 
 
 class HouseRule(NamedTuple):
@@ -49,8 +57,12 @@ class HouseRule(NamedTuple):
 
     def refusal(self, game: Any, given: Mapping[str, Any]) -> str | None:
         """Why the rule cannot be added to a variant's own rules along with the other keywords, if it cannot."""
-        reasons = (reason for holds, reason in self.refusals if holds(game, given))
-        return next((reason.format(game=game.variant, **given) for reason in reasons), None)
+        facts = {f"game_{name}": value for name, value in vars(game).items()} | dict(given)
+        for reason, *conditions in self.refusals:
+            when, unless = ([facts.get(name) in values for name, values in each.items()] for each in conditions)
+            if all(when) and not (unless and all(unless)):
+                return f"{self.name}{reason}".format(game=game.variant, **given)
+        return None
 
 
 def _rule(
@@ -61,9 +73,17 @@ def _rule(
     return name, HouseRule(name, title, known, labels, description, refusals)
 
 
-def _penalties(game: Any) -> bool:
-    return bool(game.scoring == "penalty")
+def _never(reason: str, **when: list[Any]) -> Refusal:
+    """The reason goes on from the rule's name."""
+    return Refusal(reason, when, {})
 
+
+def _only(reason: str, when: dict[str, list[Any]] | None = None, **needed: list[Any]) -> Refusal:
+    return Refusal(reason, when or {}, needed)
+
+
+_OPENINGS = ["highest_double", "highest_tile"]
+_IN_A_MATCH = _only(" applies only to a match", match=[True])
 
 HOUSE_RULES = dict([
     _rule("max_pip", "Set", (SETS, "Double-{}"), "the highest number in the set"),
@@ -78,28 +98,26 @@ HOUSE_RULES = dict([
     _rule(
         "opening", "Opening", {"highest_double": "Highest double", "highest_tile": "Highest double or tile"},
         "the highest double dealt leads; if there is none, deal again or lead the heaviest tile",
-        (lambda game, given: game.trains, "opening does not apply to {game}, whose hub is set aside"),
-        (lambda game, given: given["opening"] == "highest_tile" and game.hub_sides,
-         "opening=highest_tile does not apply to {game}, which must open with a double"),
+        _never(" does not apply to {game}, whose hub is set aside", game_trains=[True]),
+        _only("=highest_tile does not apply to {game}, which must open with a double", {"opening": ["highest_tile"]},
+              game_hub_sides=[0]),
     ),
     _rule(
         "hub", "Hub", (range(max(SETS) + 1), "{0}-{0}"), "the double that opens the hand",
-        (lambda game, given: game.opening not in ("hub", "hub_set_aside"),
-         "hub does not apply to {game}, which opens on no fixed double"),
-        (lambda game, given: _penalties(game) and given.get("match"),
-         "hub cannot be set in a {game} match, which plays every hub"),
-        (lambda game, given: "opening" in given, "opening and hub both choose the first tile; give only one"),
+        _only(" does not apply to {game}, which opens on no fixed double", game_opening=["hub", "hub_set_aside"]),
+        _never(" cannot be set in a {game} match, which plays every hub", game_scoring=["penalty"], match=[True]),
+        _never(" and opening both choose the first tile; give only one", opening=_OPENINGS),
     ),
     _rule(
         "teams", "Teams", {False: "No", True: "Two against two"}, "seats 0 and 2 play against seats 1 and 3",
-        (lambda game, given: given["teams"] and _penalties(game),
-         "teams do not apply to {game}, where each player counts their own penalties"),
-        (lambda game, given: given["teams"] and given["players"] != 4, "teams need four players, not {players}"),
+        _never(" do not apply to {game}, where each player counts their own penalties", teams=[True],
+               game_scoring=["penalty"]),
+        _only(" need four players, not {players}", {"teams": [True]}, players=[4]),
     ),
     _rule(
         "unlock", "Arms open", {"each": "One by one", "all": "All together"},
         "an arm grows once it has its own double, or only once all four have",
-        (lambda game, given: not game.unlock, "unlock does not apply to {game}, whose arms never lock"),
+        _only(" does not apply to {game}, whose arms never lock", game_unlock=["each"]),
     ),
     _rule(
         "dead_double", "Dead double", {"release": "Is let go", "block": "Blocks the hand"},
@@ -107,68 +125,58 @@ HOUSE_RULES = dict([
     ),
     _rule(
         "blank_penalty", "Double blank", ((0, 25, 50), "Costs {}"), "what the 0-0 costs if it is left in a hand",
-        (lambda game, given: not _penalties(game),
-         "blank_penalty does not apply to {game}, whose points are not penalties"),
+        _only(" does not apply to {game}, whose points are not penalties", game_scoring=["penalty"]),
     ),
-    _rule(
-        "target", "Target", (range(1, 100_001), "{}"), "the points that end a match",
-        (lambda game, given: not given.get("match"), "target applies only to a match"),
-    ),
+    _rule("target", "Target", (range(1, 100_001), "{}"), "the points that end a match", _IN_A_MATCH),
     _rule(
         "spinner", "Spinner", {True: "Yes", False: "No (Muggins)"},
         "the first double opens two more ends; without it the game is Muggins",
-        (lambda game, given: not game.spinner, "spinner does not apply to {game}; only all_fives has one"),
+        _only(" does not apply to {game}; only all_fives has one", game_spinner=[True]),
     ),
     _rule(
         "hub_sides", "Hub's sides", {4: "Four", 6: "Six"},
         "the tiles that the opening double needs before any other is laid",
-        (lambda game, given: not (_penalties(game) and game.hub_sides),
-         "hub_sides does not apply to {game}; only chicken_foot has a choice of them"),
+        _only(" does not apply to {game}; only chicken_foot has a choice of them", game_scoring=["penalty"],
+              game_trains=[False]),
     ),
     _rule(
         "first_turn", "First turn", {"one": "One tile", "chain": "A whole chain"},
         "a first turn lays one tile, or a chain of them on the player's own train",
-        (lambda game, given: not game.trains, "first_turn does not apply to {game}, which has no trains"),
+        _only(" does not apply to {game}, which has no trains", game_trains=[True]),
     ),
     _rule(
         "winner_scores", "Winner scores",
         {"difference": "The usual points", "total": "All the others' pips", "all": "The pips of all four hands"},
         "the winner of a block subtracts their own pips, or does not; with teams, the winners may add theirs",
-        (lambda game, given: game.scoring != "difference",
-         "winner_scores does not apply to {game}, whose winner scores no difference of pips"),
-        (lambda game, given: given["winner_scores"] == "total" and given.get("teams"),
-         "winner_scores=total does not apply with teams, whose winners subtract nothing anyway"),
-        (lambda game, given: given["winner_scores"] == "all" and not given.get("teams"),
-         "winner_scores=all applies only with teams"),
+        _only(" does not apply to {game}, whose winner scores no difference of pips", game_scoring=["difference"]),
+        _never("=total does not apply with teams, whose winners subtract nothing anyway", winner_scores=["total"],
+               teams=[True]),
+        _only("=all applies only with teams", {"winner_scores": ["all"]}, teams=[True]),
     ),
     _rule(
         "team_block", "Block goes to", {"sum": "The lighter team", "lightest_hand": "The lightest hand"},
         "a block goes to the team with fewer pips, or to the one that holds the lightest hand",
-        (lambda game, given: not given.get("teams"), "team_block applies only with teams"),
+        _only(" applies only with teams", teams=[True]),
     ),
     _rule(
         "next_leader", "Next leader", {"rotate": "The next seat", "winner": "Whoever went out"},
-        "the lead moves one seat on each hand, or goes to whoever went out",
-        (lambda game, given: not given.get("match"), "next_leader applies only to a match"),
+        "the lead moves one seat on each hand, or goes to whoever went out", _IN_A_MATCH,
     ),
     _rule(
         "opening_hands", "Opening binds", {"all": "Every hand", "first": "The first hand"},
-        "the rule for the opening binds every hand of a match, or only the first",
-        (lambda game, given: not given.get("match"), "opening_hands applies only to a match"),
-        (lambda game, given: "opening" not in given, "opening_hands applies only with the house rule opening"),
-        (lambda game, given: given["opening_hands"] == "all" and given.get("next_leader") == "winner",
-         "opening_hands=all does not go with next_leader=winner, where whoever went out leads"),
+        "the rule for the opening binds every hand of a match, or only the first", _IN_A_MATCH,
+        _only(" applies only with the house rule opening", opening=_OPENINGS),
+        _never("=all does not go with next_leader={next_leader}, where whoever went out leads", opening_hands=["all"],
+               next_leader=["winner"]),
     ),
     _rule(
         "match_ends", "Match ends", {"after_hand": "After a hand", "at_once": "At once"},
         "a match ends after the hand in which the target is reached, or there and then",
-        (lambda game, given: game.scoring != "fives",
-         "match_ends does not apply to {game}; only all_fives scores in mid-hand"),
-        (lambda game, given: not given.get("match"), "match_ends applies only to a match"),
+        _only(" does not apply to {game}; only all_fives scores in mid-hand", game_scoring=["fives"]), _IN_A_MATCH,
     ),
     _rule(
         "bonus", "Pips left round", {"nearest": "To the nearest five", "down": "Down"},
         "the pips left in the other hands are rounded to the nearest five, or down",
-        (lambda game, given: game.scoring != "fives", "bonus does not apply to {game}; only all_fives rounds its pips"),
+        _only(" does not apply to {game}; only all_fives rounds its pips", game_scoring=["fives"]),
     ),
 ])  # fmt: skip

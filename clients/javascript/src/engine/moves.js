@@ -23,7 +23,7 @@ function extend(state, index, suit, double) {
   const end = (state.ends[index] = {
     ...newEnd(suit),
     marked: before.marked && index !== state.turn,
-    locked: rules.unlock !== "" && before.owed,
+    locked: rules.unlock !== null && before.owed,
     crosswise: rules.scoring === "fives" && double,
   });
   if (before.spinnerSide && !state.ends.some((other) => other.spinnerSide)) {
@@ -32,9 +32,9 @@ function extend(state, index, suit, double) {
     state.hub = suit;
     end.spinnerSide = true;
   }
-  if (double && state.owingDoubles < rules.owingDoubles) {
+  if (double && state.owingDoubles < rules.owing_doubles) {
     state.owingDoubles++;
-    for (const side of [end, ...state.addEnds(suit, rules.doubleSides - 1)]) side.owed = true;
+    for (const side of [end, ...state.addEnds(suit, rules.double_sides - 1)]) side.owed = true;
   }
 }
 

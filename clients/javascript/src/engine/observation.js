@@ -38,7 +38,7 @@ export function observe(state, known, seat, encoding, withScore) {
     count(ends.filter((end) => end.owed)).map((owed) => owed / 4),
     range(suits).map((suit) => suit === state.hub),
     only(rules.unlock, count(ends.filter((end) => end.locked)).map(Boolean)),
-    only(rules.owingDoubles === 1, [state.owingDoubles]),
+    only(rules.owing_doubles === 1, [state.owingDoubles]),
     named.flatMap((end) => count([end])),
     named.flatMap((end) => [end.marked, end.owed, end.crosswise, end.bare, end.spinnerSide]),
     order.flatMap((each) => known[each].leftOpen.map((times) => times / 4)),

@@ -24,7 +24,7 @@ export function pointsForLaying(state, against, leaving, index) {
   const others = state.ends.filter((end, other) => other !== index && !end.bare);
   const own = index === undefined || against === leaving ? against + leaving : leaving;
   const count = own + sum(others.map((end) => end.suit * (end.crosswise ? 2 : 1)));
-  return count % 5 === 0 ? count : 0;
+  return sum(Object.entries(state.rules.counts).map(([unit, each]) => (count % +unit ? 0 : (count / +unit) * each)));
 }
 
 /**

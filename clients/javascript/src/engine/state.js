@@ -56,7 +56,7 @@ export class State {
     this.draws = 0;
     this.points = zeros(rules.players);
     this.inFirstTurn = hands.map(() => rules.first_turn === "chain");
-    if (opening === "hub") this.hub = hub;
+    if (opening === "hub" || rules.trains) this.hub = hub;
     if (rules.trains) {
       this.table.add(tileId(hub, hub));
       this.addEnds(hub, rules.namedEnds);

@@ -1,0 +1,34 @@
+"""The client's tables of rules are Python's. Run this file as a script to write them again."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from cross_env.rules import variants
+
+TABLES = Path(__file__).parents[2] / "clients" / "javascript" / "src" / "rules" / "tables.js"
+
+
+def tables():
+    rules = {name: {"values": rule.values, "refusals": rule.refusals} for name, rule in variants.HOUSE_RULES.items()}
+    games = {name: asdict(row.rules) | {"hand_sizes": row.hand_sizes} for name, row in variants.VARIANTS.items()}
+    named = {name: getattr(variants, name) for name in ("ALIASES", "COUNTS")} | {
+        "HOUSE_RULES": rules,
+        "VARIANTS": games,
+    }
+    lines = [f"// Written by `python tests/clients/{Path(__file__).name}`, from cross_env/rules/."]
+    lines += ["", "// prettier-ignore", f"export const MATCH_RULES = {json.dumps(variants.MATCH_RULES)};"]
+    for name, table in named.items():
+        lines += ["", "// prettier-ignore", f"export const {name} = {{"]
+        for key, row in table.items():
+            lines.append(f"  {key}: {json.dumps(row, default=lambda span: {'from': span[0], 'to': span[-1]})},")
+        lines.append("};")
+    return "\n".join(lines) + "\n"
+
+
+def test_the_clients_tables_are_current():
+    assert TABLES.read_text() == tables(), f"run python {__file__}"
+
+
+if __name__ == "__main__":
+    TABLES.write_text(tables())
