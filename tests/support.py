@@ -8,6 +8,7 @@ import pytest
 
 import cross_env
 from cross_env.rules import house_rules
+from cross_env.rules.score_table import FINISHES, PASS_BONUSES
 from cross_env.rules.variants import make_rules
 
 DATA = Path(__file__).parent / "data"
@@ -18,6 +19,8 @@ ENCODINGS = ("basic", "belief", "events", "history", "full")
 
 # Every declared rule. Those with many values get a few that keep a game short.
 _FEW = {"max_pip": (2, 3, 4, 5, 6, 9), "hand_size": (1, 2, 3, 5, 7), "hub": (0, 2, 5), "target": (5, 20, 40)}
+_FEW |= dict.fromkeys((*FINISHES, *PASS_BONUSES), (0, 1, 3, 25))
+TABLES = ("fives_and_threes", "dominican", "puerto_rican", "cuban", "jamaican", "brazilian")
 HOUSE_RULES = {name: _FEW.get(name, rule.values) for name, rule in house_rules.HOUSE_RULES.items()}
 
 STANDARD_GAMES = [
@@ -43,6 +46,9 @@ EXTREME_GAMES = [
     {"variant": "block", "players": 4, "teams": True, "team_block": "lightest_hand"},
     {"variant": "block", "players": 4, "teams": True, "winner_scores": "all"},
     {"variant": "all_fives", "players": 3, "bonus": "down"},
+    {"variant": "mexican_train", "players": 3, "max_pip": 6, "hand_size": 6, "after_double": "anywhere"},
+    {"variant": "dominican", "players": 4},
+    {"variant": "fives_and_threes", "players": 2},
 ]
 
 
@@ -91,6 +97,9 @@ MATCHES = [
     {"variant": "all_fives", "match": True, "target": 60, "match_ends": "at_once"},
     {"variant": "all_fives", "teams": True, "match": True, "target": 90, "match_ends": "at_once", "bonus": "down"},
     {"variant": "mexican_train", "players": 3, "max_pip": 6, "hand_size": 4, "match": True, "target": 25},
+    {"variant": "dominican", "match": True, "target": 100},
+    {"variant": "jamaican", "match": True, "target": 2},
+    {"variant": "fives_and_threes", "match": True, "target": 15},
 ]
 
 
@@ -166,7 +175,7 @@ def outcome(game):
 
 def is_cut_short(game):
     """Whether the target of a match ended this hand, which it cannot do to the hand on its own."""
-    return game.over and game.rules.match_ends == "at_once" and not game._scene().lightest
+    return game.over and game.rules.match_ends != "after_hand" and not game._scene().lightest
 
 
 def stepped(batch, step, count):

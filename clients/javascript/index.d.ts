@@ -6,6 +6,7 @@ export type Move = Tile | readonly ["draw", Tile];
 
 /** A game and its house rules. The default is Cross for two players. */
 export interface Rules {
+  /** A game such as `"block"`, or a named table such as `"dominican"`, whose rules the other keys may change. */
   variant?: string;
   players?: number;
   max_pip?: number;
@@ -21,14 +22,24 @@ export interface Rules {
   spinner?: boolean;
   hub_sides?: number;
   first_turn?: "one" | "chain";
-  winner_scores?: "difference" | "total" | "all";
-  team_block?: "sum" | "lightest_hand";
+  after_double?: "cover" | "anywhere";
+  winner_scores?: "difference" | "total" | "all" | "one";
+  out_on_double?: number;
+  out_on_blank?: number;
+  out_on_both_ends?: number;
+  out_on_both_with_double?: number;
+  pass_bonus?: number;
+  first_pass_bonus?: number;
+  team_block?: "sum" | "lightest_hand" | "blocker_and_next";
+  tied_block?: "tie" | "opener" | "blocker" | "against_blocker";
   match?: boolean;
   target?: number;
-  next_leader?: "rotate" | "winner";
+  next_leader?: "rotate" | "winner" | "hand_winner";
   opening_hands?: "all" | "first";
-  match_ends?: "after_hand" | "at_once";
-  bonus?: "nearest" | "down";
+  match_ends?: "after_hand" | "at_once" | "exact";
+  match_resets?: boolean;
+  count?: "fives" | "fives_and_threes";
+  bonus?: "nearest" | "down" | "one";
 }
 
 /** From 0 to 2^64 - 1. JavaScript rounds a number past 2^53, so one that large must be a BigInt or text. */

@@ -51,7 +51,7 @@ class MatchOdds:
         after = self.chances(games.totals[rows], number + 1)
         winners = games.episode_winners[rows, None] >> np.arange(rules.sides) & 1
         after = np.where(games.episode_over[rows, None], winners / winners.sum(axis=1, keepdims=True).clip(1), after)
-        gains = after - self.chances(games.totals[rows] - games.points[rows], number)
+        gains = after - self.chances(games.totals_before[rows], number)
         return gains[:, np.arange(rules.players) % rules.sides] * self.scale
 
 

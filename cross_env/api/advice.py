@@ -26,7 +26,7 @@ def advise(
 ) -> list[MoveChance]:
     """`(move, chance, error)` for each legal move, best first: the chance of winning, and its 95% error.
 
-    In a match it is the chance of winning the match.
+    In a match it is the chance of winning the match, unless its totals reset.
 
     Args:
         view: of the seat to move, from a game or from `View.from_moves`.
@@ -52,7 +52,7 @@ def explained_advice(
     if deals is None:
         deals = advice_deals(len(view.legal_moves()), sum(view.hand_sizes) + view.boneyard_size, adviser.name)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
-    prize = "match" if view.rules.match else "hand"
+    prize = "match" if view.rules.plays_for_totals else "hand"
     method = (
         f"Chances of winning the {prize}, from {deals:,} likely deals played out by {adviser.name} in every seat. "
         "A tie counts as a share of the win: half, between two sides."

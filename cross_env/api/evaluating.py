@@ -189,7 +189,7 @@ def analyse(
     seat = None if seat is None else whole_number("seat", seat, 0, played.rules.players - 1)
     loaded = load_agents([EXPERT if agent is None else agent], played.rules.to_dict(), seed, trust)
     decisions = analyse_decisions(played, loaded.agents[0], seat, deals, loaded.seed, threads, progress)
-    return Analysis(loaded.names[0], deals, decisions, played.rules.match, dict(loaded.agents[0].versions))
+    return Analysis(loaded.names[0], deals, decisions, played.rules.plays_for_totals, dict(loaded.agents[0].versions))
 
 
 class LoadedAgents(NamedTuple):

@@ -23,8 +23,8 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--match", action="store_true", default=None, help="whole matches instead of single hands")
     for name, rule in HOUSE_RULES.items():
         flag = f"--{name.replace('_', '-')}"
-        if rule.values == (False, True):  # off unless it is asked for
-            group.add_argument(flag, action="store_true", default=None, help=rule.description)
+        if rule.values == (False, True):  # `--no-teams` undoes what a named table has
+            group.add_argument(flag, action=argparse.BooleanOptionalAction, help=rule.description)
         else:
             values = "" if isinstance(rule.values, range) else f" ({', '.join(map(str, rule.values)).lower()})"
             group.add_argument(flag, metavar="N" if rule.kind is int else "RULE", help=rule.description + values)

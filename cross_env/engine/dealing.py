@@ -6,16 +6,18 @@ from cross_env.engine.knowledge import HEAVIER
 from cross_env.engine.legal import list_moves
 from cross_env.engine.moves import add_ends
 from cross_env.engine.rng import random_below, shuffle
+from cross_env.engine.scoring import is_one_side
 from cross_env.engine.state import (
     CHAIN,
     DRAW_NONE,
     FIRST_HAND,
+    HAND_WINNER,
     HIGHEST_DOUBLE,
     HIGHEST_TILE,
     HUB,
     HUB_SET_ASIDE,
     NONE,
-    WINNER_LEADS,
+    ROTATE,
     Record,
     hub_tile,
     opening,
@@ -73,7 +75,9 @@ def _clear(rules: Record, state: Record) -> None:
     state.moves = state.opened = state.drew = state.owing_doubles = state.end_count = 0
     state.owed = state.locked = state.marked = state.crosswise = state.bare = state.spinner_sides = 0
     state.over = state.blocked = state.winners = state.episode_over = state.episode_winners = 0
-    state.lightest = state.bonus = state.chaining = 0
+    state.lightest = state.bonus = state.chaining = state.free_move = 0
+    state.laid = state.opener = state.last_layer = state.last_tile = state.passes = 0
+    state.finish = NONE
     state.first_turns = low_bits(rules.players) if rules.first_turn == CHAIN else 0
     for suit in range(rules.suits):
         state.table[suit] = 0
@@ -133,12 +137,27 @@ def deal_hand(rules: Record, state: Record) -> None:
 
 
 @compiled
+def _next_leader(rules: Record, state: Record) -> int:
+    if rules.next_leader != ROTATE and not state.blocked:
+        return state.turn
+    if rules.next_leader != HAND_WINNER:
+        return seat_after(rules, state.leader, 1)
+    if not is_one_side(rules, state.winners):
+        return seat_after(rules, state.opener, 1)
+    leader = NONE
+    for steps in range(rules.players):
+        seat = seat_after(rules, state.last_layer, steps)
+        if has(state.winners, seat) and (leader == NONE or state.pips[seat] < state.pips[leader]):
+            leader = seat
+    return leader
+
+
+@compiled
 def deal_next(rules: Record, state: Record) -> None:
     """Deal the next hand of a match in progress, or else the first hand of a new episode."""
     if state.over and not state.episode_over:
         state.hand_number += 1
-        went_out = rules.next_leader == WINNER_LEADS and not state.blocked
-        state.leader = state.turn if went_out else seat_after(rules, state.leader, 1)
+        state.leader = _next_leader(rules, state)
     else:
         state.hand_number = 0
         for seat in range(rules.players):

@@ -6,17 +6,36 @@ The log holds only the moves, so the table is laid out again from them. That nee
 import numpy as np
 
 from cross_env.engine.compiler.bits import count, has, wide
-from cross_env.engine.compiler.jit import compiled, subroutine
+from cross_env.engine.compiler.jit import compiled, kernel, subroutine
 from cross_env.engine.compiler.memory import copy_game, on_stack
 from cross_env.engine.dealing import set_table
 from cross_env.engine.legal import demand, open_ends
 from cross_env.engine.moves import make_move
-from cross_env.engine.scoring import points_for_laying
-from cross_env.engine.state import NONE, SEATS, STATE, Record, draw_action, seat_after, split_action, tile_id
+from cross_env.engine.scoring import points_for_laying, restore_totals
+from cross_env.engine.state import CHAIN, NONE, SEATS, STATE, Record, draw_action, seat_after, split_action, tile_id
 from cross_env.rules.encodings import EVENTS
 from cross_env.util.arrays import Array
 
 _MOST_EVENTS = SEATS * EVENTS
+
+
+@compiled
+def _before_first_move(rules: Record, then: Record, state: Record) -> None:
+    copy_game(then, state)
+    restore_totals(rules, then)
+    set_table(rules, then)
+
+
+@kernel
+def points_by_move(rules: Array, states: Array, logs: Array, row: int, points: Array) -> None:
+    """Fill `points` (moves, players) with what each seat had made in play after each move of a game."""
+    then = on_stack(STATE, 1)[0]
+    _before_first_move(rules[0], then, states[row])
+    for index in range(len(points)):
+        then.turn = logs[row, index].seat
+        make_move(rules[0], then, wide(logs[row, index].action))
+        for seat in range(rules[0].players):
+            points[index, seat] = then.points[seat]
 
 
 @compiled
@@ -50,8 +69,7 @@ def _write_scores(rules: Record, then: Record, out: Array, start: int) -> None:
 def write_events(rules: Record, layout: Record, state: Record, log: Array, seat: int, out: Array) -> None:
     to_come, lacked, kept = on_stack(np.int64, SEATS), on_stack(np.int64, SEATS), on_stack(np.int64, _MOST_EVENTS)
     then, all_to_come, drawn, laid_last = on_stack(STATE, 1)[0], 0, 0, NONE
-    copy_game(then, state)
-    set_table(rules, then)
+    _before_first_move(rules, then, state)
     for mover in range(rules.players):
         to_come[mover], lacked[mover], then.hand_sizes[mover] = 0, 0, rules.hand_size
     for index in range(rules.players * EVENTS):
@@ -63,7 +81,7 @@ def write_events(rules: Record, layout: Record, state: Record, log: Array, seat:
 
     for index in range(state.moves):
         mover, action = wide(log[index].seat), wide(log[index].action)
-        then.turn, then.chaining = mover, laid_last == mover
+        then.turn, then.chaining = mover, rules.first_turn == CHAIN and laid_last == mover
         lays, first = action < draw_action(rules), (mover - seat) % rules.players * EVENTS
         if action != draw_action(rules):
             to_come[mover] -= 1

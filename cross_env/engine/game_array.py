@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.engine import following, heuristics, ranges, sampling, solver, stepping
+from cross_env.engine import events, following, heuristics, ranges, sampling, solver, stepping
 from cross_env.engine.observation import layout_record
 from cross_env.engine.prefetch import new_states
-from cross_env.engine.state import MOVE, NONE, STATE, rules_record
+from cross_env.engine.state import HIGH, LOW, MOVE, NONE, STATE, rules_record
 from cross_env.rules.deals import read_deal
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.rules.notation import read_move, tile_number
@@ -40,6 +40,7 @@ class GameArray:
     hub, leader, hand_number, move_count = map(_column, ("hub", "leader", "hand_number", "moves"))
     _legal, legal_count, lead_tile = map(_column, ("legal", "legal_count", "lead_tile"))
     next_draw, bonus, deal_seed, chaining = map(_column, ("next_draw", "bonus", "deal_seed", "chaining"))
+    free_move, finish = map(_column, ("free_move", "finish"))
     points, totals, pips, hand_sizes = (_column(field, True) for field in ("points", "totals", "pips", "hand_sizes"))
 
     def __init__(self, rules: Rules, size: int = 1) -> None:
@@ -89,7 +90,7 @@ class GameArray:
     @property
     def totals_before(self) -> Array:
         """(size, players): the totals as the present hand began."""
-        return self.totals - self.points * self.over[:, None].astype(np.int32)
+        return np.where(self.over[:, None], self._states["earlier_totals"][:, : self.rules.players], self.totals)
 
     def dealt_like(self, other: "GameArray") -> Array:
         """(size,): whether each game has the same deal as that row of `other`, and the same deals to come."""
@@ -107,6 +108,11 @@ class GameArray:
         """The high and low half of each tile, highest first."""
         held, suits = self._states["hands"][row, seat].tolist(), reversed(range(self.rules.suits))
         return [(high, low) for high in suits for low in range(high, -1, -1) if held[high] >> low & 1]
+
+    def tiles_held(self, rows: Array) -> Array:
+        """(n, players, tiles) int8, with 1 for each tile in each hand."""
+        hands, tiles = self._states["hands"][rows, : self.rules.players], slice(self.rules.tiles)
+        return (hands[:, :, HIGH[tiles]] >> LOW[tiles] & 1).astype(np.int8)
 
     def boneyard(self, row: int) -> list[int]:
         """Tile ids in the order of drawing."""
@@ -131,6 +137,12 @@ class GameArray:
         """(size, most moves): a field of `state.MOVE` for each game's present hand, padded with NONE."""
         width = int(self.move_count.max(initial=0))
         return np.where(np.arange(width) < self.move_count[:, None], self._logs[field][:, :width], NONE)
+
+    def points_by_move(self, row: int) -> Array:
+        """(moves, players): what each move of a game scored for each seat, before the hand itself was scored."""
+        so_far = np.empty((self.move_count[row], self.rules.players), np.int64)
+        events.points_by_move(self._rules, self._states, self._logs, row, so_far)
+        return np.diff(so_far, axis=0, prepend=0)
 
     def as_dealt(self, row: int) -> tuple[list[list[int]], list[int]]:
         """The tile ids of the hands and the boneyard before the first move."""

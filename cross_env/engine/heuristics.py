@@ -9,7 +9,7 @@ from cross_env.engine.moves import apply_move, end_for
 from cross_env.engine.rng import random_below
 from cross_env.engine.sampling import UNIFORM, hide_from, sample_into, set_up_matching
 from cross_env.engine.scoring import points_for_laying
-from cross_env.engine.state import FIVES, STATE, TILES, Record, split_action
+from cross_env.engine.state import STATE, TILES, Record, split_action
 from cross_env.util.arrays import Array
 
 POLICIES = ("random", "greedy", "heuristic")
@@ -28,9 +28,9 @@ def _heuristic_tenths(rules: Record, state: Record, plane: int, against: int, le
     seen_leaving = count(own_leaving | state.table[leaving])
     score = 30 * (against == leaving) + 10 * (count(own_leaving) - 1) + against + leaving
     score += 5 * (seen_leaving - seen_against)
-    if rules.scoring == FIVES:
+    if rules.counts:
         end = end_for(rules, state, plane, against, leaving)
-        score += 10 * points_for_laying(rules, state, end, against, leaving)
+        score += 10 * rules.point_worth * points_for_laying(rules, state, end, against, leaving)
     return score
 
 

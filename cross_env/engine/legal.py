@@ -27,8 +27,14 @@ def drawable(rules: Record, state: Record) -> int:
 
 
 @compiled
+def _is_bound(state: Record) -> bool:
+    """Whether the next tile must pay a debt."""
+    return state.owed != 0 and not state.free_move
+
+
+@compiled
 def open_ends(rules: Record, state: Record) -> int:
-    if state.owed:
+    if _is_bound(state):
         return state.owed
     if rules.trains:
         return 1 << state.turn | (0 if state.chaining else state.marked | 1 << rules.players)
@@ -65,7 +71,7 @@ def _fitting(state: Record, seat: int, suit: int, mixed: int) -> int:
 def is_blocked(rules: Record, state: Record) -> bool:
     if drawable(rules, state):
         return False
-    mixed, suits = demand(rules, state, state.owed if state.owed else low_bits(state.end_count))
+    mixed, suits = demand(rules, state, state.owed if _is_bound(state) else low_bits(state.end_count))
     while suits:
         for seat in range(rules.players):
             if _fitting(state, seat, lowest(suits), mixed):

@@ -3,8 +3,18 @@
 from cross_env.engine.compiler.bits import has, low_bits, lowest
 from cross_env.engine.compiler.jit import compiled
 from cross_env.engine.legal import end_of_plane, is_blocked, list_moves, open_ends
-from cross_env.engine.scoring import finish_hand, points_for_laying, reaches_target
-from cross_env.engine.state import CHAIN, FIVES, NONE, RELEASE, Record, draw_action, seat_after, split_action, take_tile
+from cross_env.engine.scoring import finish_hand, points_for_laying, reaches_target, track_pass, track_tile
+from cross_env.engine.state import (
+    ANYWHERE,
+    CHAIN,
+    NONE,
+    RELEASE,
+    Record,
+    draw_action,
+    seat_after,
+    split_action,
+    take_tile,
+)
 
 
 @compiled
@@ -42,7 +52,7 @@ def _open(rules: Record, state: Record, high: int, low: int) -> None:
         return
     line = add_ends(state, high, 2)
     state.end_suits[1] = low
-    if high == low and rules.scoring == FIVES:
+    if high == low and rules.counts:
         state.crosswise = line
         if rules.spinner:
             state.hub, state.spinner_sides = high, line
@@ -69,13 +79,22 @@ def _extend(rules: Record, state: Record, end: int, leaving: int, double: bool) 
     state.owed &= ~here
     if end == state.turn:
         state.marked &= ~here
-    if rules.scoring == FIVES:
+    if rules.counts:
         state.crosswise = state.crosswise | here if double else state.crosswise & ~here
     if rules.spinner:
         _turn_spinner(state, end, leaving, double)
     if double and state.owing_doubles < rules.owing_doubles:
         state.owing_doubles += 1
-        state.owed = here | add_ends(state, leaving, rules.double_sides - 1)
+        state.owed |= here | add_ends(state, leaving, rules.double_sides - 1)
+
+
+@compiled
+def _drop_dead_debts(rules: Record, state: Record) -> None:
+    ends = state.owed
+    while ends:
+        if state.table[state.end_suits[lowest(ends)]] == low_bits(rules.suits):
+            state.owed &= ~(1 << lowest(ends))
+        ends &= ends - 1
 
 
 @compiled
@@ -84,6 +103,8 @@ def _lay(rules: Record, state: Record, action: int) -> int:
     plane, against, leaving = split_action(rules, action)
     end = end_for(rules, state, plane, against, leaving)
     state.points[seat] += points_for_laying(rules, state, end, against, leaving)
+    if rules.tracks_play:
+        track_tile(rules, state, against, leaving)
     for suit, other in ((against, leaving), (leaving, against)):
         state.hands[seat, suit] &= ~(1 << other)
         state.table[suit] |= 1 << other
@@ -92,7 +113,11 @@ def _lay(rules: Record, state: Record, action: int) -> int:
         _open(rules, state, against, leaving)
     else:
         _extend(rules, state, end, leaving, against == leaving)
-    if rules.dead_double == RELEASE and state.table[against] == low_bits(rules.suits):
+    if rules.after_double == ANYWHERE:  # several doubles may be owed, and a tile laid elsewhere can kill one
+        if rules.dead_double == RELEASE:
+            _drop_dead_debts(rules, state)
+        state.free_move = has(state.owed, end)
+    elif rules.dead_double == RELEASE and state.table[against] == low_bits(rules.suits):
         state.owed = 0
     return end
 
@@ -108,6 +133,9 @@ def make_move(rules: Record, state: Record, action: int) -> int:
         state.next_draw += 1
     elif rules.trains:
         state.marked |= 1 << state.turn
+        state.free_move = 0
+    elif rules.tracks_play:
+        track_pass(rules, state)
     state.moves += 1
     state.drew = drawing
     return end
@@ -129,7 +157,7 @@ def holds_link(state: Record) -> bool:
 def move_on(rules: Record, state: Record, end: int, chaining: bool) -> None:
     """After a move that did not end the hand: find who moves next, and how."""
     state.chaining = chaining
-    owes_own_double = rules.trains != 0 and end != NONE and state.owed != 0
+    owes_own_double = rules.trains != 0 and end != NONE and has(state.owed, end) != 0
     if not (state.drew or chaining or owes_own_double):
         state.first_turns &= ~(1 << state.turn)
         state.turn = seat_after(rules, state.turn, 1)

@@ -20,7 +20,7 @@ from cross_env.engine.compiler.memory import on_stack
 from cross_env.engine.events import write_events
 from cross_env.engine.knowledge import oldest_slots
 from cross_env.engine.legal import drawable
-from cross_env.engine.state import NONE, PENALTY, TILES, Record, draw_action, integers, seat_after
+from cross_env.engine.state import NONE, TILES, Record, draw_action, integers, seat_after
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
 
@@ -28,9 +28,9 @@ from cross_env.util.arrays import Array
 LAYOUT = np.dtype(
     integers(
         "hand table ends owed hub locked second_hub end_suits end_flags left_open passed_over hand_sizes "
-        "to_move boneyard opened drew points totals hand_number first_turns chaining held lacks_suit lacks_double "
-        "history other_hands draw_order seat event_age event_drawn event_size event_kept event_against event_leaving "
-        "event_ends event_offer event_table event_lacked event_scores"
+        "to_move boneyard opened drew points totals hand_number first_turns chaining free_move held lacks_suit "
+        "lacks_double history other_hands draw_order seat event_age event_drawn event_size event_kept event_against "
+        "event_leaving event_ends event_offer event_table event_lacked event_scores"
     )
 )
 
@@ -105,7 +105,7 @@ def _write_seat(rules: Record, layout: Record, state: Record, seat: int, place: 
     if layout.points != NONE:
         out[layout.points + place] = state.points[seat] / 50
     if layout.totals != NONE:
-        out[layout.totals + place] = state.totals[seat] / (100 if rules.scoring == PENALTY else rules.target)
+        out[layout.totals + place] = state.totals[seat] / (100 if rules.penalties else rules.target)
 
 
 @compiled
@@ -170,6 +170,8 @@ def write_observation(rules: Record, layout: Record, state: Record, log: Array, 
     out[layout.drew] = state.drew
     if layout.chaining != NONE:
         out[layout.chaining] = state.chaining
+    if layout.free_move != NONE:
+        out[layout.free_move] = state.free_move
     if layout.hand_number != NONE:
         out[layout.hand_number] = state.hand_number / (rules.suits - 1)
     for place in range(rules.players):

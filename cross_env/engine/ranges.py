@@ -12,7 +12,7 @@ from cross_env.engine.knowledge import note_move, note_turn_end
 from cross_env.engine.legal import draw_or_pass, drawable, list_moves
 from cross_env.engine.moves import apply_move, ends_hand, holds_link, make_move, may_chain, move_on
 from cross_env.engine.scoring import finish_hand, points_reward, win_reward
-from cross_env.engine.state import FIVES, STATE, Record, draw_action, erase_hands, split_action, take_tile, tile_id
+from cross_env.engine.state import STATE, Record, draw_action, erase_hands, split_action, take_tile, tile_id
 from cross_env.util.arrays import Array
 
 
@@ -63,7 +63,7 @@ def list_branches(rules: Array, states: Array, branches: Array) -> int:
 def _is_settled(rules: Record, state: Record) -> bool:
     """With one tile each and none to draw, no choice is left that matters. Most of a tree lies past that point."""
     last_tiles = state.hand_sizes[0] == 1 and state.hand_sizes[1] == 1
-    return last_tiles and not drawable(rules, state) and rules.scoring != FIVES
+    return last_tiles and not drawable(rules, state) and not rules.counts
 
 
 @kernel

@@ -14,6 +14,7 @@ from cross_env.engine.knowledge import HEAVIER, heavier_than_lead, oldest_slot, 
 from cross_env.engine.legal import is_blocked, list_moves
 from cross_env.engine.moves import holds_link
 from cross_env.engine.rng import random_below, random_bits, shuffle
+from cross_env.engine.scoring import restore_totals
 from cross_env.engine.state import (
     HIGH,
     LOW,
@@ -233,9 +234,9 @@ def rewind(rules: Array, states: Array, logs: Array, restart: bool) -> None:
         if not restart:
             continue
         place = state.next_draw - rules[0].players * rules[0].hand_size
+        restore_totals(rules[0], state)
         state.stock[0] = hub_tile(state)  # where it is set aside; if not, a hand's tile takes its place
         for seat in range(rules[0].players):
-            state.totals[seat] -= state.points[seat] if state.over else 0
             for tile in range(rules[0].tiles):
                 if has(state.hands[seat, HIGH[tile]], LOW[tile]):
                     state.stock[place] = tile

@@ -30,6 +30,7 @@ def _key(rules: Record, state: Record) -> int:
     """A hash of all that the result depends on. As a sum it ignores the order of the ends, unless they are trains."""
     flags = (state.first_turns << 5 | state.hub + 1) << 5 | state.owing_doubles
     key = _hashed(1, flags << 6 | state.turn << 3 | state.opened << 2 | state.drew << 1 | state.chaining)
+    key += _hashed(0, (state.opener << 3 | state.last_layer) << 1 | state.free_move)
     for end in range(state.end_count):
         shown = wide(state.end_suits[end]) + 32 * end * rules.trains
         for ends in (state.owed, state.locked, state.marked, state.crosswise, state.bare, state.spinner_sides):

@@ -11,6 +11,7 @@ import numpy as np
 
 from cross_env.engine.compiler.jit import compiled
 from cross_env.engine.compiler.lanes import BYTE_LANES
+from cross_env.rules.score_table import FINISHES, ScoreTable
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 
@@ -34,47 +35,51 @@ WORDS = {
     "opening": ("any_tile", "any_double", "hub", "hub_set_aside", "highest_double", "highest_tile"),
     "unlock": (None, "each", "all"),
     "dead_double": ("release", "block"),
-    "scoring": ("difference", "penalty", "fives"),
     "first_turn": ("one", "chain"),
-    "winner_scores": ("difference", "total", "all"),
-    "team_block": ("sum", "lightest_hand"),
-    "next_leader": ("rotate", "winner"),
+    "after_double": ("cover", "anywhere"),
+    "team_block": ("sum", "lightest_hand", "blocker_and_next"),
+    "next_leader": ("rotate", "winner", "hand_winner"),
     "opening_hands": ("all", "first"),
-    "match_ends": ("after_hand", "at_once"),
-    "bonus": ("nearest", "down"),
+    "match_ends": ("after_hand", "at_once", "exact"),
 }
 DRAW_UNTIL, DRAW_ONE, DRAW_NONE = range(3)
 ANY_TILE, ANY_DOUBLE, HUB, HUB_SET_ASIDE, HIGHEST_DOUBLE, HIGHEST_TILE = range(6)
 NO_LOCKS, UNLOCK_EACH, UNLOCK_ALL = range(3)
 RELEASE, BLOCK = range(2)
-DIFFERENCE, PENALTY, FIVES = range(3)
-TOTAL, ALL_HANDS = 1, 2
-CHAIN = LIGHTEST_HAND = WINNER_LEADS = FIRST_HAND = AT_ONCE = DOWN = 1
+SUM, LIGHTEST_HAND, BLOCKER_AND_NEXT = range(3)
+ROTATE, WINNER, HAND_WINNER = range(3)
+AFTER_HAND, AT_ONCE, EXACT = range(3)
+CHAIN = FIRST_HAND = ANYWHERE = 1
 
 
 def integers(names: str) -> list[tuple[str, type]]:
     return [(name, np.int64) for name in names.split()]
 
 
-# Each field copies the attribute of `variants.Rules` that has its name. `openings` and `hubs` go by hand number.
+# Each field copies the attribute of `variants.Rules`, or of its score table, that has its name.
 _RULE_FIELDS = integers(
-    "players sides suits tiles hand_size draw reserve teams unlock dead_double blank_penalty "
-    "match target scoring hub_sides double_sides owing_doubles trains spinner named_ends num_actions "
-    "first_turn winner_scores team_block next_leader opening_hands match_ends bonus"
+    "players sides suits tiles hand_size draw reserve teams unlock dead_double blank_penalty match target "
+    "hub_sides double_sides owing_doubles trains spinner named_ends num_actions first_turn after_double "
+    "team_block next_leader opening_hands match_ends match_resets tracks_play pass_bonus first_pass_bonus"
 )
-_LISTS = {"openings": 2, "hubs": SUITS, "count_points": 8 * SUITS}  # four ends, with a double across each at most
-RULES = np.dtype([*_RULE_FIELDS, *((name, np.int64, (length,)) for name, length in _LISTS.items())])
+_SCORE_FIELDS = integers(" ".join(ScoreTable._fields))
+# `openings` and `hubs` go by hand number, and `count_points` by the sum of four ends with a double across each.
+_LISTS = {"openings": 2, "hubs": SUITS, "finishes": len(FINISHES), "count_points": 8 * SUITS}
+RULES = np.dtype([*_RULE_FIELDS, *_SCORE_FIELDS, *((name, np.int64, (length,)) for name, length in _LISTS.items())])
 
 
 @lru_cache(maxsize=256)
 def rules_record(rules: Rules) -> Array:
-    record = np.zeros(1, RULES)
+    record, table = np.zeros(1, RULES), rules.score_table
     for name, _ in _RULE_FIELDS:
         value = getattr(rules, name)
         record[name] = WORDS[name].index(value) if name in WORDS else NONE if value is None else value
+    for name, value in (table._asdict() | {"counts": bool(table.counts)}).items():
+        record[name] = value
+    record["finishes"] = [getattr(rules, name) for name in FINISHES]
     record["openings"] = [WORDS["opening"].index(rules.of_hand(number).opening) for number in range(2)]
     record["hubs"] = [NONE if (hub := rules.of_hand(number).hub) is None else hub for number in range(SUITS)]
-    record["count_points"] = [rules.points_for_count(total) for total in range(_LISTS["count_points"])]
+    record["count_points"] = [table.points_for_count(total) for total in range(_LISTS["count_points"])]
     return record
 
 
@@ -90,7 +95,8 @@ _FIELDS: list[Any] = [
     ("opened", np.int64),  # a tile is on the table
     ("drew", np.int64),  # the mover has drawn in this turn
     ("first_turns", np.int32),  # with first_turn="chain", the set of seats whose first turn is not yet over
-    ("chaining", np.int32),  # the mover must go on along their own train
+    ("chaining", np.int16),  # the mover must go on along their own train
+    ("free_move", np.int16),  # with after_double="anywhere", the mover has the move that a double gave
     ("over", np.int64),
     ("episode_over", np.int64),  # the hand, or in a match the last hand
     ("next_draw", np.int64),  # place in `stock`
@@ -117,14 +123,22 @@ _FIELDS: list[Any] = [
     ("legal", np.int16, (TILES + UNROLLED,)),
     ("leader", np.int64),
     ("lead_tile", np.int64),  # the tile that must open, if any; only its holder may know it
+    # Kept only where `rules.tracks_play`.
+    ("laid", np.int16),  # how many tiles
+    ("opener", np.int16),  # the seat that laid the first
+    ("last_layer", np.int16),  # the seat that laid the latest; at a block, the blocker
+    ("last_tile", np.int16),
+    ("passes", np.int16),  # since then
+    ("finish", np.int16),  # the best-paid of `FINISHES` that the hand ended with, or NONE
     ("blocked", np.int64),
     ("winners", np.int64),  # set of seats
     ("pips", np.int32, (SEATS,)),  # left in each hand, once it is over
-    ("lightest", np.int64),  # the seats of the side that went out, or of those level on the fewest pips, if any
-    ("bonus", np.int64),  # what a side that is alone lightest takes from the other hands
+    ("lightest", np.int64),  # the seats of the side that went out, or of those that a block went to, if any
+    ("bonus", np.int64),  # what a side that is alone lightest takes for that
     ("episode_winners", np.int64),
     ("hand_number", np.int64),
     ("totals", np.int32, (SEATS,)),  # of the finished hands
+    ("earlier_totals", np.int32, (SEATS,)),  # once this hand is over, as they were before it
     ("deal_seed", np.uint64),  # `rng` as it was before this hand was dealt
     ("rng", np.uint64, (1,)),
 ]

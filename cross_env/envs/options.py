@@ -8,6 +8,7 @@ from gymnasium import spaces
 
 from cross_env.engine import NEXT_HAND, NONE, POINTS_REWARD, SKIP_FORCED, GameArray
 from cross_env.rules.encodings import Encoding
+from cross_env.rules.score_table import FINISHES
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 from cross_env.util.checks import flag, one_of
@@ -46,8 +47,9 @@ def forfeit_rewards(rules: Rules, seat: int, options: int) -> list[float]:
     others = rules.sides - 1
     loss = 1 / others
     if options & POINTS_REWARD:
-        best_count = (4 * 2 * rules.max_pip) * rules.tiles if rules.scoring == "fives" else 0
-        loss = rules.tiles * rules.max_pip + rules.blank_penalty + best_count
+        best_tile = 4 * 2 * rules.max_pip if rules.count else rules.pass_bonus
+        bonuses = max(getattr(rules, name) for name in FINISHES) + 2 * rules.first_pass_bonus
+        loss = rules.tiles * (rules.max_pip + best_tile) + rules.blank_penalty + bonuses
         if rules.match:
             loss = loss * rules.suits if rules.target is None else loss + rules.target
     return [-loss if (other - seat) % rules.sides == 0 else loss / others for other in range(rules.players)]

@@ -50,7 +50,7 @@ def read_history(
     last_seat = rules.players - 1
     seat, leader = whole_number("seat", seat, 0, last_seat), whole_number("leader", leader, 0, last_seat)
     turn = None if turn is None else whole_number("turn", turn, 0, last_seat)
-    number, points = _read_standing(rules, hand_number, totals)
+    number, points = read_standing(rules, hand_number, totals)
     known = _read_hands(rules.of_hand(number), seat, hand, revealed)
     history = _History(rules, seat, leader, number, points, known, _read_moves(rules, moves))
     try:
@@ -65,7 +65,7 @@ def read_history(
     raise ValueError(f"after these moves it is the turn of seat {positions[0].turn[0]}, not of seat {turn}")
 
 
-def _read_standing(rules: Rules, hand_number: object, totals: object) -> tuple[int, list[int]]:
+def read_standing(rules: Rules, hand_number: object, totals: object) -> tuple[int, list[int]]:
     if not rules.match and (totals is not None or hand_number is not None):
         raise ValueError("totals and hand_number apply only with match=True")
     last_hand = rules.max_pip if rules.plays_every_hub else MAX_TOTAL
@@ -76,6 +76,8 @@ def _read_standing(rules: Rules, hand_number: object, totals: object) -> tuple[i
     points = [whole_number("a total", total, 0, MAX_TOTAL) for total in listed]
     if rules.teams and points[:2] != points[2:]:
         raise ValueError(f"partners have the same total, so totals cannot be {points}")
+    if rules.match_resets and all(points):
+        raise ValueError(f"totals return to 0 once every side has points, so they cannot be {points}")
     level = points[: rules.sides].count(max(points)) > 1
     plays_on = level and not rules.plays_every_hub and rules.match_ends == "after_hand"
     if rules.target is not None and max(points) >= rules.target and not plays_on:
@@ -175,8 +177,10 @@ class _Follower:
             drawn = self._draw(mover, told.drawn) if action == rules.num_actions - 2 else NONE
             # Laying on one's own train closes it to the others, so the next tile there can only be the same seat's.
             goes_on = moves[index + 1].end == str(mover) if index + 1 < len(moves) else last_chain_goes_on
+            was_free = games.free_move.item(0)
             games.follow(self._hidden, action, drawn, goes_on)
-            self._passed = action == rules.num_actions - 1 and index > 0
+            # A pass can end a hand only as its first move, or by bringing debts back into force.
+            self._passed = action == rules.num_actions - 1 and index > 0 and not was_free
 
     def finish(self) -> GameArray:
         games, mover = self._games, int(self._games.turn[0])

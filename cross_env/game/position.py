@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from cross_env.engine import NONE, GameArray
 from cross_env.render.picture import draw_scene
-from cross_env.render.scene import End, Placement, Scene
+from cross_env.render.scene import Award, End, Placement, Scene
 from cross_env.render.text import scene_to_text
 from cross_env.rules import notation
+from cross_env.rules.score_table import FINISHES
 from cross_env.rules.variants import Rules
 
 
@@ -126,6 +127,16 @@ class Position:
                 placements.append(Placement(seat, against, leaving, None if end == NONE else end))
         return tuple(placements)
 
+    def _awards(self) -> tuple[Award, ...]:
+        if not self.rules.scores_in_play:
+            return ()
+        awards, laid, scored = [], 0, self._games.points_by_move(0).tolist()
+        for number, ((_, _, action, _, slot), points) in enumerate(zip(self._games.log(0), scored, strict=True)):
+            laid += slot != NONE
+            if action != self.rules.num_actions - 2:
+                awards.append(Award(number, laid, slot == NONE, points.index(max(points)), max(points)))
+        return tuple(awards)
+
     def _scene(self) -> Scene:
         rules, games, viewer = self.rules, self._games, self._viewer()
         hub = int(games.hub[0])
@@ -140,6 +151,7 @@ class Position:
             boneyard=self.boneyard_size,
             turn=self.turn,
             chaining=bool(games.chaining[0]),
+            free_move=bool(games.free_move[0]),
             over=self.over,
             blocked=self.blocked,
             winners=tuple(self.winners),
@@ -147,6 +159,8 @@ class Position:
             pips=tuple(games.pips[0].tolist()),
             lightest=tuple(seats_in(games.lightest[0])),
             bonus=int(games.bonus[0]),
+            finish=None if games.finish[0] == NONE else FINISHES[games.finish[0]],
+            awards=self._awards(),
             hub=None if hub == NONE else hub,
             hand_number=int(games.hand_number[0]),
             totals=tuple(games.totals[0].tolist()),

@@ -9,7 +9,7 @@ from cross_env.render import words
 from cross_env.render.fives import count_ends
 from cross_env.render.rulebook import how_to_play
 from cross_env.render.scene import Scene, Tile
-from cross_env.rules.variants import VARIANTS, Rules
+from cross_env.rules.variants import Rules
 
 
 def write_prompt(scene: Scene, history: Sequence[Turn], legal: Sequence[str], for_points: bool) -> str:
@@ -31,7 +31,7 @@ def _rules(rules: Rules, hand_number: int = 0, for_points: bool = True) -> str:
     ends = "@2 is seat 2's train and @m the Mexican one" if rules.trains else "@1 is end 1"
     return "\n".join(
         [
-            f"You are playing dominoes: {VARIANTS[rules.variant].title} for {rules.players} players{teams}.",
+            f"You are playing dominoes: {rules.title} for {rules.players} players{teams}.",
             *(f"{heading}: {text}" for heading, text in how_to_play(rules, hand_number, _aim(rules, for_points))),
             "The move a-b lays that tile with a against an end, and leaves b open."
             + (f" A move names its end: {ends}." if rules.named_ends else ""),
@@ -54,7 +54,7 @@ def _seats(scene: Scene, names: words.Names) -> Iterator[str]:
     yield f"You are seat {seat}." + " Seats move in rising order." * (rules.players > 2) + partner
     if rules.match:
         yield f"This is hand {scene.hand_number + 1}. Totals of finished hands: {_by_seat(names, scene.totals)}."
-    if rules.scoring == "fives" or scene.over:
+    if rules.scores_in_play or scene.over:
         yield f"Points in this hand: {_by_seat(names, scene.points)}."
 
 
@@ -68,7 +68,7 @@ def _table(scene: Scene, names: words.Names, history: Sequence[Turn]) -> Iterato
     yield f"Moves so far: {'; '.join(turns) or 'none'}."
     if scene.ends:
         yield f"Open ends: {', '.join(_end(scene, number) for number in range(len(scene.ends)))}."
-    if scene.placements and scene.rules.scoring == "fives":
+    if scene.placements and scene.rules.count:
         count = count_ends(scene.placements)
         yield f"The count is {count.working} = {count.total}."
     yield words.demand(scene)

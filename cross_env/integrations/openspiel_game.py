@@ -52,7 +52,8 @@ class DominoGame(pyspiel.Game):
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         given = dict(params or {})
         changed = {name: value for name, value in given.items() if value != _PARAMETERS.get(name)}
-        rules = make_rules(players=changed.pop("players", 4 if changed.get("teams") else 2), **changed)
+        players = changed.pop("players", None)
+        rules = make_rules(players=players or (4 if make_rules(players=players, **changed).teams else 2), **changed)
         info = pyspiel.GameInfo(
             num_distinct_actions=rules.num_actions,
             max_chance_outcomes=max(rules.tiles, rules.players),

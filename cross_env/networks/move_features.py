@@ -14,7 +14,7 @@ from cross_env.networks.features import ROLES, Features, end_flag, open_trains, 
 from cross_env.networks.traced_observation import TracedObservation, batch_first, batch_last
 from cross_env.networks.tracing import Traced
 from cross_env.rules.encodings import END_FLAGS
-from cross_env.rules.variants import COUNTS, Rules
+from cross_env.rules.variants import Rules
 
 _REPLYING = ("own", "next", "partner")
 MOVE_FEATURES = (
@@ -39,8 +39,9 @@ def grid_cells(rules: Rules) -> np.ndarray:
 
 def count_rate(rules: Rules, count: Traced) -> Traced:
     """What a count scores for each of its pips, on a scale where a count of five scores five."""
-    rates = {unit: 5 * points / rules.points_for_count(5) / unit for unit, points in COUNTS[rules.count].items()}
-    return reduce(add, ((1 - remainder(count, unit)).relu() * rate for unit, rate in rates.items()))
+    table = rules.score_table
+    rates = ((1 - remainder(count, unit)).relu() * (points * table.point_worth / unit) for unit, points in table.counts)
+    return reduce(add, rates)
 
 
 class Moves:

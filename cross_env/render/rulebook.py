@@ -3,10 +3,16 @@
 from dataclasses import replace
 
 from cross_env.render import words
+from cross_env.render.score_words import FINISH_WORDS, NUMBERS
 from cross_env.rules.house_rules import HOUSE_RULES
 from cross_env.rules.variants import Rules
 
-_NUMBERS = {3: "three", 4: "four", 6: "six"}
+_TIES = {
+    "tie": "and is a tie if that is level",
+    "opener": "and if that is level, to whichever of them laid the first tile",
+    "blocker": "and if that is level, to whichever of them laid the last tile",
+    "against_blocker": "and if that is level, whichever of them laid the last tile loses",
+}
 _DRAWING = {
     "until": "If nothing fits, draw until something does.",
     "one": "If nothing fits, draw one tile.",
@@ -28,11 +34,24 @@ def summary(rules: Rules) -> str:
         shape = f"Four arms grow from {words.opener(rules)}."
     else:
         shape = "One line, which the first double opens four ways." if rules.spinner else "One line with two ends."
-    scoring = {
-        "penalty": " Pips left count against you.",
-        "fives": " Score when the ends add up to a multiple of five.",
-    }
-    return f"{shape}{scoring.get(rules.scoring, '')} {_DRAWING[_draw_rule(rules)]}"
+    return " ".join(filter(None, [shape, *_scoring_in_short(rules), _DRAWING[_draw_rule(rules)]]))
+
+
+def _scoring_in_short(rules: Rules) -> list[str]:
+    table, passes = rules.score_table, rules.pass_bonus or rules.first_pass_bonus
+    bonuses = ["the tile that goes out"] * any(getattr(rules, name) for name in FINISH_WORDS)
+    bonuses += ["making others pass"] * bool(passes)
+    return [
+        "Pips left count against you." * table.penalties,
+        f"Score when the ends add up to a multiple of {_units(rules)}." if table.counts else "",
+        "A hand won is one point." * (rules.winner_scores == "one"),
+        f"There are bonuses for {words.listed(bonuses)}." if bonuses else "",
+        f"Reach {rules.target} before the others score." * rules.match_resets,
+    ]
+
+
+def _units(rules: Rules) -> str:
+    return words.listed([NUMBERS[unit] for unit, _ in rules.score_table.counts], "or")
 
 
 def how_to_play(rules: Rules, hand_number: int = 0, aim: str = "") -> list[tuple[str, str]]:
@@ -78,7 +97,7 @@ def _opening(rules: Rules, hand_number: int) -> list[str]:
     later = "Each later hand takes the next double down." if rules.plays_every_hub and rules.hub else ""
     if rules.trains:
         return [f"{words.opener(rules)} is the hub, and lies on the table from the start.", later]
-    hub = f"It is the hub, and its {_NUMBERS[rules.hub_sides]} sides are filled first." if rules.hub_sides else ""
+    hub = f"It is the hub, and its {NUMBERS[rules.hub_sides]} sides are filled first." if rules.hub_sides else ""
     by_chance = "A player picked by chance begins" + (" the first hand." if rules.match else ".")
     seeks_hub = rules.opening == "hub" and _draw_rule(rules) != "none"
     return [
@@ -109,11 +128,16 @@ def _turn(rules: Rules) -> list[str]:
 
 
 def _doubles(rules: Rules) -> list[str]:
-    if rules.trains:
+    if rules.after_double == "anywhere":
+        role = (
+            "A double gives you another move, on any train that is open to you. Once your turn is over, "
+            "each uncovered double needs one tile, in any order, before anyone lays elsewhere."
+        )
+    elif rules.trains:
         role = "A double gives you another move. It must be covered by one tile before anyone lays elsewhere."
     elif rules.owing_doubles:
         which = "Each later double" if rules.owing_doubles > 1 else "The first double on an arm"
-        role = f"{which} needs {_NUMBERS[rules.double_sides]} tiles before any other is laid. Each starts a new end."
+        role = f"{which} needs {NUMBERS[rules.double_sides]} tiles before any other is laid. Each starts a new end."
     elif rules.unlock:
         until = "until that is laid" if rules.unlock == "each" else "and no arm grows until all four have theirs"
         role = f"Once the hub is filled, each arm is locked: it takes only the double of its number, {until}."
@@ -140,35 +164,62 @@ def _drawing(rules: Rules) -> list[str]:
 
 def _winning(rules: Rules) -> list[str]:
     ending = "The hand ends when someone goes out, by laying their last tile, or is blocked: nobody can lay or draw."
-    if rules.scoring == "fives":
+    if rules.score_table.most_points_win:
         return [ending, "The most points win it, whoever goes out."]
-    return [ending, f"Going out wins. A block goes to {_lightest(rules)}, and is a tie if that is level."]
+    return [ending, f"Going out wins. A block goes to {_lightest(rules)}, {_TIES[rules.tied_block]}."]
 
 
 def _lightest(rules: Rules) -> str:
+    if rules.team_block == "blocker_and_next":
+        return "the team of the player who laid the last tile or of the next player, whichever has fewer pips left"
     if rules.team_block == "lightest_hand":
         return "the team of the player with the fewest pips left"
     return f"the {'team' if rules.teams else 'player'} with the fewest pips left"
 
 
 def _points(rules: Rules) -> list[str]:
+    table = rules.score_table
     others = "the other team's hands" if rules.teams else "the other hand" + "s" * (rules.players > 2)
-    if rules.scoring == "penalty":
+    if table.penalties:
         blank = f"The 0-0 counts {rules.blank_penalty}." if rules.blank_penalty else ""
         return ["The pips left in your hand count against you, so low is good.", blank]
-    if rules.scoring == "fives":
-        rounded = "down to a multiple of five" if rules.bonus == "down" else "to the nearest five"
+    if table.counts:
+        rounded = "to the nearest five" if table.round_up_by else "down to a multiple of five"
+        pips = f"the pips left in {others}, rounded {rounded}. At a block, those go to {_lightest(rules)}"
         return [
-            "After each tile, the ends are added up. If this count is a multiple of five, whoever laid it scores it.",
+            f"After each tile, the ends are added up. {_count(rules)}",
             "A double at an end counts both its halves.",
             "A tip of the spinner counts nothing until a tile is on it." if rules.spinner else "",
-            f"Going out also scores the pips left in {others}, rounded {rounded}.",
-            f"At a block, those go to {_lightest(rules)}.",
+            f"Going out also scores {pips if table.other_pips else 'one point, and a block nothing'}.",
         ]
-    if rules.winner_scores == "all":
-        return ["The winners score the pips left in all four hands. A tie scores nothing."]
-    less = "" if rules.teams or rules.winner_scores == "total" else ", less any in their own"
-    return [f"The winner scores the pips left in {others}{less}. A tie scores nothing."]
+    if not table.other_pips:
+        won = "A hand won is one point, whatever the pips."
+    elif table.own_pips > 0:
+        won = "The winners score the pips left in all four hands."
+    else:
+        won = f"The winner scores the pips left in {others}{', less any in their own' * (table.own_pips < 0)}."
+    # Of two sides that are level, one laid the first tile and one the last.
+    return [won, "A tie scores nothing." * (rules.tied_block == "tie" or rules.sides > 2), *_bonuses(rules)]
+
+
+def _count(rules: Rules) -> str:
+    table = rules.score_table
+    if all(unit == points for unit, points in table.counts):
+        return f"If this count is a multiple of {_units(rules)}, whoever laid it scores it."
+    each = ["{0} for each {1} in this count if {1} divides it".format(points, NUMBERS[unit]) for unit, points in table.counts]
+    return f"Whoever laid it scores {', and '.join(each)}, so 15 scores {table.points_for_count(15)}."
+
+
+def _bonuses(rules: Rules) -> list[str]:
+    finishes = [f"{points} on {how}" for name, how in FINISH_WORDS.items() if (points := getattr(rules, name))]
+    again, first = rules.pass_bonus, rules.first_pass_bonus
+    return [
+        f"Going out adds {'; '.join(finishes)}." if finishes else "",
+        "Only the largest that applies counts." * (len(finishes) > 1),
+        f"If you lay a tile, everyone else passes and you lay another, you score {again}." * bool(again),
+        f"If you open and the next player passes, you score {first} for a double, or else {2 * first}." * bool(first),
+        "Points for passes are kept whoever wins the hand, and do not decide it." * rules.scores_in_play,
+    ]
 
 
 def _match(rules: Rules) -> list[str]:
@@ -178,10 +229,14 @@ def _match(rules: Rules) -> list[str]:
     opener = words.opener(later) + (", and then each double below it in turn" if rules.plays_every_hub else "")
     if rules.next_leader == "rotate":
         lead = "the lead moves one seat on each hand"
-    else:
+    elif rules.next_leader == "winner":
         lead = "whoever went out leads. After a block the lead moves one seat on"
+    else:
+        winner = "the winner with fewer pips" if rules.teams else "its winner"
+        lead = f"whoever went out leads. After a block {winner} leads, and after a tie the seat after the opener"
     return [
         _match_length(rules),
+        "After a hand that leaves every side with points, all totals return to 0." * rules.match_resets,
         f"Where the tiles do not settle who opens, {lead}.",
         f"Later hands open with {opener}." if later.opening != rules.opening else "",
     ]
@@ -191,6 +246,7 @@ def _match_length(rules: Rules) -> str:
     if rules.plays_every_hub:
         sooner = f" It ends sooner if a hand leaves anyone with {rules.target} or more." if rules.target else ""
         return f"There are {rules.suits} hands, and the lowest total wins.{sooner}"
-    if rules.match_ends == "at_once":
-        return f"The first to reach {rules.target} wins there and then, even in mid-hand."
+    if rules.match_ends != "after_hand":
+        exact = " Points that would take you past it count for nothing." * (rules.match_ends == "exact")
+        return f"The first to reach {rules.target} wins there and then, even in mid-hand.{exact}"
     return f"Hands are played until the highest total is {rules.target} or more and stands alone. It wins."

@@ -29,6 +29,16 @@ class End(NamedTuple):
     marked: bool  # a train open to all
 
 
+class Award(NamedTuple):
+    """What a tile or a pass scored, if anything, in a game that has points in mid-hand."""
+
+    move: int  # from 0, draws included
+    laid: int  # the tiles on the table after it
+    for_pass: bool
+    seat: int  # that scored
+    points: int
+
+
 @dataclass(frozen=True)
 class Scene:
     rules: Rules
@@ -40,13 +50,16 @@ class Scene:
     boneyard: int
     turn: int
     chaining: bool  # the mover must go on along their own train
+    free_move: bool  # the mover has the move that a double gave, and is bound by no debt
     over: bool
     blocked: bool
     winners: tuple[int, ...]
     points: tuple[int, ...]
     pips: tuple[int, ...]  # left in each hand, once the hand is over
-    lightest: tuple[int, ...]  # the seats of the side that went out, or of those level on the fewest pips
-    bonus: int  # what a side that is alone lightest takes from the other hands
+    lightest: tuple[int, ...]  # the seats of the side that went out, or of those that a block went to
+    bonus: int  # what a side that is alone lightest takes for that
+    finish: str | None  # the house rule that paid for the way in which it went out
+    awards: tuple[Award, ...]
     hub: int | None  # the suit of the hub or spinner, laid or awaited
     hand_number: int  # from 0
     totals: tuple[int, ...]  # of the finished hands

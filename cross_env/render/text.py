@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from cross_env.render import words
 from cross_env.render.scene import Scene, Tile
+from cross_env.render.score_words import explain_score
 
 _WIDTH = 80
 
@@ -19,7 +20,7 @@ def scene_to_text(scene: Scene, names: words.Names | None = None) -> str:
         points = f"  ({words.standing(scene, seat)})" if words.keeps_score(scene) else ""
         lines += _row(f"{mark} {names[seat]:<{widest}}  ", tiles + points)
     if scene.over:
-        lines += ["", f"{words.outcome(scene, names)}.", *_row("", " ".join(words.explain_score(scene, names)))]
+        lines += ["", f"{words.outcome(scene, names)}.", *_row("", " ".join(explain_score(scene, names)))]
     return "\n".join(lines)
 
 

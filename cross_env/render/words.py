@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from cross_env.render.scene import Scene
-from cross_env.rules.variants import VARIANTS, Rules
+from cross_env.rules.variants import Rules
 
 YOU = "You"
-_MOST_NAMED = 3
 _OPENERS = {
     "any_tile": "any tile",
     "any_double": "any double",
@@ -44,7 +43,7 @@ def listed(items: Sequence[object], last: str = "and") -> str:
 
 
 def heading(scene: Scene) -> str:
-    title = VARIANTS[scene.rules.variant].title
+    title = scene.rules.title
     return f"{title}, hand {scene.hand_number + 1}" if scene.rules.match else title
 
 
@@ -52,12 +51,13 @@ def goal(rules: Rules) -> str:
     if not rules.match:
         return "One hand"
     if not rules.plays_every_hub:
-        return f"First to {rules.target}"
+        exactly, unanswered = "exactly " * (rules.match_ends == "exact"), " unanswered" * rules.match_resets
+        return f"First to {exactly}{rules.target}{unanswered}"
     return f"Lowest total after {rules.suits} hands" + (f", or when one is {rules.target}" if rules.target else "")
 
 
 def keeps_score(scene: Scene) -> bool:
-    return scene.rules.match or scene.rules.scoring == "fives" or scene.over
+    return scene.rules.match or scene.rules.scores_in_play or scene.over
 
 
 def standing(scene: Scene, seat: int) -> str:
@@ -82,28 +82,28 @@ def side_names(rules: Rules, names: Names) -> list[str]:
     return ["Your team" if YOU in names[side::2] else "The other team" for side in range(2)]
 
 
-def _do(names: Names, seats: Sequence[int], verb: str) -> str:
+def seats_do(names: Names, seats: Sequence[int], verb: str) -> str:
     """`You win`, `Expert wins` or `You and Expert win`."""
     who = sorted((names[seat] for seat in seats), key=lambda name: name != YOU)
     singular = len(who) == 1 and who != [YOU]
     return f"{listed(who)} {verb}" + (("es" if verb in ("go", "pass", "reach") else "s") if singular else "")
 
 
-def _sides_do(scene: Scene, names: Names, seats: Sequence[int], verb: str) -> str:
-    """As `_do`, but partners act as their team: `Your team wins`."""
+def sides_do(scene: Scene, names: Names, seats: Sequence[int], verb: str) -> str:
+    """As `seats_do`, but partners act as their team: `Your team wins`."""
     sides = sorted({seat % scene.rules.sides for seat in seats})
     if scene.rules.teams and len(sides) > 1:
         return f"Both teams {verb}"
-    return _do(side_names(scene.rules, names), sides, verb)
+    return seats_do(side_names(scene.rules, names), sides, verb)
 
 
 def describe_move(scene: Scene, names: Names, seat: int, move: str, drawn: str | None = None) -> str:
     if move == "draw":
-        return f"{_do(names, [seat], 'draw')} {drawn or 'a tile'}"
+        return f"{seats_do(names, [seat], 'draw')} {drawn or 'a tile'}"
     if move == "pass":
-        return _do(names, [seat], "pass")
+        return seats_do(names, [seat], "pass")
     tile, _, end = move.partition("@")
-    sentence = f"{_do(names, [seat], 'lay')} {tile}"
+    sentence = f"{seats_do(names, [seat], 'lay')} {tile}"
     if not scene.rules.trains:
         return sentence
     return f"{sentence} on {end_name(scene, names, scene.rules.players if end == 'm' else int(end), seat)}"
@@ -141,7 +141,13 @@ def demand(scene: Scene) -> str:
         return f"The hand opens with {opener(rules)}."
     if scene.chaining:
         return "The first turn goes on along its player's own train."
-    if owed := [end.suit for end in scene.ends if end.owed]:
+    owed = [end.suit for end in scene.ends if end.owed]
+    if scene.free_move or len(set(owed)) > 1:
+        doubles = listed([f"{suit}-{suit}" for suit in owed])
+        if scene.free_move:
+            return f"The move that a double gives may go on any open train. After it, {doubles} must be covered."
+        return f"{doubles} must be covered first, in any order."
+    if owed:
         return f"{owed[0]}-{owed[0]} needs {counted(len(owed), 'more tile')} first."
     if locked := sorted({end.suit for end in scene.ends if end.locked}):
         doubles = listed([f"{suit}-{suit}" for suit in locked])
@@ -152,60 +158,11 @@ def demand(scene: Scene) -> str:
     return ""
 
 
-def _is_tie(scene: Scene, seats: Sequence[int]) -> bool:
+def is_tie(scene: Scene, seats: Sequence[int]) -> bool:
     return len({seat % scene.rules.sides for seat in seats}) > 1
 
 
 def outcome(scene: Scene, names: Names) -> str:
     """Who won a finished hand or, if that ended it, the match."""
     winners, what = (scene.match_winners, "match") if scene.match_winners else (scene.winners, "hand")
-    return f"{_sides_do(scene, names, winners, 'tie' if _is_tie(scene, winners) else 'win')} the {what}"
-
-
-def explain_score(scene: Scene, names: Names) -> list[str]:
-    """How the points of a finished hand come about, one step to a sentence."""
-    rules, best = scene.rules, scene.lightest
-    if not best:
-        reach = _sides_do(scene, names, [scene.turn], "reach")
-        return [f"{reach} {rules.target} in mid-hand, so the pips left score nothing."]
-    lines = [_ending(scene, names)]
-    if rules.scoring == "penalty":
-        lines.append("The pips left in each hand count against it, so low is good.")
-        if rules.blank_penalty and any((0, 0) in (hand or ()) for hand in scene.hands):
-            lines.append(f"The 0-0 counts {rules.blank_penalty}.")
-    elif _is_tie(scene, best):
-        lines.append("With the pips level, nobody scores for them.")
-    else:
-        lines += _bonus(scene, names)
-    if rules.scoring == "fives" and scene.winners != best:
-        lines.append(f"{_sides_do(scene, names, scene.winners, 'end')} with the most points: {max(scene.points)}.")
-    return lines
-
-
-def _side_pips(scene: Scene, seat: int) -> int:
-    return sum(scene.pips[seat % scene.rules.sides :: scene.rules.sides])
-
-
-def _ending(scene: Scene, names: Names) -> str:
-    if not scene.blocked:
-        return f"{_do(names, [scene.turn], 'go')} out."
-    if scene.rules.team_block == "lightest_hand":
-        holders = [seat for seat, pips in enumerate(scene.pips) if pips == min(scene.pips)]
-        return f"Nobody can lay a tile. {_do(names, holders, 'hold')} the lightest hand: {min(scene.pips)}."
-    fewest = _side_pips(scene, scene.lightest[0])
-    return f"Nobody can lay a tile. {_sides_do(scene, names, scene.lightest, 'hold')} the fewest pips: {fewest}."
-
-
-def _bonus(scene: Scene, names: Names) -> list[str]:
-    best, bonus = scene.lightest, scene.bonus
-    own, points = _side_pips(scene, best[0]), scene.points[best[0]]
-    others = sum(scene.pips) - own
-    rest = [seat for seat in range(scene.rules.players) if seat not in best]
-    holders = _sides_do(scene, names, rest, "hold") if len(rest) <= _MOST_NAMED else "The remaining hands hold"
-    left = f"{holders} {counted(others, 'pip')}"
-    if scene.rules.scoring == "fives":
-        left += "" if bonus == others else f", rounded to {bonus}"
-        working = f"{points - bonus} in play + {bonus} = "
-    else:
-        working = "" if bonus == others else f"{others} {'+' if bonus > others else '-'} {own} = "
-    return [f"{left}.", f"{_sides_do(scene, names, best, 'score')} {working}{counted(points, 'point')}."]
+    return f"{sides_do(scene, names, winners, 'tie' if is_tie(scene, winners) else 'win')} the {what}"

@@ -42,11 +42,12 @@ def _fields(rules: Rules, encoding: str) -> list[tuple[str, int, float]]:
         ("boneyard", 1, 1),
         ("opened", 1, 1),
         ("drew", 1, 1),
-        ("points", players if rules.scoring == "fives" else 0, _ANY_SCORE),
+        ("points", players if rules.scores_in_play else 0, _ANY_SCORE),
         ("totals", players if rules.match else 0, _ANY_SCORE),
         ("hand_number", int(rules.plays_every_hub), 1),
         ("first_turns", players * chains, 1),
         ("chaining", chains, 1),
+        ("free_move", int(rules.after_double == "anywhere"), 1),
     ]
     if encoding != "basic":
         fields += [
@@ -67,7 +68,7 @@ def _fields(rules: Rules, encoding: str) -> list[tuple[str, int, float]]:
             ("event_offer", events * suits, 1),
             ("event_table", events * suits, suits / 4),
             ("event_lacked", events * suits, 1),
-            ("event_scores", events * tiles if rules.scoring == "fives" else 0, _ANY_SCORE),
+            ("event_scores", events * tiles if rules.count else 0, _ANY_SCORE),
         ]
     if encoding == "history":
         fields.append(("history", rules.max_moves, players * (rules.num_actions + tiles)))

@@ -84,6 +84,18 @@ def _only(reason: str, when: dict[str, list[Any]] | None = None, **needed: list[
 
 _OPENINGS = ["highest_double", "highest_tile"]
 _IN_A_MATCH = _only(" applies only to a match", match=[True])
+_WITH_TRAINS = _only(" does not apply to {game}, which has no trains", game_trains=[True])
+_FOR_A_DIFFERENCE = _only(
+    " does not apply to {game}, whose winner scores no difference of pips", game_scoring=["difference"]
+)
+_BLOCK_OR_DRAW: dict[str, Any] = {"game_scoring": ["difference"], "game_hub_sides": [0]}
+_NOT_BLOCK_OR_DRAW = " does not apply to {game}; only block and draw have it"
+_MOST_WITH_RESETS = 12  # about 6,000 hands
+
+
+def _bonus(name: str, title: str, occasion: str) -> tuple[str, HouseRule]:
+    return _rule(name, title, (range(501), "{}"), f"points for {occasion}", _only(_NOT_BLOCK_OR_DRAW, **_BLOCK_OR_DRAW))
+
 
 HOUSE_RULES = dict([
     _rule("max_pip", "Set", (SETS, "Double-{}"), "the highest number in the set"),
@@ -141,42 +153,79 @@ HOUSE_RULES = dict([
     ),
     _rule(
         "first_turn", "First turn", {"one": "One tile", "chain": "A whole chain"},
-        "a first turn lays one tile, or a chain of them on the player's own train",
-        _only(" does not apply to {game}, which has no trains", game_trains=[True]),
+        "a first turn lays one tile, or a chain of them on the player's own train", _WITH_TRAINS,
+    ),
+    _rule(
+        "after_double", "After a double", {"cover": "Cover it", "anywhere": "Lay anywhere"},
+        "the move that a double gives must cover it, or may go on any open train", _WITH_TRAINS,
+        _never("=anywhere does not go with first_turn=chain, which keeps a player to their own train",
+               after_double=["anywhere"], first_turn=["chain"]),
     ),
     _rule(
         "winner_scores", "Winner scores",
-        {"difference": "The usual points", "total": "All the others' pips", "all": "The pips of all four hands"},
-        "the winner of a block subtracts their own pips, or does not; with teams, the winners may add theirs",
-        _only(" does not apply to {game}, whose winner scores no difference of pips", game_scoring=["difference"]),
+        {"difference": "The usual points", "total": "All the others' pips", "all": "The pips of all four hands",
+         "one": "One point"},
+        "the winner of a block subtracts their own pips, or does not; teams may add theirs; or a hand is one point",
+        _FOR_A_DIFFERENCE,
         _never("=total does not apply with teams, whose winners subtract nothing anyway", winner_scores=["total"],
                teams=[True]),
         _only("=all applies only with teams", {"winner_scores": ["all"]}, teams=[True]),
     ),
+    _bonus("out_on_double", "Out on a double", "going out on a double"),
+    _bonus("out_on_blank", "Out on 0-0", "going out on the 0-0"),
+    _bonus("out_on_both_ends", "Out on both ends", "going out on a mixed tile whose numbers were the two ends"),
+    _bonus("out_on_both_with_double", "Out on both, with a double", "going out on a double that both ends showed"),
+    _bonus("pass_bonus", "Everyone passes", "laying again after every other player has passed"),
+    _bonus("first_pass_bonus", "First tile passed", "a first tile on which the next player passes; twice if mixed"),
     _rule(
-        "team_block", "Block goes to", {"sum": "The lighter team", "lightest_hand": "The lightest hand"},
-        "a block goes to the team with fewer pips, or to the one that holds the lightest hand",
+        "team_block", "Block goes to",
+        {"sum": "The lighter team", "lightest_hand": "The lightest hand", "blocker_and_next": "Blocker or next seat"},
+        "a block goes to the team with fewer pips, the lightest hand, or the lighter of the blocker and the next seat",
         _only(" applies only with teams", teams=[True]),
+        _only(f"=blocker_and_next{_NOT_BLOCK_OR_DRAW}", {"team_block": ["blocker_and_next"]}, **_BLOCK_OR_DRAW),
     ),
     _rule(
-        "next_leader", "Next leader", {"rotate": "The next seat", "winner": "Whoever went out"},
-        "the lead moves one seat on each hand, or goes to whoever went out", _IN_A_MATCH,
+        "tied_block", "Level block",
+        {"tie": "Is a tie", "opener": "Goes to the opener", "blocker": "Goes to the blocker",
+         "against_blocker": "Goes against the blocker"},
+        "a level block is a tie, or is settled by who laid the first tile or the last", _FOR_A_DIFFERENCE,
+    ),
+    _rule(
+        "next_leader", "Next leader",
+        {"rotate": "The next seat", "winner": "Whoever went out", "hand_winner": "Whoever won"},
+        "the lead moves one seat on each hand, or goes to whoever went out, or to whoever won a block too", _IN_A_MATCH,
+        _only(f"=hand_winner{_NOT_BLOCK_OR_DRAW}", {"next_leader": ["hand_winner"]}, **_BLOCK_OR_DRAW),
     ),
     _rule(
         "opening_hands", "Opening binds", {"all": "Every hand", "first": "The first hand"},
         "the rule for the opening binds every hand of a match, or only the first", _IN_A_MATCH,
         _only(" applies only with the house rule opening", opening=_OPENINGS),
         _never("=all does not go with next_leader={next_leader}, where whoever went out leads", opening_hands=["all"],
-               next_leader=["winner"]),
+               next_leader=["winner", "hand_winner"]),
     ),
     _rule(
-        "match_ends", "Match ends", {"after_hand": "After a hand", "at_once": "At once"},
-        "a match ends after the hand in which the target is reached, or there and then",
-        _only(" does not apply to {game}; only all_fives scores in mid-hand", game_scoring=["fives"]), _IN_A_MATCH,
+        "count", "The count", {"fives": "Fives", "fives_and_threes": "Fives and threes"},
+        "the ends score their sum if five divides it, or one for each five and each three in it",
+        _only(" does not apply to {game}; only all_fives adds up its ends", game_scoring=["fives"]),
     ),
     _rule(
-        "bonus", "Pips left round", {"nearest": "To the nearest five", "down": "Down"},
-        "the pips left in the other hands are rounded to the nearest five, or down",
+        "bonus", "Going out scores",
+        {"nearest": "Pips, to the nearest five", "down": "Pips, rounded down", "one": "One point"},
+        "the pips left in the other hands are rounded to the nearest five, or down; or going out scores one point",
         _only(" does not apply to {game}; only all_fives rounds its pips", game_scoring=["fives"]),
+    ),
+    _rule(
+        "match_ends", "Match ends", {"after_hand": "After a hand", "at_once": "At once", "exact": "Only exactly"},
+        "a match ends after the hand in which the target is reached, or there and then, or only if it is hit exactly",
+        _only(" does not apply to {game}; only all_fives is won in mid-hand", game_scoring=["fives"]), _IN_A_MATCH,
+        _only("=exact needs bonus=one, so that a side one point short can still win", {"match_ends": ["exact"]},
+              bonus=["one"]),
+    ),
+    _rule(
+        "match_resets", "Totals reset", {False: "Never", True: "Once every side has scored"},
+        "all totals return to 0 once every side has points", _IN_A_MATCH,
+        _only(" applies only with winner_scores=one", winner_scores=["one"]),
+        _only(f" needs a target of at most {_MOST_WITH_RESETS}, since each point more doubles the length of the match",
+              {"match_resets": [True]}, target=[*range(1, _MOST_WITH_RESETS + 1)]),
     ),
 ])  # fmt: skip

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from cross_env.rules.house_rules import HOUSE_RULES, SETS
+from cross_env.rules.named_tables import NAMED_TABLES
+from cross_env.rules.score_table import FINISHES, PASS_BONUSES, ScoreTable, score_table
 from cross_env.util.checks import flag, known_keys, one_of, plain_name, quote, unknown, whole_number
 
 MAX_PLAYERS = 8
 EVERY_DOUBLE = max(SETS) + 1
 _LARGEST_SMALL_SET = 5
-MATCH_RULES = ("match", "target", "next_leader", "opening_hands", "match_ends")
-# For each number that may divide the sum of the ends, the points for each time that it goes in.
-COUNTS: dict[str | None, dict[int, int]] = {"fives": {5: 5}}
+MATCH_RULES = ("match", "target", "next_leader", "opening_hands", "match_ends", "match_resets")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Rules:
     blank_penalty: int = 0
     match: bool = False
     target: int | None = 100  # None where only the last hub ends a match
-    scoring: str = "difference"  # or penalty, fives
+    scoring: str = "difference"  # or penalty, fives: the row that `score_table` starts from
     hub_sides: int = 4  # sides that the first tile owes; 0 makes a line
     double_sides: int = 0  # sides that a later double owes
     owing_doubles: int = 0  # how many later doubles owe them
@@ -48,9 +48,36 @@ class Rules:
     match_ends: str = "after_hand"
     bonus: str = "nearest"
     count: str | None = None  # set where the ends are added up after each tile
+    after_double: str = "cover"
+    out_on_double: int = 0
+    out_on_blank: int = 0
+    out_on_both_ends: int = 0
+    out_on_both_with_double: int = 0
+    pass_bonus: int = 0
+    first_pass_bonus: int = 0
+    tied_block: str = "tie"
+    match_resets: bool = False
 
-    def points_for_count(self, total: int) -> int:
-        return sum(total // unit * points for unit, points in COUNTS.get(self.count, {}).items() if total % unit == 0)
+    @cached_property
+    def score_table(self) -> ScoreTable:
+        return score_table(self)
+
+    @cached_property
+    def scores_in_play(self) -> bool:
+        """Whether points are made before the hand ends."""
+        return any(getattr(self, name) for name in ("count", *PASS_BONUSES))
+
+    @cached_property
+    def tracks_play(self) -> bool:
+        """Whether it matters who laid the first tile and the last, which that was, or who has passed since."""
+        by_seat = self.tied_block != "tie" or self.team_block == "blocker_and_next" or self.next_leader == "hand_winner"
+        return by_seat or any(getattr(self, name) for name in (*FINISHES, *PASS_BONUSES))
+
+    @cached_property
+    def title(self) -> str:
+        """That of the last named table whose way of playing a hand this is, or else the variant's."""
+        tables = [table for table in NAMED_TABLES.values() if table.is_played_by(self)]
+        return (tables[-1] if tables else VARIANTS[self.variant]).title
 
     @cached_property
     def suits(self) -> int:
@@ -92,7 +119,15 @@ class Rules:
     @cached_property
     def hands_an_episode(self) -> int:
         """Roughly, for sharing out work."""
+        if self.match_resets and self.sides == 2:
+            return 3 << (self.target or 1) - 1  # each run of wins takes three hands, and few are long enough
         return 8 if self.match else 1
+
+    @cached_property
+    def plays_for_totals(self) -> bool:
+        """Whether a search values a hand by the totals that it leaves. Where they reset, one hand hardly moves the odds
+        of the match, and the best way to win that is to win the hand."""
+        return self.match and not self.match_resets
 
     @cached_property
     def boneyard_size(self) -> int:
@@ -110,7 +145,7 @@ class Rules:
         """The rules under which hand `number` of a match, counted from 0, could be played on its own."""
         usual = _usual_rules(self.variant, self.players, self.max_pip, self.teams)
         opening, hub = self.opening, self.hub
-        if number and opening != usual.opening and (self.opening_hands == "first" or self.next_leader == "winner"):
+        if number and opening != usual.opening and (self.opening_hands == "first" or self.next_leader != "rotate"):
             opening, hub = usual.opening, usual.hub
         if hub is not None and self.plays_every_hub:
             hub = self.max_pip - number
@@ -165,15 +200,13 @@ VARIANTS = dict([
     _row("Draw", (7, 5, 5), **_LINE_GAME),
     _row("All Fives", (9, 7, 5), **_LINE_GAME, scoring="fives", count="fives", spinner=True, target=200),
 ])  # fmt: skip
-# Other names, each for a variant with some house rules.
-ALIASES: dict[str, dict[str, Any]] = {"muggins": {"variant": "all_fives", "spinner": False}}
-GAME_NAMES = (*VARIANTS, *ALIASES)
+GAME_NAMES = (*VARIANTS, *NAMED_TABLES)
 RULE_KEYWORDS = ("variant", "players", "match", *HOUSE_RULES)  # all that `make_rules` takes
 
 
 def make_rules(variant: str = "cross", players: int | None = None, **options: Any) -> Rules:
-    """The rules of a variant with house rules (and `match`) applied, or a ValueError with the reason."""
-    variant = one_of("variant", variant, GAME_NAMES)
+    """The rules of a variant or named table with house rules (and `match`) applied, or a ValueError with the reason."""
+    game = one_of("variant", variant, GAME_NAMES)
     for name in options:
         if name not in (*HOUSE_RULES, "match"):
             raise unknown("house rule", name, HOUSE_RULES)
@@ -182,19 +215,13 @@ def make_rules(variant: str = "cross", players: int | None = None, **options: An
         for name, value in options.items()
         if value is not None
     }
-    if meaning := ALIASES.get(variant):
-        for name in house.keys() & meaning:
-            if house[name] != meaning[name]:
-                raise ValueError(f"{variant} is {meaning['variant']} with {name}={meaning[name]}, not {house[name]}")
-        house |= meaning
-        variant = house.pop("variant")
+    players = None if players is None else whole_number("players", players, 2, MAX_PLAYERS)
+    variant, house = _with_named_table(game, players, house)
     standard, teams = VARIANTS[variant].rules, house.get("teams", False)
-    if players is None:
-        players = 4 if teams else standard.players
-    players = whole_number("players", players, 2, MAX_PLAYERS)
+    players = players or (4 if teams else standard.players)
     for name in house:
         if name in HOUSE_RULES and (reason := HOUSE_RULES[name].refusal(standard, house | {"players": players})):
-            raise ValueError(reason)
+            raise ValueError(reason if options.get(name) is not None else f"{reason} ({game} has {name}={house[name]})")
 
     rules = replace(_usual_rules(variant, players, house.get("max_pip", standard.max_pip), teams), **house)
     if rules.opening == "highest_double":
@@ -212,6 +239,17 @@ def make_rules(variant: str = "cross", players: int | None = None, **options: An
             f"double-{rules.max_pip} set allows; lower hand_size or raise max_pip"
         )
     return rules
+
+
+def _with_named_table(game: str, players: int | None, house: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The variant and house rules that are meant. A keyword that undoes one of a table's rules leaves neither."""
+    if not (table := NAMED_TABLES.get(game)):
+        return game, house
+    own = table.keywords(house.get("match", False), house.get("teams", False), players)
+    usual = vars(VARIANTS[table.variant].rules) | {"hand_size": None}  # which depends on the seats
+    return table.variant, {
+        name: value for name, value in (own | house).items() if name not in own or value != usual[name]
+    }
 
 
 def rules_from_dict(options: object) -> Rules:

@@ -55,7 +55,7 @@ class Lookahead:
         self._player = player.fork(draw_seed(rng))
         self._opponents = opponents and opponents.fork(draw_seed(rng))
         network = player.network(view.rules) if isinstance(player, NeuralPlayer) else None
-        self._odds = match_odds(view.rules) if view.rules.match else None
+        self._odds = match_odds(view.rules) if view.rules.plays_for_totals else None
         reward = "match" if self._odds else "win"
         self._has_values = network is not None and network.reward == reward and network.rules == view.rules
 

@@ -53,7 +53,7 @@ def best_move(
     priors, known = params.prior_weight * logits[moves, None] / params.deals, hands_are_known(view, view.rows)[0]
     if len(moves) == 1 or _in_the_opening(view, params):
         return SearchResult(int(moves[0]), moves, np.empty((len(moves), 0)))
-    if known and not view.rules.match:
+    if known and not view.rules.plays_for_totals:
         endings = after_moves(view.sample(seat, 0, 1), moves)
         rewards = np.nan_to_num(endings.solve(endings.rows, seat, params.root_solver_moves))
         if rewards.max() > 0:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from client_support import CLIENT, in_node, replies_of
-from support import DATA, GAMES, HOUSE_RULES, MATCHES, VARIANTS, play_some, positions, random_options, start
+from support import DATA, GAMES, HOUSE_RULES, MATCHES, TABLES, VARIANTS, play_some, positions, random_options, start
 
 import cross_env
 
@@ -52,7 +52,9 @@ def random_episode(options, chance):
 def test_the_same_seed_and_moves_give_the_same_deals_moves_positions_results_and_records():
     chance = random.Random(0)
     drawn = [
-        random_options(chance, variant, match=turn % 2) for variant in (*VARIANTS, "muggins") for turn in range(50)
+        random_options(chance, variant, match=turn % 2)
+        for variant in (*VARIANTS, "muggins", *TABLES)
+        for turn in range(36)
     ]
     cases, expected, played = zip(
         *(random_episode(options, chance) for options in (*GAMES, *MATCHES, *drawn)), strict=True
@@ -70,7 +72,10 @@ def test_the_same_seed_and_moves_give_the_same_deals_moves_positions_results_and
 def test_rules_are_refused_as_in_python_and_for_the_same_reason():
     chance, cases, reasons = random.Random(0), [], []
     for _ in range(3000):
-        options = {"variant": chance.choice([*VARIANTS, "muggins"]), "players": chance.choice([None, 2, 4, 4, 5, 8])}
+        options = {
+            "variant": chance.choice([*VARIANTS, "muggins", *TABLES]),
+            "players": chance.choice([None, 2, 4, 4, 5, 8]),
+        }
         options |= {
             name: chance.choice(HOUSE_RULES[name]) for name in chance.sample([*HOUSE_RULES], chance.randint(1, 3))
         }

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from cross_env.rules import variants
+from cross_env.rules.score_table import SCORING, ScoreTable
 
 TABLES = Path(__file__).parents[2] / "clients" / "javascript" / "src" / "rules" / "tables.js"
 
@@ -12,10 +13,8 @@ TABLES = Path(__file__).parents[2] / "clients" / "javascript" / "src" / "rules" 
 def tables():
     rules = {name: {"values": rule.values, "refusals": rule.refusals} for name, rule in variants.HOUSE_RULES.items()}
     games = {name: asdict(row.rules) | {"hand_sizes": row.hand_sizes} for name, row in variants.VARIANTS.items()}
-    named = {name: getattr(variants, name) for name in ("ALIASES", "COUNTS")} | {
-        "HOUSE_RULES": rules,
-        "VARIANTS": games,
-    }
+    named = {"VARIANTS": games, "HOUSE_RULES": rules, "SCORE_TABLE": ScoreTable()._asdict(), "SCORING": SCORING}
+    named["NAMED_TABLES"] = {name: table._asdict() for name, table in variants.NAMED_TABLES.items()}
     lines = [f"// Written by `python tests/clients/{Path(__file__).name}`, from cross_env/rules/."]
     lines += ["", "// prettier-ignore", f"export const MATCH_RULES = {json.dumps(variants.MATCH_RULES)};"]
     for name, table in named.items():

@@ -3,6 +3,7 @@
 import copy
 import pickle
 import random
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +15,7 @@ from support import (
     HOUSE_RULES,
     MATCHES,
     PENALTY_GAMES,
+    TABLES,
     VARIANTS,
     halves,
     laid_tiles,
@@ -35,7 +37,7 @@ from cross_env.render.fives import count_ends
 ANY_OPTIONS = st.fixed_dictionaries(
     {"variant": st.sampled_from(VARIANTS), "players": st.sampled_from([2, 3, 4, 4, 5, 8])},
     optional={name: st.sampled_from(values) for name, values in HOUSE_RULES.items()},
-) | st.builds(random_options, st.integers(0, 2**32).map(random.Random), st.sampled_from(VARIANTS))
+) | st.builds(random_options, st.integers(0, 2**32).map(random.Random), st.sampled_from([*VARIANTS, *TABLES]))
 
 
 def check_hand(game, seed):
@@ -55,41 +57,76 @@ def check_hand(game, seed):
     assert game.deal == deal
     assert game.blocked == all(game.hand_sizes)
     assert game.boneyard_size >= min(rules.reserve, len(deal["boneyard"]))
-    assert game.history[-1].move != "pass" or len(game.history) == 1, "no closing round of passes"
+    if game.history[-1].move == "pass" and len(game.history) > 1:  # no closing round of passes
+        assert rules.after_double == "anywhere" and len(set(halves(laid_tiles(game)[-1]))) == 1
     check_result(game)
 
 
-def points_in_play(game):
-    """What each seat's side scored for its tiles in All Fives, counted from the table."""
-    rules, laid, points = game.rules, game._scene().placements, [0] * game.players
-    for count, tile in enumerate(laid, start=1):
-        for seat in range(tile.seat % rules.sides, rules.players, rules.sides):
-            points[seat] += (total := count_ends(laid[:count]).total) * (total % 5 == 0)
-    return points
+def points_in_play(game, totals=None):
+    """What each seat's side scored for its counts and for passes, from the table and the moves alone."""
+    rules, laid, points = game.rules, game._scene().placements, np.zeros(game.players, int)
+    for number, tile in enumerate(laid if rules.variant == "all_fives" else (), start=1):
+        count = count_ends(laid[:number]).total
+        fives, threes = (0 if count % unit else count // unit for unit in (5, 3))
+        scored = 5 * fives if rules.count == "fives" else fives + threes
+        if rules.match_ends != "exact" or totals[tile.seat] + points[tile.seat] + scored <= rules.target:
+            points[tile.seat % rules.sides :: rules.sides] += scored
+    turns = [turn for turn in game.history if turn.move != "draw"]
+    story = "".join("p" if turn.move == "pass" else "t" for turn in turns)
+    for run in re.finditer(f"t(?={'p' * (game.players - 1)}t)", story):
+        points[turns[run.start()].seat % rules.sides :: rules.sides] += rules.pass_bonus
+    if story.startswith("tp"):
+        points[turns[0].seat % rules.sides :: rules.sides] += rules.first_pass_bonus * len(set(halves(turns[0].move)))
+    return points.tolist()
 
 
-def check_result(game):
-    rules, seats = game.rules, range(game.players)
-    pips = [sum(sum(halves(tile)) or rules.blank_penalty for tile in hand) for hand in game.hands]
-    partners = [[other for other in seats if other == seat or (rules.teams and other == seat ^ 2)] for seat in seats]
-    own = [sum(pips[other] for other in side) for side in partners]
-    weights = [min(pips[other] for other in side) for side in partners] if rules.team_block == "lightest_hand" else own
-    lightest = [seat for seat in seats if weights[seat] == min(weights)]
-    lightest = lightest if game.blocked else partners[game.hand_sizes.index(0)]
-    if rules.variant == "all_fives":
-        rest = sum(pips) - own[lightest[0]]
-        bonus = 5 * (rest // 5 if rules.bonus == "down" else round(rest / 5))
-        in_play = points_in_play(game)
-        assert game.points == [in_play[seat] + bonus * (partners[seat] == lightest) for seat in seats]
-        assert game.winners == [seat for seat in seats if game.points[seat] == max(game.points)]
-        return
-    assert game.winners == lightest
-    if rules.variant in PENALTY_GAMES:
-        assert game.points == pips
+def finish_bonus(game):
+    rules, tile, before = game.rules, halves(game.history[-1].move), replay_positions(game)[0][-2].ends
+    double, both = tile[0] == tile[1], sorted(before) == sorted(tile)
+    return max(
+        rules.out_on_double * double,
+        rules.out_on_blank * (tile == (0, 0)),
+        rules.out_on_both_with_double * both if double else rules.out_on_both_ends * both,
+    )
+
+
+def pips_left(game):
+    return [sum(sum(halves(tile)) or game.rules.blank_penalty for tile in hand) for hand in game.hands]
+
+
+def layers(game):
+    return [turn.seat for turn in game.history if turn.move not in ("draw", "pass")]
+
+
+def block_winners(game, partners):
+    rules, pips, laid = game.rules, pips_left(game), layers(game)
+    if rules.team_block == "blocker_and_next":
+        weights = [sum(pips[seat] for seat in side if seat in (laid[-1], (laid[-1] + 1) % 4)) for side in partners]
     else:
-        subtracted = {"difference": 1 if rules.teams else 2, "total": 1, "all": 0}[rules.winner_scores]
-        scores = [sum(pips) - own[seat] * subtracted for seat in seats]
-        assert game.points == [scores[seat] if partners[seat] == lightest else 0 for seat in seats]
+        weights = [(min if rules.team_block == "lightest_hand" else sum)(pips[s] for s in side) for side in partners]
+    level = [seat for seat, weight in enumerate(weights) if weight == min(weights)]
+    if rules.tied_block == "tie" or not laid:
+        return level
+    side = partners[laid[0 if rules.tied_block == "opener" else -1]]
+    return [seat for seat in level if (seat in side) != (rules.tied_block == "against_blocker")] or level
+
+
+def check_result(game, totals=None):
+    rules, seats, pips = game.rules, range(game.players), pips_left(game)
+    partners = [[other for other in seats if other == seat or (rules.teams and other == seat ^ 2)] for seat in seats]
+    best = block_winners(game, partners) if game.blocked else partners[game.hand_sizes.index(0)]
+    own = sum(pips[seat] for seat in partners[best[0]])
+    rest = sum(pips) - own
+    if rules.variant == "all_fives":
+        bonus = {"nearest": 5 * round(rest / 5), "down": rest - rest % 5, "one": not game.blocked}[rules.bonus]
+    else:
+        usual = rest if rules.teams else rest - own
+        bonus = {"difference": usual, "total": rest, "all": rest + own, "one": 1}[rules.winner_scores]
+        bonus += finish_bonus(game) if rules.variant in ("block", "draw") and not game.blocked else 0
+    points = [made + bonus * (partners[seat] == best) for seat, made in enumerate(points_in_play(game, totals))]
+    assert game.points == (pips if rules.variant in PENALTY_GAMES else points)
+    most_points = [seat for seat in seats if points[seat] == max(points)]
+    assert game.winners == (most_points if rules.variant == "all_fives" else best)
 
 
 @over(GAMES)
@@ -192,15 +229,23 @@ def test_with_several_opponents_samples_use_just_the_tiles_that_belief_allows(op
 
 
 def next_leader(rules, last, number):
-    if rules.next_leader == "winner" and not last.blocked:
+    if rules.next_leader != "rotate" and not last.blocked:
         return last.turn
+    if rules.next_leader == "hand_winner":
+        pips, laid = pips_left(last), layers(last)
+        lightest = min(last.winners, key=lambda seat: (pips[seat], (seat - laid[-1]) % rules.players))
+        return lightest if len(last.winners) == 1 + rules.teams else (laid[0] + 1) % rules.players
     opened_by_rule = rules.opening_hands == "first" and number == 0
     return ((last.history[0].seat if opened_by_rule else last.deal["leader"]) + 1) % rules.players
 
 
 def check_match(match):
     rules, games = match.rules, match.games
-    running = np.cumsum([game.points for game in games], axis=0)
+    running = [np.zeros(rules.players, int)]
+    for game in games:
+        totals = running[-1] + game.points
+        running.append(totals * (not (rules.match_resets and totals.all())))
+    before, running = running[:-1], running[1:]
     assert match.totals == running[-1].tolist()
     for number, (last, game) in enumerate(pairwise(games)):
         assert game.deal["leader"] == next_leader(rules, last, number)
@@ -213,13 +258,14 @@ def check_match(match):
     assert match.winners == [seat for seat, total in enumerate(match.totals) if total == best]
     assert match.legal_moves() == []
 
-    for game, totals in zip(games, running, strict=True):
-        if rules.match_ends == "at_once" and max(totals - game.points + points_in_play(game)) >= rules.target:
+    for game, totals in zip(games, before, strict=True):
+        if rules.match_ends != "after_hand" and max(totals + points_in_play(game, totals)) >= rules.target:
             before_last_tile = replay_positions(game)[0][-2]
-            assert max(totals - game.points + points_in_play(before_last_tile)) < rules.target
-            assert (game.points, game.blocked) == (points_in_play(game), False)
+            assert max(totals + points_in_play(before_last_tile, totals)) < rules.target
+            assert (game.points, game.blocked) == (points_in_play(game, totals), False)
         else:
-            check_result(game)
+            check_result(game, totals)
+    assert rules.match_ends != "exact" or best == rules.target
 
 
 @over(MATCHES)
@@ -229,7 +275,7 @@ def test_a_match_adds_up_its_hands_and_stops_at_the_right_one(options):
 
 
 @settings(max_examples=200)
-@given(st.sampled_from([*VARIANTS, "all_fives", "all_fives"]), st.integers(0, 2**32))
+@given(st.sampled_from([*VARIANTS, "all_fives", "all_fives", *TABLES]), st.integers(0, 2**32))
 def test_so_does_a_match_under_any_house_rules(variant, seed):
     match = start(random_options(random.Random(seed), variant, match=True), seed)
     assume(play_some(match, 1000, seed).over)  # under a few rules, hardly anybody ever scores

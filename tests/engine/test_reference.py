@@ -9,7 +9,7 @@ from support import DATA, random_actions, tile_of, whole_set
 
 import cross_env
 
-# Both files come from a plain-Python implementation of the rules that shares no code with the engine.
+# The files come from a plain-Python implementation of the rules that shares no code with the engine.
 HANDS = [
     json.loads(line) for name in ("hands.jsonl", "house-hands.jsonl") for line in (DATA / name).read_text().splitlines()
 ]
@@ -25,6 +25,21 @@ def test_recorded_hand_replays_exactly(hand):
         game.play(move)
     assert game.over
     assert (game.blocked, game.winners, game.points) == (hand["blocked"], hand["winners"], hand["points"])
+
+
+TABLE_MATCHES = [json.loads(line) for line in (DATA / "table-matches.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("sample", TABLE_MATCHES, ids=[sample["table"] for sample in TABLE_MATCHES])
+def test_recorded_match_at_a_named_table_replays_exactly(sample):
+    """Loading a record checks each move and each hand's leader."""
+    hands = [{"deal": hand["deal"], "moves": hand["moves"]} for hand in sample["hands"]]
+    record = {"format": "cross-dominoes-record", "version": 1, "rules": sample["rules"], "hands": hands}
+    match = cross_env.load_record(record)
+    assert match.rules == cross_env.Match(sample["table"], target=3 if sample["table"] == "jamaican" else None).rules
+    results = [{"winners": game.winners, "points": game.points, "totals": game.view().totals} for game in match.games]
+    assert results == [{key: hand[key] for key in results[0]} for hand in sample["hands"]]
+    assert match.winners == sample["winners"]
 
 
 # Hands played by the reference; moves per hand and % blocked, each with two standard errors; % won by the first mover.

@@ -15,6 +15,7 @@ from cross_env.play.table.rule_choices import offered_rules, settle
 from cross_env.render import rulebook, words
 from cross_env.render.fives import count_ends
 from cross_env.render.scene import Placement
+from cross_env.render.score_words import explain_score
 from cross_env.rules.house_rules import HOUSE_RULES
 from cross_env.rules.variants import house_choices, make_rules
 
@@ -126,7 +127,7 @@ def test_a_result_is_told_by_sides_and_from_the_viewers_seat(options, viewer, wi
     scene = next(game for game in games if game.winners == [0, 2][: game.players // 2])._scene()
     names = words.names_at_table(NAMES[: scene.rules.players], viewer)
     assert words.outcome(scene, names) == f"{winner} the hand"
-    assert words.explain_score(scene, names)[1].startswith(loser)
+    assert explain_score(scene, names)[1].startswith(loser)
 
 
 def test_block_with_drawing_does_not_deny_it():
@@ -137,7 +138,7 @@ def test_block_with_drawing_does_not_deny_it():
 def test_the_lobby_offers_every_house_rule_somewhere_with_its_default():
     games = [{"variant": variant, "match": match} for variant in VARIANTS for match in (False, True)]
     partners = {"variant": "block", "players": 4, "teams": True, "match": True, "opening": "highest_double"}
-    setups = [settle(wishes) for wishes in [*games, partners]]
+    setups = [settle(wishes) for wishes in [*games, partners, {"variant": "jamaican", "match": True}]]
     fields = {(setup.rules.variant, field["name"]): field for setup in setups for field in offered_rules(setup)}
     assert {name for _, name in fields} | {"teams"} == set(HOUSE_RULES)
     defaults = {("cross", "opening"): "Any double", ("sebastopol", "hub"): "6-6", ("all_fives", "target"): "200"}

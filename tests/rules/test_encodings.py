@@ -13,6 +13,11 @@ def fields(view, encoding="belief"):
     return {name: observation[place] for name, place in slices.items()}
 
 
+def has_free_move(game):
+    latest = [turn.seat for turn in game.history if turn.move != "draw"][-1:]
+    return game.rules.after_double == "anywhere" and latest == [game.turn] and not game.over
+
+
 def what_fits(game):
     """The suits on which the mover could lay a mixed tile, and those whose double they could lay."""
     rules, seen = game.rules, fields(game.view(), "basic")
@@ -21,7 +26,7 @@ def what_fits(game):
         wanted = {"any_tile": (every, every), "any_double": (set(), every)}
         return wanted.get(rules.opening, (set(), {rules.hub}))
     shown = seen["ends"]
-    if seen["owed"].any():
+    if seen["owed"].any() and not has_free_move(game):
         shown = seen["owed"]
     elif rules.trains:
         usable = seen["end_flags"][::5] > 0
@@ -112,7 +117,10 @@ class Bookkeeper:
         }
         if rules.first_turn == "chain":
             expected["first_turns"] = self.first_turns[seats]
-        return expected | ({"points": np.array(view.points)[seats] / 50} if rules.variant == "all_fives" else {})
+        if rules.after_double == "anywhere":
+            expected["free_move"] = has_free_move(view)
+        in_play = rules.variant == "all_fives" or rules.pass_bonus or rules.first_pass_bonus
+        return expected | ({"points": np.array(view.points)[seats] / 50} if in_play else {})
 
 
 @over(GAMES)

@@ -107,7 +107,7 @@ def _for_sharing(model: onnx.ModelProto, network: Network) -> bytes:
     metadata = {entry.key: entry.value for entry in model.metadata_props}
     if isinstance(config := (training := json.loads(metadata["training"])).get("config"), dict):
         metadata["training"] = json.dumps(training | {"config": shareable_config(config)})
-    if network.reward == "match":
+    if network.reward == "match" and network.rules.plays_for_totals:
         metadata["match_odds"] = json.dumps(match_odds(network.rules).to_dict())
     onnx.helper.set_model_props(model, metadata)
     _erase_notes(model.graph)

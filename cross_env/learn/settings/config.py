@@ -1,10 +1,11 @@
 """What a training run is told. `config_files` reads it."""
 
 import os
+from dataclasses import replace
 from typing import Annotated, Any
 
 import tomli_w
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import ValidationInfo, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from cross_env.learn.settings.mix import check_draw, check_never
 from cross_env.learn.settings.rewards import REWARDS, rules_for
@@ -145,6 +146,12 @@ class RunConfig(_Table):
     exploitability: bool = False  # with the win rates, that of an exact best response; for small two-player games
 
 
+def _game(table: Any, earlier: ValidationInfo) -> dict[str, Any]:
+    """A named table becomes its rules, and has more of them where the reward makes a match of it."""
+    rules, played = rules_from_dict(table), rules_for(table, earlier.data.get("reward", "win"))
+    return (rules if replace(rules, match=played.match) == played else played).to_dict()
+
+
 class Config(_Table):
     version: int = VERSION
     seed: Annotated[int, _whole(0, 2**63 - 1)] = 0
@@ -156,7 +163,7 @@ class Config(_Table):
     shaping: Annotated[str, BeforeValidator(_code_name)] | None = None
     loss: Annotated[str, BeforeValidator(_code_name)] | None = None
     imitate: Name | None = None  # a file from `collect`, which is learnt from in the place of games
-    game: Annotated[dict[str, Any], BeforeValidator(lambda table: rules_from_dict(table).to_dict())]
+    game: Annotated[dict[str, Any], BeforeValidator(_game)]
     network: NetworkConfig = NetworkConfig()
     ppo: PpoConfig = PpoConfig()
     opponents: OpponentsConfig = OpponentsConfig()

@@ -8,11 +8,14 @@ import numpy as np
 
 from cross_env.learn.settings.rewards import REWARDS, rules_for
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.rules.variants import ALIASES, GAME_NAMES, MAX_PLAYERS, Rules, house_choices
+from cross_env.rules.named_tables import NAMED_TABLES
+from cross_env.rules.score_table import FINISHES, PASS_BONUSES
+from cross_env.rules.variants import GAME_NAMES, MAX_PLAYERS, Rules, house_choices
 from cross_env.util.checks import known_keys, one_of, quote, real_number, whole_number
 
 _CHOICES = ("variant", "players", "reward", *HOUSE_RULES)
 _TRIES = 300
+_BONUSES = (10, 25, 50, 100), (1, 2, 3)  # as tables have them: beside pips, and beside a point for each hand
 
 
 def _read(key: str, value: object) -> Any:
@@ -61,14 +64,15 @@ def draw_rules(
     for _ in range(_TRIES):
         game = {key: options[rng.integers(len(options))] for key, options in entry.items() if key in _CHOICES}
         drawn_reward = game.pop("reward", reward)
-        named = {**entry, **ALIASES.get(game.get("variant", ""), {})}
+        table = NAMED_TABLES.get(game.get("variant", ""))
+        named = {**entry, **(table.rules | table.in_a_match if table else {})}
         try:
             rules = _with_house_rules(rules_for(game, drawn_reward), named, rng)
         except ValueError as error:
             reason = str(error)
             continue
         facts = {(key, drawn_reward if key == "reward" else getattr(rules, key)) for key in _CHOICES}
-        facts |= {("variant", alias) for alias, meaning in ALIASES.items() if meaning.items() <= facts}
+        facts |= {("variant", name) for name, each in NAMED_TABLES.items() if each.is_played_by(rules)}
         if not any(all(any((key, value) in facts for value in kind[key]) for key in kind) for kind in never):
             return rules, drawn_reward
         reason = "`never` rules them out"
@@ -83,6 +87,7 @@ def _with_house_rules(rules: Rules, entry: Mapping[str, Any], rng: np.random.Gen
             now = getattr(rules, name)
             usual = now or 100  # a penalty match has no target of its own
             near = range(-(-usual // 2), usual * 3 // 2 + 1) if name in ("hand_size", "target") else choice.values
+            near = _BONUSES[rules.winner_scores == "one"] if name in (*FINISHES, *PASS_BONUSES) else near
             options = [value for value in near if value != now and value in choice.values] or [now]
             with suppress(ValueError):
                 rules = rules_for(rules.to_dict() | {name: options[rng.integers(len(options))]}, "win")

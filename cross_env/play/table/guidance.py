@@ -33,9 +33,10 @@ def options(view: View, names: words.Names) -> list[Option]:
         _, against, leaving, end = placements[-1]
         place = "to open" if end is None else f"on {words.end_name(scene, names, end)}"
         effect = ""
-        if view.rules.count:
-            total = count_ends(placements).total
-            effect = f"scores {points}" if (points := view.rules.points_for_count(total)) else f"counts {total}"
+        if view.rules.scores_in_play and (points := trial._awards()[-1].points):
+            effect = f"scores {points}"
+        elif view.rules.count:
+            effect = f"counts {count_ends(placements).total}"
         tile = max(against, leaving), min(against, leaving)
         found.append(Option(move, tile, end, _alike(scene, end), place, effect))
     return found
@@ -49,10 +50,15 @@ def _alike(scene: Scene, end: int | None) -> tuple[int, ...]:
     return tuple(number for number, other in enumerate(scene.ends) if other == scene.ends[end])
 
 
+def _binding_debts(scene: Scene) -> list[int]:
+    """The numbers of the doubles that the next tile must go on."""
+    return sorted({end.suit for end in scene.ends if end.owed and not scene.free_move})
+
+
 def closed_because(scene: Scene, number: int) -> str:
     """Why an end does not take every tile that shows its number from the viewer, or else from the mover."""
     end, seat = scene.ends[number], scene.turn if scene.viewer is None else scene.viewer
-    if owed := [other.suit for other in scene.ends if other.owed]:
+    if owed := _binding_debts(scene):
         return "" if end.owed else f"waits until {owed[0]}-{owed[0]} is covered"
     if end.locked:
         return f"takes only {end.suit}-{end.suit}"
@@ -71,9 +77,9 @@ def describe_end(scene: Scene, names: words.Names, number: int) -> str:
         name += f", ending in {end.suit},"
     if reason := closed_because(scene, number):
         status = reason
-    elif end.owed:
+    elif end.owed and not scene.free_move:
         status = "must be covered first"
-    elif scene.rules.scoring == "fives":
+    elif scene.rules.count:
         halves = count_ends(scene.placements).halves.get(number)
         status = f"counts {sum(halves)}" if halves else "is a bare tip of the spinner, and counts nothing yet"
     elif scene.rules.trains:
@@ -88,8 +94,8 @@ def why_not(scene: Scene, names: words.Names, tile: Tile) -> str:
     name = "{}-{}".format(*tile)
     if not scene.placements:
         return f"{name} cannot open. {words.demand(scene)}"
-    if owed := [end.suit for end in scene.ends if end.owed]:
-        return f"{name} has no {owed[0]}. {words.demand(scene)}"
+    if owed := _binding_debts(scene):
+        return f"{name} has no {words.listed(owed, 'or')}. {words.demand(scene)}"
     matching = [number for number, end in enumerate(scene.ends) if end.suit in tile]
     if not matching:
         return f"No end shows {words.listed(sorted(set(tile), reverse=True), 'or')}."

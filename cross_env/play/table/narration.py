@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from cross_env.game.position import Position, Turn
-from cross_env.render.fives import count_ends
 from cross_env.render.scene import Scene
+from cross_env.render.score_words import explain_move
 from cross_env.render.words import Names, describe_move, listed
 
 
@@ -13,14 +13,10 @@ def narrate(seen: Position, names_at: Callable[[int], Names]) -> list[tuple[Turn
 
     `names_at(number)` gives the players at that move, since a seat can change hands.
     """
-    scene, laid, story = seen._scene(), 0, []
+    scene, story = seen._scene(), []
     for number, turn in enumerate(seen.history):
-        sentence = describe_move(scene, names_at(number), *turn)
-        if scene.rules.scoring == "fives" and turn.move not in ("draw", "pass"):
-            laid += 1
-            if points := scene.rules.points_for_count((count := count_ends(scene.placements[:laid])).total):
-                sentence += f" for {points} points: {count.working}"
-        story.append((turn, sentence))
+        names = names_at(number)
+        story.append((turn, describe_move(scene, names, *turn) + explain_move(scene, names, number)))
     return story
 
 

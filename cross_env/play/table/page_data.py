@@ -20,7 +20,8 @@ from cross_env.render import rulebook, style, words
 from cross_env.render.fives import count_ends
 from cross_env.render.layout import lay_out
 from cross_env.render.scene import Scene
-from cross_env.rules.variants import VARIANTS, Rules
+from cross_env.render.score_words import explain_score
+from cross_env.rules.variants import Rules
 
 Json = dict[str, Any]
 
@@ -32,7 +33,7 @@ def ticket(seat: Seat) -> Json:
     return {
         "table": seat.table.id,
         "token": seat.token,
-        "title": VARIANTS[rules.variant].title,
+        "title": rules.title,
         "goal": words.goal(rules),
         "about": rulebook.summary(rules),
         "company": words.listed([name for name in names_for(seat).now if name != words.YOU]),
@@ -152,7 +153,7 @@ def position(scene: Scene, names: words.Names) -> Json:
         }
         for tile, placement in zip(layout.tiles, scene.placements, strict=True)
     ]
-    count = count_ends(scene.placements) if scene.rules.scoring == "fives" and tiles else None
+    count = count_ends(scene.placements) if scene.rules.count and tiles else None
     ends = [
         {
             **end._asdict(),
@@ -189,7 +190,7 @@ def position(scene: Scene, names: words.Names) -> Json:
 def _result(scene: Scene, names: words.Names) -> Json:
     return {
         "outcome": words.outcome(scene, names),
-        "explanation": [*words.explain_score(scene, names), *match_ending(scene, names)],
+        "explanation": [*explain_score(scene, names), *match_ending(scene, names)],
         "winners": scene.match_winners or scene.winners,
         "pips": scene.pips,
         "points": scene.points,

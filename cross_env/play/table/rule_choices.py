@@ -9,7 +9,8 @@ from cross_env.play.limits import MAX_TARGET
 from cross_env.render import words
 from cross_env.render.rulebook import how_to_play
 from cross_env.rules.house_rules import HOUSE_RULES
-from cross_env.rules.variants import ALIASES, VARIANTS, Choice, Rules, house_choices, make_rules, rules_from_dict
+from cross_env.rules.named_tables import NAMED_TABLES
+from cross_env.rules.variants import VARIANTS, Choice, Rules, house_choices, make_rules, rules_from_dict
 from cross_env.util.checks import plain_name, whole_number
 
 _MOST_LISTED = 100  # a number with more values than this is typed
@@ -39,7 +40,9 @@ def settle(wishes: Mapping[str, Any]) -> Setup:
         notes.append(
             f"With {rules.players} players on the double-{rules.max_pip} set, each is dealt {rules.hand_size}."
         )
-    granted |= ALIASES.get(plain_name(granted["variant"]), {})
+    if table := NAMED_TABLES.get(plain_name(granted["variant"])):
+        own = table.keywords(rules.match, rules.teams, rules.players)
+        granted = {name: getattr(rules, name) for name in own} | granted
     return Setup(rules, granted | {"variant": rules.variant}, notes)
 
 

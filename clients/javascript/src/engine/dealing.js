@@ -5,7 +5,7 @@ import { tileId } from "../rules/notation.js";
 import { rulesOfHand } from "../rules/variants.js";
 import { bestTileOpens, openingRank } from "./legal.js";
 import { Rng } from "./rng.js";
-import { matchWinners, standingAfter } from "./scoring.js";
+import { isOneSide, matchWinners, standingAfter } from "./scoring.js";
 import { State } from "./state.js";
 
 /** @import { FullRules } from "../rules/variants.js" */
@@ -35,6 +35,15 @@ export function dealStock(rules, standing, stock, leader) {
   return best || state.opening !== "highest_double" ? state : undefined;
 }
 
+/** Who leads the hand after this one. @type {(state: State, result: NonNullable<State["result"]>) => number} */
+function nextLeader({ rules, turn, deal, laid }, { blocked, winners, pips }) {
+  if (rules.next_leader !== "rotate" && !blocked) return turn;
+  if (rules.next_leader !== "hand_winner") return (deal.leader + 1) % rules.players;
+  if (!isOneSide(rules, winners)) return (laid[0].seat + 1) % rules.players;
+  const fromBlocker = range(rules.players).map((steps) => (laid[laid.length - 1].seat + steps) % rules.players);
+  return fromBlocker.filter((seat) => winners.includes(seat)).sort((one, other) => pips[one] - pips[other])[0];
+}
+
 /** One hand, or the hands of a match so far. */
 export class Episode {
   #rules;
@@ -61,8 +70,7 @@ export class Episode {
   get hands() {
     const [rules, last] = [this.#rules, this.#hands[this.#hands.length - 1]];
     if (rules.match && last.result && !matchWinners(rules, standingAfter(last)).length) {
-      const wentOut = rules.next_leader === "winner" && !last.result.blocked;
-      this.#hands.push(this.#deal(standingAfter(last), wentOut ? last.turn : (last.deal.leader + 1) % rules.players));
+      this.#hands.push(this.#deal(standingAfter(last), nextLeader(last, last.result)));
     }
     return this.#hands;
   }

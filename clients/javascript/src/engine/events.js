@@ -52,7 +52,7 @@ export function newEvent(state, { halves }, lacked) {
     offer: offer(state),
     table: suits.map((suit) => [...state.table].filter((tile) => HALVES[tile].includes(suit)).length / 4),
     lacked,
-    scores: state.rules.scoring === "fives" ? scores(state).map((points) => points / 20) : [],
+    scores: state.rules.count ? scores(state).map((points) => points / 20) : [],
   };
 }
 
@@ -74,6 +74,6 @@ export function eventFields({ rules, log, handSizes }, known, order) {
     field(1, (event) => event.size / rules.hand_size),
     field(1, (event, seat) => event.kept / handSizes[seat]),
     ...bySuit.map((name) => field(rules.suits, (event) => event[name])),
-    field(rules.scoring === "fives" ? rules.tiles : 0, (event) => event.scores),
+    field(rules.count ? rules.tiles : 0, (event) => event.scores),
   ];
 }

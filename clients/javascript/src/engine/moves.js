@@ -3,16 +3,16 @@
 import { range } from "../checks.js";
 import { HALVES, tileId } from "../rules/notation.js";
 import { isBlocked } from "./legal.js";
-import { finishHand, pointsForLaying, reachesTarget } from "./scoring.js";
+import { finishHand, payForPasses, pointsForLaying, reachesTarget } from "./scoring.js";
 import { newEnd } from "./state.js";
 
 /** @import { LegalMove, State } from "./state.js" */
 
 /** @type {(state: State, high: number, low: number) => void} */
 function open(state, high, low) {
-  const { hub_sides: sides, scoring, spinner } = state.rules;
+  const { hub_sides: sides, count, spinner } = state.rules;
   const ends = sides ? state.addEnds(high, sides) : [...state.addEnds(high, 1), ...state.addEnds(low, 1)];
-  const [crosswise, spinnerSide] = [scoring === "fives" && high === low, spinner && high === low];
+  const [crosswise, spinnerSide] = [count !== null && high === low, spinner && high === low];
   for (const end of ends) Object.assign(end, { owed: sides > 0, crosswise, spinnerSide });
   if (sides || spinnerSide) state.hub = high;
 }
@@ -24,7 +24,7 @@ function extend(state, index, suit, double) {
     ...newEnd(suit),
     marked: before.marked && index !== state.turn,
     locked: rules.unlock !== null && before.owed,
-    crosswise: rules.scoring === "fives" && double,
+    crosswise: rules.count !== null && double,
   });
   if (before.spinnerSide && !state.ends.some((other) => other.spinnerSide)) {
     for (const tip of state.addEnds(state.hub, 2)) tip.bare = true;
@@ -47,9 +47,10 @@ function lay(state, [against, leaving], index) {
   table.add(tileId(against, leaving));
   if (index === undefined) open(state, against, leaving);
   else extend(state, index, leaving, against === leaving);
-  if (rules.dead_double === "release" && range(rules.suits).every((suit) => table.has(tileId(against, suit)))) {
-    for (const end of state.ends) end.owed = false;
+  for (const end of state.ends.filter(({ owed }) => owed && rules.dead_double === "release")) {
+    end.owed = !range(rules.suits).every((suit) => table.has(tileId(end.suit, suit)));
   }
+  state.freeMove = rules.after_double === "anywhere" && state.ends[index ?? 0].owed;
 }
 
 /**
@@ -57,6 +58,7 @@ function lay(state, [against, leaving], index) {
  * @type {(state: State, move: LegalMove, drawn?: number) => void}
  */
 export function makeMove(state, move, drawn) {
+  payForPasses(state, move);
   state.log.push({ ...move, seat: state.turn, drawn });
   state.drew = move.name === "draw";
   if (move.halves) {
@@ -67,6 +69,7 @@ export function makeMove(state, move, drawn) {
     state.draws++;
   } else if (state.rules.trains) {
     state.ends[state.turn].marked = true;
+    state.freeMove = false;
   }
 }
 
@@ -89,7 +92,7 @@ export const holdsLink = ({ hands, ends, turn }) =>
  */
 export function moveOn(state, move, chaining) {
   state.chaining = chaining;
-  const owesOwnDouble = state.rules.trains && move.halves && state.owing;
+  const owesOwnDouble = state.rules.trains && move.end !== undefined && state.ends[move.end].owed;
   if (state.drew || chaining || owesOwnDouble) return;
   state.inFirstTurn[state.turn] = false;
   state.turn = (state.turn + 1) % state.rules.players;

@@ -26,7 +26,7 @@ function history({ rules, log }, seat) {
 export function observe(state, known, seat, encoding, withScore) {
   const { rules, ends, table, handSizes: sizes } = state;
   const { players, suits, tiles } = rules;
-  const [hand, penalties] = [state.hands[seat], rules.scoring === "penalty"];
+  const [hand, penalties] = [state.hands[seat], rules.scoreTable.penalties];
   const order = range(players).map((place) => (seat + place) % players);
   const named = (rules.trains ? [...order, players] : range(rules.namedEnds)).map((end) => ends[end] ?? newEnd(-1));
   const count = (/** @type {typeof ends} */ some) => range(suits).map((n) => some.filter((e) => e.suit === n).length);
@@ -46,10 +46,11 @@ export function observe(state, known, seat, encoding, withScore) {
     order.map((each) => sizes[each] / rules.hand_size),
     order.map((each) => each === state.turn),
     [state.drawable / tiles, state.opened, state.drew],
-    rules.scoring === "fives" ? order.map((each) => state.points[each] / 50) : [],
+    rules.scoresInPlay ? order.map((each) => state.points[each] / 50) : [],
     withScore ? order.map((each) => state.totals[each] / (penalties ? 100 : rules.target)) : [],
     only(withScore && penalties, [state.handNumber / rules.max_pip]),
     only(rules.first_turn === "chain", [...order.map((each) => state.inFirstTurn[each]), state.chaining]),
+    only(rules.after_double === "anywhere", [state.freeMove]),
   ];
   if (encoding !== "basic") {
     const unseen = range(tiles).map((tile) => !hand.has(tile) && !table.has(tile));

@@ -27,13 +27,15 @@ export class State {
   drew = false;
   /** The mover must go on along their own train. */
   chaining = false;
+  /** The mover has the move that a double gave, and is bound by no debt. */
+  freeMove = false;
   /** @type {Set<number>} In the order of laying. */
   table = new Set();
   /** @type {ReturnType<typeof newEnd>[]} */
   ends = [];
   /** @type {(LegalMove & { seat: number, drawn?: number })[]} */
   log = [];
-  /** @type {{ blocked: boolean, winners: number[] } | undefined} Once the hand is over. */
+  /** @type {{ blocked: boolean, pips: number[], winners: number[] } | undefined} Once the hand is over. */
   result;
 
   /**
@@ -67,8 +69,14 @@ export class State {
     return this.ends.length > 0;
   }
 
+  /** The moves that laid a tile. */
+  get laid() {
+    return this.log.filter((move) => move.halves);
+  }
+
+  /** Whether the next tile must pay a debt. */
   get owing() {
-    return this.ends.some((end) => end.owed);
+    return !this.freeMove && this.ends.some((end) => end.owed);
   }
 
   get drawable() {

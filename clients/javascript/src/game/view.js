@@ -35,6 +35,7 @@ export function readStanding(rules, { totals, hand_number: handNumber }) {
   };
   const alike = listed.every((total, seat) => total === listed[seat % rules.sides]);
   check(alike, `partners have the same total, so totals cannot be ${quote(totals)}`);
+  check(!(rules.match_resets && listed.every(Boolean)), "totals return to 0 once every side has points");
   check(!matchWinners(rules, standing).length, `with totals of ${quote(totals)}, the match is already over`);
   return standing;
 }

@@ -2,7 +2,7 @@
 
 import { check, checkObject, wholeNumber } from "../checks.js";
 import { HOUSE_RULES, readValue, refusal } from "./house-rules.js";
-import { ALIASES, COUNTS, MATCH_RULES, VARIANTS } from "./tables.js";
+import { MATCH_RULES, NAMED_TABLES, SCORE_TABLE, SCORING, VARIANTS } from "./tables.js";
 
 /** @import { Rules } from "../../index.d.ts" */
 /** @typedef {typeof VARIANTS.cross & Record<string, any>} Variant */
@@ -13,24 +13,48 @@ const LARGEST_SMALL_SET = 5;
 export const RULE_NAMES = /** @type {(keyof Rules)[]} */ (["variant", "players", ...Object.keys(HOUSE_RULES)]);
 
 /**
+ * The variant and house rules that are meant. A keyword that undoes one of a table's rules leaves neither.
+ * @type {(name: string, players: number, typed: Record<string, any>) => [Variant, Record<string, any>]}
+ */
+function withNamedTable(name, players, typed) {
+  const table = NAMED_TABLES[/** @type {"cuban"} */ (name)];
+  /** @type {Variant} */
+  const game = VARIANTS[/** @type {"cross"} */ (table?.variant ?? name)];
+  if (!table) return [game, typed];
+  const size = !typed.teams && table.hand_sizes[players - 2];
+  const own = { ...(size ? { hand_size: size } : {}), ...table.rules, ...(typed.match && table.in_a_match) };
+  const entries = Object.entries({ ...own, ...typed });
+  return [
+    game,
+    Object.fromEntries(entries.filter(([key, value]) => !(key in own) || key === "hand_size" || value !== game[key])),
+  ];
+}
+
+/** What the game rewards. @type {(rules: Record<string, any>) => Omit<typeof SCORE_TABLE, "counts"> & { counts: number[][] }} */
+function scoreTable(rules) {
+  const changes = Object.entries(SCORING).map(
+    ([name, values]) => /** @type {Record<string, object>} */ (values)[rules[name]],
+  );
+  return Object.assign({}, SCORE_TABLE, ...changes);
+}
+
+/**
  * The variant's own rules, and the keywords that change them. It throws if they do not go together.
  * @param {Rules} keywords
  */
 function readKeywords(keywords) {
-  const name = readValue("variant", keywords.variant ?? "cross", Object.keys({ ...VARIANTS, ...ALIASES }));
+  const name = readValue("variant", keywords.variant ?? "cross", Object.keys({ ...VARIANTS, ...NAMED_TABLES }));
   /** @type {Record<string, any>} */
-  const { variant = name, ...given } = ALIASES[/** @type {"muggins"} */ (name)] ?? {};
+  const typed = {};
   for (const [key, value] of Object.entries(keywords)) {
-    if (!Object.hasOwn(HOUSE_RULES, key) || value === undefined || value === null) continue;
-    const read = readValue(key, value, HOUSE_RULES[key].values);
-    check((given[key] ??= read) === read, `${name} is ${variant} with ${key}=${given[key]}, not ${read}`);
+    if (Object.hasOwn(HOUSE_RULES, key) && (value ?? null) !== null)
+      typed[key] = readValue(key, value, HOUSE_RULES[key].values);
   }
-  /** @type {Variant} */
-  const game = VARIANTS[/** @type {"cross"} */ (variant)];
+  const [game, given] = withNamedTable(name, keywords.players ?? 2, typed);
   const players = wholeNumber("players", keywords.players ?? (given.teams ? 4 : game.players), 2, 8);
   for (const key of Object.keys(given)) {
     const reason = refusal(key, game, { ...given, players });
-    check(!reason, String(reason));
+    check(!reason, key in typed ? String(reason) : `${reason} (${name} has ${key}=${given[key]})`);
   }
   given.players = players;
   return { game, given };
@@ -73,8 +97,8 @@ export function readRules(options, otherKeys = [], name = "the rules") {
     boneyardSize: undealt(),
     sides: rules.teams ? 2 : players, // seat `s` plays for side `s % sides`
     namedEnds,
-    /** @type {Record<number, number>} */
-    counts: game.count ? COUNTS[game.count] : {},
+    scoreTable: scoreTable(rules),
+    scoresInPlay: Boolean(rules.count || rules.pass_bonus || rules.first_pass_bonus),
     actions: (namedEnds + Number(!game.trains)) * suits ** 2 + 2,
     playsEveryHub: rules.match && game.scoring === "penalty",
   };
@@ -87,7 +111,7 @@ export function readRules(options, otherKeys = [], name = "the rules") {
 export function rulesOfHand(rules, number) {
   if (!rules.match) return rules;
   const keywords = Object.fromEntries(Object.entries(rules.keywords).filter(([name]) => !MATCH_RULES.includes(name)));
-  if (number && (rules.opening_hands === "first" || rules.next_leader === "winner")) delete keywords.opening;
+  if (number && (rules.opening_hands === "first" || rules.next_leader !== "rotate")) delete keywords.opening;
   if (rules.playsEveryHub && !keywords.opening) keywords.hub = rules.max_pip - number;
   return readRules(keywords);
 }
