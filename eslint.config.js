@@ -18,7 +18,16 @@ export default defineConfig([
     files: ["cross_env/play/server/static/*.js", "clients/javascript/example/*.js"],
     languageOptions: { globals: globals.browser },
   },
-  { files: ["clients/javascript/src/**/*.js"], languageOptions: { globals: globals["shared-node-browser"] } },
+  {
+    files: ["clients/javascript/src/**/*.js"],
+    languageOptions: { globals: globals["shared-node-browser"] },
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        { selector: "PrivateIdentifier", message: "It throws behind a Proxy, such as Vue's; name it with _ instead." },
+      ],
+    },
+  },
   {
     files: ["eslint.config.js", "clients/javascript/engine.js", "{tests,benchmarks}/**/*.js"],
     languageOptions: { globals: globals.node },

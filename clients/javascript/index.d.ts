@@ -117,10 +117,16 @@ export class Game {
   legalMoves(): string[];
   /** Lay a tile, `"draw"` or `"pass"`. An illegal move throws, and changes nothing. */
   play(move: Tile): void;
+  /** Take back the last move, whoever made it. Throws if there is none. */
+  undo(): void;
+  /** An independent game in the same position. */
+  copy(): Game;
   /** All that a seat knows, and nothing else. The default is the seat to move. */
   position(seat?: number): Position;
   /** A hand of a match is recorded as a hand on its own. */
   record(): GameRecord;
+  /** Its record, so that `JSON.stringify(game)` saves it. */
+  toJSON(): GameRecord;
 }
 
 /** Played like a `Game`. When a hand ends, the next is dealt, until the match is over. */
@@ -139,9 +145,14 @@ export class Match {
   readonly winners: number[];
   legalMoves(): string[];
   play(move: Tile): void;
+  /** At the start of a hand, it takes back the deal and the last move of the hand before. */
+  undo(): void;
+  /** With the same deals to come. */
+  copy(): Match;
   position(seat?: number): Position;
   /** It includes the seed of the deals to come. */
   record(): GameRecord;
+  toJSON(): GameRecord;
 }
 
 /** The hand or match of a record, at its last position. Throws at the first deal or move that is wrong. */

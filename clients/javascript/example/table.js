@@ -85,7 +85,7 @@ function news() {
 /** Make a move, if one is given, and let the agent answer. @param {string} [move] */
 function play(move) {
   if (move) match.play(move);
-  localStorage.setItem("dominoes", JSON.stringify(match.record()));
+  localStorage.setItem("dominoes", JSON.stringify(match));
   show();
   say(news());
   if (!match.over && match.turn === AGENT) answer(match).catch(say);

@@ -4,6 +4,7 @@ import { range, zeros } from "../checks.js";
 import { tileId } from "../rules/notation.js";
 import { rulesOfHand } from "../rules/variants.js";
 import { bestTileOpens, openingRank } from "./legal.js";
+import { applyMove } from "./moves.js";
 import { Rng } from "./rng.js";
 import { isOneSide, matchWinners, standingAfter } from "./scoring.js";
 import { State } from "./state.js";
@@ -35,6 +36,14 @@ export function dealStock(rules, standing, stock, leader) {
   return best || state.opening !== "highest_double" ? state : undefined;
 }
 
+/** A hand as it stood after its first `count` moves. @type {(state: State, count?: number) => State} */
+export function replayed(state, count = state.log.length) {
+  const { hands, boneyard, leader } = state.deal;
+  const again = /** @type {State} */ (dealStock(state.rules, state, [...hands.flat(), ...boneyard], leader));
+  for (const move of state.log.slice(0, count)) applyMove(again, move);
+  return Object.assign(again, { seed: state.seed });
+}
+
 /** Who leads the hand after this one. @type {(state: State, result: NonNullable<State["result"]>) => number} */
 function nextLeader({ rules, turn, deal, laid }, { blocked, winners, pips }) {
   if (rules.next_leader !== "rotate" && !blocked) return turn;
@@ -46,33 +55,50 @@ function nextLeader({ rules, turn, deal, laid }, { blocked, winners, pips }) {
 
 /** One hand, or the hands of a match so far. */
 export class Episode {
-  #rules;
+  _rules;
   /** @type {State[]} */
-  #hands;
+  _hands;
 
   /** @param {FullRules} rules @param {bigint} seed */
   constructor(rules, seed) {
-    this.#rules = rules;
+    this._rules = rules;
     this.rng = new Rng(seed);
-    this.#hands = [this.#deal({ handNumber: 0, totals: zeros(rules.players) }, this.rng.below(rules.players))];
+    this._hands = [this._deal({ handNumber: 0, totals: zeros(rules.players) }, this.rng.below(rules.players))];
   }
 
   /** @param {Standing} standing @param {number} leader */
-  #deal(standing, leader) {
-    for (;;) {
-      const stock = this.rng.shuffle(tilesDealt(this.#rules, standing.handNumber));
-      const state = dealStock(this.#rules, standing, stock, leader);
-      if (state) return state;
+  _deal(standing, leader) {
+    for (const { seed } = this.rng; ;) {
+      const stock = this.rng.shuffle(tilesDealt(this._rules, standing.handNumber));
+      const state = dealStock(this._rules, standing, stock, leader);
+      if (state) return Object.assign(state, { seed });
     }
   }
 
   /** Every hand so far. The next is dealt when it is asked for, so moves may be made on a hand itself. */
   get hands() {
-    const [rules, last] = [this.#rules, this.#hands[this.#hands.length - 1]];
+    const [rules, last] = [this._rules, this._hands[this._hands.length - 1]];
     if (rules.match && last.result && !matchWinners(rules, standingAfter(last)).length) {
-      this.#hands.push(this.#deal(standingAfter(last), nextLeader(last, last.result)));
+      last.followed = true;
+      this._hands.push(this._deal(standingAfter(last), nextLeader(last, last.result)));
     }
-    return this.#hands;
+    return this._hands;
+  }
+
+  copy() {
+    const twin = new Episode(this._rules, 0n);
+    twin._hands = this._hands.map((hand) => Object.assign(replayed(hand), { followed: hand.followed }));
+    twin.rng.seed = this.rng.seed;
+    return twin;
+  }
+
+  /** Take back a deal on which no move has been made, and return the hand that has the latest move. */
+  withdrawDeal() {
+    const { hands, current } = this;
+    if (current.log.length || hands.length === 1) return current;
+    this.rng.seed = current.seed;
+    hands.pop();
+    return Object.assign(hands[hands.length - 1], { followed: false });
   }
 
   get current() {

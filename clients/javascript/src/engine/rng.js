@@ -20,7 +20,7 @@ export class Rng {
     this.seed = seed;
   }
 
-  #bits() {
+  _bits() {
     let mixed = (this.seed = wrap(this.seed + 0x9e3779b97f4a7c15n));
     mixed = wrap((mixed ^ (mixed >> 30n)) * 0xbf58476d1ce4e5b9n);
     mixed = wrap((mixed ^ (mixed >> 27n)) * 0x94d049bb133111ebn);
@@ -29,12 +29,12 @@ export class Rng {
 
   /** @param {number} limit */
   below(limit) {
-    return Number(((this.#bits() >> 16n) * BigInt(limit)) >> 48n);
+    return Number(((this._bits() >> 16n) * BigInt(limit)) >> 48n);
   }
 
   /** Make what follows depend on these whole numbers too. @param {Iterable<number>} numbers */
   absorb(numbers) {
-    for (const number of numbers) this.seed = this.#bits() ^ BigInt(number);
+    for (const number of numbers) this.seed = this._bits() ^ BigInt(number);
   }
 
   /** @param {number[]} items */

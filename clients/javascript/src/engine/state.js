@@ -29,6 +29,10 @@ export class State {
   chaining = false;
   /** The mover has the move that a double gave, and is bound by no debt. */
   freeMove = false;
+  /** A later hand of the match has been dealt. */
+  followed = false;
+  /** In a match, the seed that is next again once this hand is taken back. */
+  seed = 0n;
   /** @type {Set<number>} In the order of laying. */
   table = new Set();
   /** @type {ReturnType<typeof newEnd>[]} */

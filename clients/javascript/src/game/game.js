@@ -1,7 +1,7 @@
 // One checked hand, hidden tiles included.
 
 import { check, quote, wholeNumber } from "../checks.js";
-import { Episode } from "../engine/dealing.js";
+import { Episode, replayed } from "../engine/dealing.js";
 import { legalMoves } from "../engine/legal.js";
 import { applyMove } from "../engine/moves.js";
 import { readSeed } from "../engine/rng.js";
@@ -21,72 +21,83 @@ function deal(options) {
 
 /** @implements {Public.Game} */
 export class Game {
-  #state;
+  _state;
 
   /** @param {Public.Options | State} options */
   constructor(options = {}) {
-    this.#state = options instanceof State ? options : deal(options);
+    this._state = options instanceof State ? options : deal(options);
   }
 
   get rules() {
-    return this.#state.rules.keywords;
+    return this._state.rules.keywords;
   }
 
   get turn() {
-    return this.#state.turn;
+    return this._state.turn;
   }
 
   get over() {
-    return this.#state.result !== undefined;
+    return this._state.result !== undefined;
   }
 
   get blocked() {
-    return this.#state.result?.blocked ?? false;
+    return this._state.result?.blocked ?? false;
   }
 
   get winners() {
-    return [...(this.#state.result?.winners ?? [])];
+    return [...(this._state.result?.winners ?? [])];
   }
 
   get points() {
-    return [...this.#state.points];
+    return [...this._state.points];
   }
 
   get hands() {
-    return this.#state.hands.map(handNames);
+    return this._state.hands.map(handNames);
   }
 
   get boneyardSize() {
-    return this.#state.rules.boneyardSize - this.#state.draws;
+    return this._state.rules.boneyardSize - this._state.draws;
   }
 
   get ends() {
-    return this.#state.ends.map((end) => end.suit);
+    return this._state.ends.map((end) => end.suit);
   }
 
   get table() {
-    return [...this.#state.table].map(tileName);
+    return [...this._state.table].map(tileName);
   }
 
   get history() {
-    return this.#state.log.map(({ seat, name, end }) => ({ seat, move: name, end: end ?? null }));
+    return this._state.log.map(({ seat, name, end }) => ({ seat, move: name, end: end ?? null }));
   }
 
   legalMoves() {
-    return moveNames(legalMoves(this.#state));
+    return moveNames(legalMoves(this._state));
   }
 
   /** @param {Public.Tile} move */
   play(move) {
     check(!this.over, `${quote(move)} cannot be played: the hand is over`);
-    const legal = legalMoves(this.#state);
-    const meant = readMove(this.#state.rules, legal, move);
+    const legal = legalMoves(this._state);
+    const meant = readMove(this._state.rules, legal, move);
     check(meant, `${quote(move)} is not legal for seat ${this.turn}; legal moves: ${moveNames(legal).join(", ")}`);
-    applyMove(this.#state, meant);
+    applyMove(this._state, meant);
+  }
+
+  undo() {
+    const state = this._state;
+    check(state.log.length, "there is no move to take back");
+    check(!state.followed, "the match has gone on from this hand; use its own undo");
+    Object.assign(state, replayed(state, state.log.length - 1)); // in place, since a match may hold it too
+  }
+
+  copy() {
+    return new Game(replayed(this._state));
   }
 
   position(seat = this.turn) {
-    const { rules, deal: dealt, log, totals, handNumber, chaining, turn } = this.#state;
+    const { rules, deal: dealt, log, totals, handNumber, chaining, turn } = this._state;
     wholeNumber("seat", seat, 0, rules.players - 1);
     const draws = (/** @type {number} */ holder) =>
       log.flatMap(({ seat: mover, drawn }) => (mover === holder && drawn !== undefined ? [tileName(drawn)] : []));
@@ -105,6 +116,10 @@ export class Game {
   }
 
   record() {
-    return makeRecord(rulesOfHand(this.#state.rules, this.#state.handNumber), [this.#state]);
+    return makeRecord(rulesOfHand(this._state.rules, this._state.handNumber), [this._state]);
+  }
+
+  toJSON() {
+    return this.record();
   }
 }

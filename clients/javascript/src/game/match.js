@@ -18,22 +18,22 @@ function deal(options) {
 
 /** @implements {Public.Match} */
 export class Match {
-  #episode;
+  _episode;
   /** @type {Game[]} */
-  #games = [];
+  _games = [];
 
   /** @param {Public.Options | Episode} options */
   constructor(options = {}) {
-    this.#episode = options instanceof Episode ? options : deal(options);
+    this._episode = options instanceof Episode ? options : deal(options);
   }
 
   get games() {
-    return this.#episode.hands.map((state, number) => (this.#games[number] ??= new Game(state)));
+    return this._episode.hands.map((state, number) => (this._games[number] ??= new Game(state)));
   }
 
   get game() {
-    const state = this.#episode.current;
-    return (this.#games[state.handNumber] ??= new Game(state));
+    const state = this._episode.current;
+    return (this._games[state.handNumber] ??= new Game(state));
   }
 
   get rules() {
@@ -49,11 +49,11 @@ export class Match {
   }
 
   get totals() {
-    return standingAfter(this.#episode.current).totals;
+    return standingAfter(this._episode.current).totals;
   }
 
   get winners() {
-    const state = this.#episode.current;
+    const state = this._episode.current;
     return matchWinners(state.rules, standingAfter(state));
   }
 
@@ -66,12 +66,26 @@ export class Match {
     this.game.play(move);
   }
 
+  undo() {
+    const state = this._episode.withdrawDeal();
+    this._games.splice(state.handNumber + 1);
+    new Game(state).undo();
+  }
+
+  copy() {
+    return new Match(this._episode.copy());
+  }
+
   position(seat = this.turn) {
     return this.game.position(seat);
   }
 
   record() {
-    const { hands, rng } = this.#episode;
+    const { hands, rng } = this._episode;
     return { ...makeRecord(hands[0].rules, hands), next_seed: String(rng.seed) };
+  }
+
+  toJSON() {
+    return this.record();
   }
 }

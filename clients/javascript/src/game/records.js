@@ -46,17 +46,17 @@ export function loadRecord(record) {
   const fits = hands.length === 1 || (hands.length > 1 && rules.match);
   check(fits, `the record holds ${hands.length} hands; it needs one, or with match: true one or more`);
 
-  const episode = new Episode(rules, 0n);
+  const [episode, seed] = [new Episode(rules, 0n), readSeed(record.next_seed ?? 0, "next_seed")];
   for (const [number, hand] of hands.entries()) {
     within(`hand ${number + 1} of the record`, () => {
       const { current } = episode;
       check(current.handNumber === number, current.result ? "the match was over" : `hand ${number} is not finished`);
       const { deal, moves } = checkObject("a hand", hand, ["deal", "moves"]);
-      const game = new Game((episode.hands[number] = redeal(current, deal)));
+      const game = new Game((episode.hands[number] = Object.assign(redeal(current, deal), { seed })));
       for (const [index, move] of checkList("moves", moves).entries())
         within(`move ${index + 1}`, () => game.play(move));
     });
   }
-  episode.rng.seed = readSeed(record.next_seed ?? 0, "next_seed");
+  episode.rng.seed = seed;
   return rules.match ? new Match(episode) : new Game(episode.current);
 }

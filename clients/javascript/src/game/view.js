@@ -42,8 +42,8 @@ export function readStanding(rules, { totals, hand_number: handNumber }) {
 
 /** @implements {Public.View} */
 export class View {
-  #state;
-  #known;
+  _state;
+  _known;
 
   /** @param {Public.Position} position */
   constructor(position) {
@@ -52,60 +52,60 @@ export class View {
     this.seat = wholeNumber("seat", position.seat ?? 0, 0, rules.players - 1);
     const leader = wholeNumber("leader", position.leader ?? 0, 0, rules.players - 1);
     const hidden = range(rules.players).map(() => []);
-    this.#state = new State(rules, readStanding(rules, position), hidden, leader);
-    this.#known = hidden.map(() => new Knowledge(rules.suits));
+    this._state = new State(rules, readStanding(rules, position), hidden, leader);
+    this._known = hidden.map(() => new Knowledge(rules.suits));
 
     check(Array.isArray(hand) && hand.length === rules.hand_size, `hand must list the ${rules.hand_size} tiles dealt`);
-    for (const tile of hand) this.#state.hands[this.seat].add(this.#unseenTile(tile));
+    for (const tile of hand) this._state.hands[this.seat].add(this._unseenTile(tile));
     const moves = checkList("moves", position.moves ?? []);
     for (const [index, move] of moves.entries()) {
       // Laying on one's own train closes it to the others, so the next tile there can only be the same seat's.
       const goesOn = index + 1 < moves.length ? spell(moves[index + 1]).endsWith(`@${this.turn}`) : turn === this.turn;
-      within(`move ${index + 1} (${quote(move)})`, () => this.#follow(move, goesOn));
+      within(`move ${index + 1} (${quote(move)})`, () => this._follow(move, goesOn));
     }
     check((turn ?? this.turn) === this.turn, `after these moves it is the turn of seat ${this.turn}`);
   }
 
   get turn() {
-    return this.#state.turn;
+    return this._state.turn;
   }
 
   get hand() {
-    return handNames(this.#state.hands[this.seat]);
+    return handNames(this._state.hands[this.seat]);
   }
 
   get ends() {
-    return this.#state.ends.map((end) => end.suit);
+    return this._state.ends.map((end) => end.suit);
   }
 
   legalMoves() {
-    return moveNames(this.#ownMoves());
+    return moveNames(this._ownMoves());
   }
 
   actionMask() {
-    const mask = new Int8Array(this.#state.rules.actions);
-    for (const { action } of this.#ownMoves()) mask[action] = 1;
+    const mask = new Int8Array(this._state.rules.actions);
+    for (const { action } of this._ownMoves()) mask[action] = 1;
     return mask;
   }
 
-  observation(encoding = "belief", withScore = this.#state.rules.match) {
+  observation(encoding = "belief", withScore = this._state.rules.match) {
     check(ENCODINGS.includes(encoding), `a view has no ${quote(encoding)} observation`);
-    return observe(this.#state, this.#known, this.seat, encoding, withScore);
+    return observe(this._state, this._known, this.seat, encoding, withScore);
   }
 
-  #ownMoves() {
-    return this.turn === this.seat ? legalMoves(this.#state) : [];
+  _ownMoves() {
+    return this.turn === this.seat ? legalMoves(this._state) : [];
   }
 
   /** @param {number} tile */
-  #isSeen(tile) {
-    return this.#state.hands[this.seat].has(tile) || this.#state.table.has(tile);
+  _isSeen(tile) {
+    return this._state.hands[this.seat].has(tile) || this._state.table.has(tile);
   }
 
   /** @param {unknown} written */
-  #unseenTile(written) {
-    const { tile } = readTile(this.#state.rules, written);
-    check(!this.#isSeen(tile), `${tileName(tile)} is already in play`);
+  _unseenTile(written) {
+    const { tile } = readTile(this._state.rules, written);
+    check(!this._isSeen(tile), `${tileName(tile)} is already in play`);
     return tile;
   }
 
@@ -113,11 +113,11 @@ export class View {
    * The legal move that a told one stands for. Another seat is taken to hold the tile that it lays.
    * @param {unknown} told
    */
-  #read(told) {
-    const [state, turn, own] = [this.#state, this.turn, this.turn === this.seat];
+  _read(told) {
+    const [state, turn, own] = [this._state, this.turn, this.turn === this.seat];
     const laid = tileLaid(state.rules, told);
     if (laid && !own) {
-      const mayHold = !this.#isSeen(laid.tile) && this.#known[turn].oldestSlot(laid.tile) < state.handSizes[turn];
+      const mayHold = !this._isSeen(laid.tile) && this._known[turn].oldestSlot(laid.tile) < state.handSizes[turn];
       check(mayHold, `seat ${turn} cannot hold ${tileName(laid.tile)}`);
     }
     check(!laid || laid.end || state.rules.first_turn !== "chain", 'it must name its train, like "6-3@0"');
@@ -129,17 +129,17 @@ export class View {
   }
 
   /** @type {(told: unknown, chainGoesOn: boolean) => void} */
-  #follow(told, chainGoesOn) {
-    const [state, turn, own] = [this.#state, this.turn, this.turn === this.seat];
+  _follow(told, chainGoesOn) {
+    const [state, turn, own] = [this._state, this.turn, this.turn === this.seat];
     const [, draw, drawn] = /^(draw) *[:=]? *(.*)$/.exec(spell(told)) ?? [];
-    const move = this.#read(draw ?? told);
+    const move = this._read(draw ?? told);
     check(!draw || own === !!drawn, `seat ${this.seat}'s own draws name their tile, like "draw 5-1", and no others do`);
-    noteMove(state, this.#known, move);
-    makeMove(state, move, drawn ? this.#unseenTile(drawn) : undefined);
+    noteMove(state, this._known, move);
+    makeMove(state, move, drawn ? this._unseenTile(drawn) : undefined);
     check(!plainlyEnded(state), "it ends the hand");
 
     const link = mayChain(state, move) ? [state.ends[turn].suit] : [];
     moveOn(state, move, link.length > 0 && (own ? holdsLink(state) : chainGoesOn));
-    if (!state.chaining) this.#known[turn].ruleOut(state.handSizes[turn], link, link); // nothing more fitted
+    if (!state.chaining) this._known[turn].ruleOut(state.handSizes[turn], link, link); // nothing more fitted
   }
 }
