@@ -30,6 +30,11 @@ def test_a_hand_record_opens_and_saves_unchanged(tmp_path):
     assert game.save(tmp_path / "hand.json").read_text() == (FROZEN / "hand-v1.json").read_text()
 
 
+def test_a_hand_record_with_a_standing_opens_and_saves_unchanged():
+    game = cross_env.load_record(FROZEN / "hand-v2.json")
+    assert (game.over, game.winners, game.points, game.record()) == (True, [1], [10, 20], frozen("hand-v2.json"))
+
+
 def test_a_match_record_opens_and_goes_on_with_the_same_deals():
     match = cross_env.load_record(FROZEN / "match-v1.json")
     assert match.record() == frozen("match-v1.json")

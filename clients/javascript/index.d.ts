@@ -78,6 +78,8 @@ export interface GameRecord {
   hands: { deal: { hands: Tile[][]; boneyard: Tile[]; leader?: number }; moves: Tile[] }[];
   /** In a match, the seed of the deals to come. */
   next_seed?: string;
+  /** For one hand of a match that can be won in mid-hand, where the match stood before it. */
+  standing?: { hand_number: number; totals: number[] };
 }
 
 /** One move of a hand. */
@@ -123,7 +125,7 @@ export class Game {
   copy(): Game;
   /** All that a seat knows, and nothing else. The default is the seat to move. */
   position(seat?: number): Position;
-  /** A hand of a match is recorded as a hand on its own. */
+  /** A hand of a match is recorded as a hand on its own, unless the totals can change how it goes. */
   record(): GameRecord;
   /** Its record, so that `JSON.stringify(game)` saves it. */
   toJSON(): GameRecord;

@@ -99,9 +99,13 @@ class Game(Position):
     def record(self) -> dict[str, Any]:
         """The rules, deal and moves as JSON data, which `cross_env.load_record` reads. It shows every tile.
 
-        A hand of a match is recorded as a hand on its own.
+        A hand of a match is recorded as a hand on its own, unless the totals can change how it goes.
         """
-        return make_record(self.rules.of_hand(int(self._games.hand_number[0])), [self._hand_record()])
+        number, hands = int(self._games.hand_number[0]), [self._hand_record()]
+        if self.rules.match_ends == "after_hand":
+            return make_record(self.rules.of_hand(number), hands)
+        standing = {"hand_number": number, "totals": self._games.totals_before[0].tolist()}
+        return make_record(self.rules, hands, standing=standing)
 
     def save(self, path: PathLike) -> Path:
         """Write `record()` to a JSON file."""

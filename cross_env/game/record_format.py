@@ -10,7 +10,7 @@ from cross_env.util.files import MAX_TEXT_BYTES, PathLike, parse_json, read_text
 from cross_env.util.outputs import Output
 
 FORMAT = "cross-dominoes-record"
-VERSION = 1
+VERSION = 2  # which adds `standing`, and is written only where that is needed
 MAX_RECORD_BYTES = 250_000_000
 
 
@@ -19,8 +19,12 @@ def size_limit(text: str) -> int:
     return MAX_RECORD_BYTES if re.search('"target"', text, re.IGNORECASE) else MAX_TEXT_BYTES
 
 
-def make_record(rules: Rules, hands: list[dict[str, Any]], next_seed: int | None = None) -> dict[str, Any]:
-    record = {"format": FORMAT, "version": VERSION, "rules": rules.to_dict(), "hands": hands}
+def make_record(
+    rules: Rules, hands: list[dict[str, Any]], next_seed: int | None = None, standing: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    record = {"format": FORMAT, "version": 1, "rules": rules.to_dict(), "hands": hands}
+    if standing:
+        record |= {"version": 2, "standing": standing}
     if next_seed is not None:
         record["next_seed"] = str(next_seed)  # as text, since JavaScript would round a 64-bit number
     return record

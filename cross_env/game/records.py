@@ -4,12 +4,16 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
+from cross_env.engine import GameArray
 from cross_env.game.game import Game
+from cross_env.game.histories import read_standing
 from cross_env.game.long_records import parse_record
 from cross_env.game.match import Match
 from cross_env.game.record_format import FORMAT, MAX_RECORD_BYTES, VERSION
 from cross_env.rules.deals import check_list, check_mapping
-from cross_env.rules.variants import HOUSE_RULES, rules_from_dict
+from cross_env.rules.variants import HOUSE_RULES, Rules, rules_from_dict
 from cross_env.util.checks import MAX_SEED, plain_name, quote, whole_number
 from cross_env.util.files import PathLike, check_version, read_text
 
@@ -29,6 +33,10 @@ def replay(data: object, later_hands: Iterable[Any] = ()) -> Game | Match:
     hands = [*check_list("hands", record["hands"]), *islice(later_hands, 2)]
     if not hands or (len(hands) > 1 and not rules.match):
         raise ValueError(f"the record holds {len(hands)} hands; it needs one, or with match=true one or more")
+    if "standing" in record:
+        if len(hands) > 1 or not rules.match:
+            raise ValueError("a record with a 'standing' is one hand of a match, so it needs one hand and match=true")
+        return _play_hand(_hand_of_match(rules, record["standing"]), hands[0], 1)
     if not rules.match:
         return _play_hand(Game(**rules.to_dict(), seed=0), hands[0], 1)
 
@@ -61,7 +69,14 @@ def _check_header(data: object) -> dict[str, Any]:
     if plain_name(str(header.get("format"))) != plain_name(FORMAT):
         raise ValueError(f"this is not a game record: its 'format' is {quote(header.get('format'))}, not {FORMAT!r}")
     check_version("record", header.get("version"), VERSION)
-    return check_mapping("the record", data, ["format", "version", "rules", "hands"], ["next_seed"])
+    return check_mapping("the record", data, ["format", "version", "rules", "hands"], ["next_seed", "standing"])
+
+
+def _hand_of_match(rules: Rules, standing: object) -> Game:
+    number, totals = read_standing(rules, **check_mapping("the standing", standing, ["hand_number", "totals"]))
+    games = GameArray(rules)
+    games.start_in_match(np.zeros(1, np.uint64), np.array([number]), games.rows, np.array([totals]))
+    return Game._of(games)
 
 
 def _play_hand(game: Game, hand: object, number: int) -> Game:
@@ -71,10 +86,7 @@ def _play_hand(game: Game, hand: object, number: int) -> Game:
         deal = check_mapping("the deal", mapping["deal"], ["hands", "boneyard"], ["leader"])
         game._games.set_deal(0, {"leader": leader if number > 1 else 0} | deal)
         if number > 1 and game.deal["leader"] != leader:
-            rule = (
-                "the lead moves one seat on each hand" if game.rules.next_leader == "rotate" else "next_leader=winner"
-            )
-            raise ValueError(f"{rule}, so its leader must be {leader}")
+            raise ValueError(f"by next_leader={game.rules.next_leader}, its leader must be {leader}")
         for count, move in enumerate(check_list("moves", mapping["moves"]), start=1):
             where = f"hand {number}, move {count}"
             game.play(move)

@@ -206,7 +206,10 @@ def _count(rules: Rules) -> str:
     table = rules.score_table
     if all(unit == points for unit, points in table.counts):
         return f"If this count is a multiple of {_units(rules)}, whoever laid it scores it."
-    each = ["{0} for each {1} in this count if {1} divides it".format(points, NUMBERS[unit]) for unit, points in table.counts]
+    each = [
+        "{0} for each {1} in this count if {1} divides it".format(points, NUMBERS[unit])
+        for unit, points in table.counts
+    ]
     return f"Whoever laid it scores {', and '.join(each)}, so 15 scores {table.points_for_count(15)}."
 
 

@@ -112,8 +112,10 @@ def test_a_wrong_option_is_named():
         assert isinstance(refusal, str) and cause in refusal, options
 
 
-def test_it_opens_the_first_releases_records():
-    records = [json.loads((DATA / "frozen" / name).read_text()) for name in ("hand-v1.json", "match-v1.json")]
+def test_it_opens_the_frozen_records():
+    records = [
+        json.loads((DATA / "frozen" / name).read_text()) for name in ("hand-v1.json", "match-v1.json", "hand-v2.json")
+    ]
     for record, theirs in zip(records, replayed([{"record": each, "stops": [0]} for each in records]), strict=True):
         assert theirs[-1] == everything(cross_env.load_record(record))
 
@@ -128,7 +130,7 @@ def test_a_wrong_record_is_refused_with_the_place_and_the_reason():
     wrong = [
         (json.dumps(record), "JSON.parse"),
         ({"hands": []}, "not a game record"),
-        (record | {"version": 2}, "version 2"),
+        (record | {"version": 3}, "version 3"),
         (record | {"hands": []}, "holds 0 hands"),
         (record | {"next_seed": 2**60}, "next_seed is past 2^53"),
         (

@@ -7,12 +7,13 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import GAMES, MATCHES, is_cut_short, outcome, over, play_out, play_some, start
+from support import GAMES, MATCHES, outcome, over, play_out, play_some, start
 
 from cross_env import Game, Match, load_record
 
 HAND = play_out(Game("Mexican Train", 2, seed=0, max_pip=4, hand_size=4, draw="until")).record()
 MATCH = play_some(Match("chicken_foot", 2, seed=0, max_pip=3, hand_size=3), 20).record()
+LAST = Match("fives_and_threes", seed=0).game.record()
 
 
 @over(GAMES + MATCHES)
@@ -31,7 +32,15 @@ def test_a_hand_of_a_match_saves_as_a_hand_on_its_own(options):
         loaded = load_record(game.record())
         assert isinstance(loaded, Game)
         assert (loaded.history, loaded.hands) == (game.history, game.hands)
-        assert outcome(loaded) == outcome(game) or is_cut_short(game)
+        assert outcome(loaded) == outcome(game)
+
+
+def test_a_hand_that_won_its_match_in_mid_play_opens_with_the_same_points():
+    match = Match("all_fives", match_ends="at_once", target=100, seed=246)
+    while not match.over:
+        match.play(match.legal_moves()[0])
+    loaded = load_record(match.game.record())
+    assert (loaded.points, loaded.winners, loaded.view().totals) == ([10, 20], [1], match.totals)
 
 
 def recased(text, case):
@@ -85,7 +94,10 @@ def changed(record, path, value):
     ("record", "path", "value", "reason"),
     [
         (HAND, ["format"], "chess", "not a game record"),
-        (HAND, ["version"], 2, "version 2.*upgrade"),
+        (HAND, ["version"], 3, "version 3.*upgrade"),
+        (HAND, ["standing"], {}, "one hand of a match"),
+        (LAST, ["standing", "totals"], [61, 0], "already over"),
+        (LAST, ["standing", "totals"], MISSING, "totals"),
         (HAND, ["version"], MISSING, "no valid format version"),
         (HAND, ["rule"], {}, "did you mean 'rules'"),
         (HAND, ["rules"], MISSING, "has no 'rules'"),

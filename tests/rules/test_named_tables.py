@@ -79,7 +79,9 @@ def test_the_explanation_comes_to_every_sides_points(table):
             text = " ".join(explain_score(scene, NAMES[: game.players]))
             if game.rules.count:
                 said = [explain_move(scene, NAMES, number).split() for number in range(len(game.history))]
-                assert sum(int(why[1]) for why in said if why and why[1] != "nothing,") + scene.bonus == sum(game.points)
+                assert sum(int(why[1]) for why in said if why and why[1] != "nothing,") + scene.bonus == sum(
+                    game.points
+                )
             else:
                 assert all(f" {points} " in text for points in game.points if points), text
 

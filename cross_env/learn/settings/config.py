@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import tomli_w
-from pydantic import ValidationInfo, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 from cross_env.learn.settings.mix import check_draw, check_never
 from cross_env.learn.settings.rewards import REWARDS, rules_for

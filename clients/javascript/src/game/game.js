@@ -116,7 +116,13 @@ export class Game {
   }
 
   record() {
-    return makeRecord(rulesOfHand(this._state.rules, this._state.handNumber), [this._state]);
+    const { rules, handNumber, totals } = this._state;
+    if (rules.match_ends === "after_hand") return makeRecord(rulesOfHand(rules, handNumber), [this._state]);
+    return {
+      ...makeRecord(rules, [this._state]),
+      version: 2,
+      standing: { hand_number: handNumber, totals: [...totals] },
+    };
   }
 
   toJSON() {

@@ -24,7 +24,7 @@ export function rulesOfPosition(position) {
   return rules;
 }
 
-/** @param {FullRules} rules @param {Public.Position} position */
+/** @param {FullRules} rules @param {Pick<Public.Position, "totals" | "hand_number">} position */
 export function readStanding(rules, { totals, hand_number: handNumber }) {
   check(rules.match || (totals ?? handNumber ?? null) === null, "totals and hand_number need match: true");
   const listed = checkList("totals", totals ?? zeros(rules.players));
