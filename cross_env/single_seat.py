@@ -16,6 +16,7 @@ from cross_env.agents.spec import HEURISTIC
 from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.engine import MAX_GAMES, NONE
 from cross_env.envs.options import forfeits, observation_box, set_deal, step_options
+from cross_env.envs.own_reward import Reward
 from cross_env.envs.seated import SeatedGames
 from cross_env.envs.spaces import labelled_actions
 from cross_env.envs.text_spaces import Replies, prompt_space, read_observation
@@ -50,7 +51,7 @@ class _Seated(Independent):
         variant: str = "cross",
         players: int | None = None,
         observation: str = "belief",
-        reward: str = "win",
+        reward: Reward = "win",
         *,
         opponent: Pool = HEURISTIC,
         illegal_move: str = "raise",
@@ -61,9 +62,9 @@ class _Seated(Independent):
         for name in house_rules.keys() - {"match", *HOUSE_RULES}:
             raise unknown("argument", name, [*_ARGUMENTS, "trust", *HOUSE_RULES])
         self.rules = make_rules(variant, players, **house_rules)
-        self._forfeits = forfeits(illegal_move)
+        self._forfeits = forfeits(illegal_move, reward)
         encoding, self._is_text = read_observation(self.rules, observation)
-        self._seated = SeatedGames(encoding, size, step_options(reward, skip_forced), self._forfeits)
+        self._seated = SeatedGames(encoding, size, step_options(reward, skip_forced), self._forfeits, reward)
         self._masks: Array | None = None
         self._trust = trust
         self.set_opponents(opponent)

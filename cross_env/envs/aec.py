@@ -9,6 +9,7 @@ from pettingzoo import AECEnv
 
 from cross_env.engine import GameArray
 from cross_env.envs.options import forfeit_rewards, forfeits, observation_box, set_deal, step_options
+from cross_env.envs.own_reward import Reward, own_rewards
 from cross_env.envs.spaces import labelled_actions
 from cross_env.envs.text_spaces import Replies, prompt_for, prompt_space, read_observation
 from cross_env.game.game import Game
@@ -46,7 +47,7 @@ class CrossDominoesEnv(Independent, AECEnv):
         variant: str = "cross",
         players: int | None = None,
         observation: str = "belief",
-        reward: str = "win",
+        reward: Reward = "win",
         render_mode: str | None = None,
         *,
         illegal_move: str = "raise",
@@ -60,7 +61,7 @@ class CrossDominoesEnv(Independent, AECEnv):
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, modes)
         self._encoding, self._is_text = read_observation(rules, observation)
         self._options = step_options(reward, skip_forced)
-        self._forfeits = forfeits(illegal_move)
+        self._reward, self._forfeits = reward, forfeits(illegal_move, reward)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
         self.action_spaces = {
@@ -180,7 +181,8 @@ class CrossDominoesEnv(Independent, AECEnv):
             mover = self.possible_agents[self._mover.item()]
             self._ready = {mover: {"observation": seen[0], "action_mask": mask[0]}}
             if self._done[0]:
-                self._finish(self._earned[0].tolist())
+                earned = own_rewards(self._reward, games, games.rows) if callable(self._reward) else self._earned
+                self._finish(earned[0].tolist())
             else:
                 self.agent_selection = mover
         else:

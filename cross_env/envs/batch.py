@@ -13,6 +13,7 @@ from cross_env.agents.agent import as_player
 from cross_env.agents.player import Player
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, NONE, GameArray
 from cross_env.envs.options import step_options
+from cross_env.envs.own_reward import Reward, step_for_reward
 from cross_env.envs.room import checked_num_envs
 from cross_env.envs.snapshots import restore_snapshot, take_snapshot
 from cross_env.game.game import Game, View
@@ -47,6 +48,7 @@ class BatchEnv(Independent):
     """`num_envs` games in which the caller plays every seat.
 
     Args:
+        reward: "win", "points", or a function from the outcome of n episodes to rewards (n, players).
         skip_forced: a turn with one legal move plays itself.
         autoreset: deal a finished game again at once. Otherwise it stays finished: `done` is set on that one
             step, its mask is all zero from then on, and its actions are ignored.
@@ -62,7 +64,7 @@ class BatchEnv(Independent):
         *,
         players: int | None = None,
         observation: str = "belief",
-        reward: str = "win",
+        reward: Reward = "win",
         match: bool = False,
         skip_forced: bool = True,
         autoreset: bool = True,
@@ -74,6 +76,7 @@ class BatchEnv(Independent):
         self._encoding = encoding_for(self._rules, observation)
         self._size = checked_num_envs(num_envs, self._encoding)
         self._options = step_options(reward, skip_forced) | NEXT_EPISODE * flag("autoreset", autoreset)
+        self._reward = reward
         self._seed = seed_or_random(seed)
         self._threads = min(whole_number("threads", threads, 1, 256), self._size)
         pieces = 1 if self._threads == 1 else max(self._threads, self._size // _GAMES_A_SHARE)
@@ -141,7 +144,12 @@ class BatchEnv(Independent):
         wrong = self._share_out(lambda share: games.first_illegal(games.rows[share], checked[share]))
         if max(wrong) != NONE:
             games.check_actions(games.rows, checked)  # raises for the first such row
-        return self._advance(games, checked, self._options)
+        if not callable(self._reward):
+            return self._advance(games, checked, self._options)
+        rewards, done = step_for_reward(games, games.rows, checked, self._options, self._reward)
+        step = self._advance(games, np.full(self._size, NONE), 0)
+        step.rewards[:], step.done[:] = rewards, done
+        return step
 
     def state(self) -> Array:
         """(B, size): everything, hidden tiles too, from the side of each seat to move."""

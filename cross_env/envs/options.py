@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from cross_env.engine import NEXT_HAND, NONE, POINTS_REWARD, SKIP_FORCED, GameArray
+from cross_env.envs.own_reward import Reward
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.score_table import FINISHES
 from cross_env.rules.variants import Rules
@@ -16,8 +17,8 @@ from cross_env.util.checks import flag, one_of
 REWARDS = ("win", "points")
 
 
-def step_options(reward: str, skip_forced: bool) -> int:
-    points = one_of("reward", reward, REWARDS) == "points"
+def step_options(reward: Reward, skip_forced: bool) -> int:
+    points = not callable(reward) and one_of("reward", reward, REWARDS) == "points"
     return NEXT_HAND | POINTS_REWARD * points | SKIP_FORCED * flag("skip_forced", skip_forced)
 
 
@@ -25,9 +26,12 @@ def observation_box(encoding: Encoding) -> spaces.Box:
     return spaces.Box(np.zeros_like(encoding.high), encoding.high.copy(), dtype=np.float32)
 
 
-def forfeits(illegal_move: str) -> bool:
+def forfeits(illegal_move: str, reward: Reward = "win") -> bool:
     """Whether an illegal move loses the episode."""
-    return one_of("illegal_move", illegal_move, ("raise", "lose")) == "lose"
+    loses = one_of("illegal_move", illegal_move, ("raise", "lose")) == "lose"
+    if loses and callable(reward):
+        raise ValueError("illegal_move='lose' does not go with a reward function: a forfeit has no outcome to give it")
+    return loses
 
 
 def illegal_places(games: GameArray, rows: Array, actions: Array) -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.envs.options import forfeit_rewards, illegal_places
+from cross_env.envs.own_reward import Reward, step_for_reward
 from cross_env.envs.room import checked_num_envs
 from cross_env.envs.text_spaces import prompt_for
 from cross_env.game.game import View
@@ -26,13 +27,13 @@ class SeatedGames(Independent):
     `pass` as the one legal action, and pays its reward on that step.
     """
 
-    def __init__(self, encoding: Encoding, size: int, options: int, forfeits: bool) -> None:
+    def __init__(self, encoding: Encoding, size: int, options: int, forfeits: bool, reward: Reward) -> None:
         self.encoding, self.rules, self.size = encoding, encoding.rules, checked_num_envs(size, encoding)
-        self._options, self._forfeits = options, forfeits
+        self._options, self._forfeits, self._reward = options, forfeits, reward
         self._pass = self.rules.num_actions - 1
         self._random = np.random.default_rng()
         self._games: GameArray | None = None
-        self._playable = False  # false before the first deal, and after an opponent has failed in mid-turn
+        self._playable = False  # false before the first deal, and after an opponent or a reward has failed in mid-turn
 
         self._agents: dict[int, Player] = {}  # the pool, and former members that are still in a game
         self._pool = range(0)  # keys of `_agents`
@@ -110,7 +111,7 @@ class SeatedGames(Independent):
         for row in self._illegal_rows(actions):
             if playing[row]:
                 self._forfeit_or_refuse(row, int(actions[row]))
-        self._held[:] = False
+        self._held[:] = self._playable = False
         rows = np.flatnonzero(~self._ended)
         self._play(games, rows, actions[rows])
         self._let_opponents_play(games, rows)
@@ -143,7 +144,7 @@ class SeatedGames(Independent):
             self.read_move(row, action)
 
     def _play(self, games: GameArray, rows: Array, actions: Array) -> None:
-        rewards, done = games.step_unchecked(rows, actions, self._options)
+        rewards, done = step_for_reward(games, rows, actions, self._options, self._reward)
         if done.any():
             ended = rows[done]
             self._rewards[ended], self._ended[ended] = rewards[done, self.seats[ended]], True

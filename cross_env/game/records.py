@@ -86,7 +86,9 @@ def _play_hand(game: Game, hand: object, number: int) -> Game:
         deal = check_mapping("the deal", mapping["deal"], ["hands", "boneyard"], ["leader"])
         game._games.set_deal(0, {"leader": leader if number > 1 else 0} | deal)
         if number > 1 and game.deal["leader"] != leader:
-            raise ValueError(f"by next_leader={game.rules.next_leader}, its leader must be {leader}")
+            rule = game.rules.next_leader
+            reason = "the lead moves one seat on each hand" if rule == "rotate" else f"next_leader={rule}"
+            raise ValueError(f"{reason}, so its leader must be {leader}")
         for count, move in enumerate(check_list("moves", mapping["moves"]), start=1):
             where = f"hand {number}, move {count}"
             game.play(move)

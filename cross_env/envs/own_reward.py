@@ -1,0 +1,56 @@
+"""A reward of the user's own: a function of how episodes ended."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cross_env.engine import NEXT_EPISODE, GameArray
+from cross_env.util.arrays import Array
+from cross_env.util.checks import quote
+from cross_env.util.importing import call_own
+
+
+class Outcome(NamedTuple):
+    """How n hands or matches ended. In a match, the last three fields are those of its last hand."""
+
+    winners: Array  # (n, players) bool
+    points: Array  # (n, players), of the hand, or the totals of the match
+    pips: Array  # (n, players), left in each hand
+    hands: Array  # (n, players, tiles), with 1 for each tile left
+    blocked: Array  # (n,) bool
+
+
+RewardFunction = Callable[[Outcome], Any]
+Reward = str | RewardFunction
+
+
+def own_rewards(function: RewardFunction, games: GameArray, rows: Array) -> Array:
+    """(n, players) float32, for listed games whose episodes are over."""
+    winners = games.episode_winners[rows, None] >> np.arange(games.rules.players) & 1 == 1
+    outcome = Outcome(winners, games.totals[rows], games.pips[rows], games.tiles_held(rows), games.blocked[rows] != 0)
+    result = call_own(function, outcome, "the reward function")
+    try:
+        rewards = np.array(result, np.float32)
+    except (TypeError, ValueError):
+        rewards = np.empty((), np.float32)
+    if rewards.shape != winners.shape:
+        given = f"the shape {rewards.shape}" if rewards.ndim else quote(result)
+        raise ValueError(f"the reward function must return an array shaped (n, players), {winners.shape}, not {given}")
+    if not np.isfinite(rewards).all():
+        raise ValueError("the reward function returned a reward that is NaN or infinite")
+    return rewards
+
+
+def step_for_reward(games: GameArray, rows: Array, actions: Array, options: int, reward: Reward) -> tuple[Array, Array]:
+    """`games.step_unchecked`, with the rewards of a function where `reward` is one."""
+    if not callable(reward):
+        return games.step_unchecked(rows, actions, options)
+    rewards, done = games.step_unchecked(rows, actions, options & ~NEXT_EPISODE)
+    if done.any():
+        try:
+            rewards[done] = own_rewards(reward, games, rows[done])
+        finally:
+            if options & NEXT_EPISODE:
+                games.start(rows[done], None, options)
+    return rewards, done
