@@ -181,7 +181,8 @@ def test_a_position_is_the_same_whatever_the_hidden_tiles_are():
 def test_the_types_declare_just_what_the_client_has():
     members = in_node("""
         const client = await import("cross-dominoes");
-        const members = (type) => Object.getOwnPropertyNames(type.prototype).filter((n) => !/^(constructor$|_)/.test(n));
+        const isPublic = (name) => name !== "constructor" && !name.startsWith("_");
+        const members = (type) => Object.getOwnPropertyNames(type.prototype).filter(isPublic);
         console.log(JSON.stringify(Object.entries(client).map(([name, type]) => [name, members(type)])));
     """)
     declarations = re.split(r"^export (?:class|function) ", (CLIENT / "index.d.ts").read_text(), flags=re.MULTILINE)
