@@ -3,12 +3,12 @@
 They are processes because Python's threads, sharing one lock and one heap, gain a third on two cores.
 """
 
+import os
 import pickle
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import cloudpickle
@@ -55,11 +55,14 @@ class Workers(Ranks):
 
     def _share(self, length: int) -> None:
         shape = 2, self.size, length
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "gradients")
-            if self.rank == 0:
-                path.write_bytes(bytes(4 * np.prod(shape)))  # a full disk is an error now, but a crash once mapped
-            self._shared = torch.from_numpy(np.memmap(self.gather(path)[0], np.float32, shape=shape))
+        with tempfile.NamedTemporaryFile(prefix="gradients") if self.rank == 0 else nullcontext() as made:
+            if made:
+                made.write(bytes(4 * np.prod(shape)))  # a full disk is an error now, but a crash once mapped
+                made.flush()
+            # Windows deletes no file that is mapped, unless all have opened it as one to go with its last handle.
+            flags = os.O_RDWR | getattr(os, "O_TEMPORARY", 0) | getattr(os, "O_BINARY", 0)
+            with os.fdopen(os.open(self.gather(made and made.name)[0], flags), "r+b") as file:
+                self._shared = torch.from_numpy(np.memmap(file, np.float32, shape=shape))
             self.gather(None)
 
 
