@@ -48,7 +48,7 @@ def suit_features(position: TracedObservation) -> Features:
         features |= {"own train": trains[:1].sum(0), "next train": trains[1:2].sum(0)}
         features["open trains"] = (trains * open_trains(position).reshape(rules.named_ends, 1, -1)).sum(0)
         features["odd"] = remainder(position.counts["own"] - position.doubles["own"], 2)
-    if rules.scoring == "fives":
+    if rules.count == "fives":
         features |= {f"{rest} past five": blank + (position.pips % 5 == rest) for rest in range(5)}
     return features
 
@@ -56,7 +56,7 @@ def suit_features(position: TracedObservation) -> Features:
 def overall_features(position: TracedObservation) -> Features:
     """Each (1, B)."""
     rules = position.rules
-    usual_pips = rules.hand_size * rules.max_pip
+    usual_pips, point_worth = rules.hand_size * rules.max_pip, rules.score_table.point_worth
     high, low = np.tril_indices(rules.suits)
     costs = np.where(high == 0, rules.blank_penalty, high + low)[None] / usual_pips
     pips = (costs @ position.held).reshape(rules.players, -1)
@@ -73,8 +73,8 @@ def overall_features(position: TracedObservation) -> Features:
     if "first_turns" in position:
         by_seat["first turn"] = position["first_turns"]
     if "points" in position:
-        by_seat["points"] = position["points"]
-        features["lead in points"] = (3 * _lead(position, _by_side(position, position["points"]))).clamp(-3, 3)
+        by_seat["points"] = points = position["points"] * point_worth
+        features["lead in points"] = (3 * _lead(position, _by_side(position, points))).clamp(-3, 3)
     if rules.trains:
         by_seat["marked"] = end_flag(position, "marked")[: rules.players]
     if rules.plays_every_hub:
@@ -86,7 +86,7 @@ def overall_features(position: TracedObservation) -> Features:
         by_seat["total"] = (standing - standing.sum(0, keepdim=True) / rules.players).clamp(-3, 3)
         features |= {"lead in totals": _lead(position, standing).clamp(-3, 3), "last hands": 1 / hands_left}
     elif rules.target and rules.match:
-        distances = ((1 - position["totals"]).clamp(0, 1) * (rules.target / usual_pips)).sqrt()
+        distances = ((1 - position["totals"]).clamp(0, 1) * (rules.target * point_worth / usual_pips)).sqrt()
         lead = _lead(position, 0 - distances)
         features |= {"lead in totals": lead.clamp(-3, 3), "own distance": 1 / (0.5 + distances[:1])}
         features["rival's distance"] = 1 / (0.5 + distances[:1] + lead)

@@ -128,6 +128,15 @@ class Moves:
             "owner was stuck": self._at_place(stuck) + self._blank,
         }
 
+    def _within_target(self, count: Traced, rate: Traced) -> Traced:
+        """The `count_rate` of the mover's tile, or 0 where its points would pass an exact target."""
+        position, rules = self.position, self.rules
+        if rules.match_ends != "exact":
+            return rate
+        in_play = 50 * position["points"][np.arange(0, rules.players, rules.sides)].sum(0, keepdim=True)
+        room = (1 - position["totals"][:1]) * rules.target - in_play
+        return rate * (room - count * rate / rules.score_table.point_worth + 1.5).floor().clamp(0, 1)
+
     def _fives(self) -> Features:
         """The count that the move leaves, and the scores that it offers to each role's next tile."""
         position, size, ends = self.position, self.size, self.rules.named_ends
@@ -136,9 +145,11 @@ class Moves:
         rest = values.sum(0, keepdim=True) - self._by_place(values)
         both_halves = (self.against + 1 - position["opened"]).clamp(0, 1)
         count = rest + position.pips + both_halves * self._at_place(position.pips)
-        past = remainder(count, 5)
-        features = {f"{n} past five": (1 - (past - n) * (past - n)).relu() for n in range(5)}
-        features |= {"count": count / 10, "score": count / 10 * count_rate(self.rules, count)}
+        rate = self._within_target(count, count_rate(self.rules, count))
+        features = {"count": count / 10, "score": count / 10 * rate, "0 past five": rate.clamp(0, 1)}
+        if self.rules.count == "fives":  # under another count they say nothing of what scores
+            past = remainder(count, 5)
+            features |= {f"{n} past five": (1 - (past - n) * (past - n)).relu() for n in range(1, 5)}
 
         # A reply goes on another end, or on the tile just laid. Both are (named ends, S, replies, B).
         count, rest = count[size : size + ends], rest[size : size + ends]
