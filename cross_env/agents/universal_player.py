@@ -9,11 +9,11 @@ import numpy as np
 
 from cross_env.agents.network_player import NeuralPlayer
 from cross_env.engine import GameArray
+from cross_env.networks.compiled_graph import CompiledGraph
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network, rewards_in_mix
-from cross_env.networks.onnx_network import open_session
 from cross_env.networks.reader import reader_width
-from cross_env.networks.universal import FeatureGraph, parts_of
+from cross_env.networks.universal import FeatureGraph, parts_of, select
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
@@ -36,23 +36,25 @@ class UniversalNetwork(Network):
         """`reads` is an encoding with only the first fields of `encoding`, if the weights were trained on that."""
         super().__init__(name, encoding, training)
         self.weights, self.reward, self.reads = weights, reward, reads or encoding
-        self._feature_graph, self.has_reader = self._trace(), bool(reader_width(weights))
-        self._session = open_session(self._feature_graph.legal_model(weights))
+        self._graph = graph = FeatureGraph(encoding, reward, parts_of(weights), self.reads)
+        self._scorer = CompiledGraph(
+            graph.score_legal(select(weights, graph.selectors), graph.board, graph.moves), weights
+        )
+        self._reader, self.has_reader = CompiledGraph([graph.belief], weights), bool(reader_width(weights))
 
     @property
     def model(self) -> bytes:
         """The exported agent."""
-        metadata = write_metadata(AGENT_FORMAT, self.encoding, {**self.training, "reward": self.reward})
-        return self._trace().agent_model(self.weights, metadata)
+        from cross_env.networks.onnx_writer import write_onnx
 
-    def _trace(self) -> FeatureGraph:
-        return FeatureGraph(self.encoding, self.reward, parts_of(self.weights), self.reads)
+        metadata = write_metadata(AGENT_FORMAT, self.encoding, {**self.training, "reward": self.reward})
+        return write_onnx(self._graph.agent_outputs(self.weights), self.weights, metadata).SerializeToString()
 
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
         legal = np.flatnonzero(masks != 0)
-        moves = np.divmod(legal, masks.shape[1])
-        inputs = {"observation": observations, **self._feature_graph.move_inputs(*moves, len(masks))}
-        scores, values = self._session.run(None, inputs)
+        positions, actions = np.divmod(legal, masks.shape[1])
+        inputs = {"observation": observations, **self._graph.move_inputs(positions, actions, len(masks))}
+        scores, values = self._scorer(inputs, len(masks), positions)
         logits = np.zeros(masks.shape, np.float32)
         logits.put(legal, scores)
         return logits, values
@@ -61,11 +63,7 @@ class UniversalNetwork(Network):
         if not self.has_reader:
             return super().belief(games, seats)
         observations, _ = games.observe(self.encoding, games.rows, seats.copy())
-        return self._reader.run(None, {"observation": observations})[0].reshape(len(games), -1, self.rules.tiles)
-
-    @cached_property
-    def _reader(self) -> Any:
-        return open_session(self._feature_graph.belief_model(self.weights))
+        return self._reader({"observation": observations}, len(games))[0].reshape(len(games), -1, self.rules.tiles)
 
     def on_encoding(self, name: str) -> Network:
         """A reader also learns to do without events."""

@@ -1,78 +1,67 @@
-"""Tensors that write down what is done to them as an ONNX graph, in operators that every runtime has.
+"""Tensors that write down what is done to them, in ONNX's operators, and the gradient of what they wrote.
 
-They spell their methods as torch does, so one function can run on either. Tracing takes milliseconds, where torch's
-own exporter takes many seconds.
+They spell their methods as torch does, so one function can run on either. A trace runs as a `CompiledGraph` on a CPU and as
+a `TorchGraph` on a GPU, and is exported by `onnx_writer`. Tracing takes milliseconds.
 """
 
-from collections.abc import Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, zip_longest
+from math import prod
 from typing import Any
 
 import numpy as np
-import onnx
-from onnx import helper, numpy_helper
 
-OPSET = 13
-_IR_VERSION = 7  # the oldest that has this opset, so that old runtimes load the file
+# Stand-ins for the sizes that vary. They lie so far apart that any sum of multiples can be read back digit by digit.
+BATCH, MOVES = 2**40, 2**80
 
-Shape = Sequence[int | str]  # a name stands for the size of the batch
+Shape = tuple[int, ...]
 
 
 class Graph:
-    def __init__(self) -> None:
-        self._nodes: list[onnx.NodeProto] = []
-        self._inputs: list[onnx.ValueInfoProto] = []
-        self._constants: dict[tuple[Any, ...], onnx.TensorProto] = {}
+    """It makes each distinct tensor once."""
 
-    def input(self, name: str, shape: Shape, dtype: type = np.float32) -> "Traced":
-        """An input of any type, as floats; but int64 stays, for indexes."""
-        self._inputs.append(
-            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)
-        )
-        given = Traced(self, name)
-        return given if dtype in (np.float32, np.int64) else self.apply("Cast", given, to=onnx.TensorProto.FLOAT)
+    def __init__(self) -> None:
+        self._tensors: dict[tuple[Any, ...], Traced] = {}
+
+    def input(self, name: str, shape: Sequence[int], dtype: type = np.float32) -> "Traced":
+        """Indexes are int64."""
+        return self.apply("Input", shape=shape, option=(name, dtype))
 
     def constant(self, value: Any, dtype: type = np.float32) -> "Traced":
         array: np.ndarray = np.asarray(value, dtype)
-        key = dtype, array.shape, array.tobytes()
-        if key not in self._constants:
-            self._constants[key] = numpy_helper.from_array(array, f"c{len(self._constants)}")
-        return Traced(self, self._constants[key].name)
+        return self.apply("Constant", shape=array.shape, option=(array.tobytes(), dtype))
 
-    def apply(self, operator: str, *operands: Any, **attributes: Any) -> "Traced":
-        names = [(operand if isinstance(operand, Traced) else self.constant(operand)).name for operand in operands]
-        result = Traced(self, f"t{len(self._nodes)}")
-        self._nodes.append(helper.make_node(operator, names, [result.name], **attributes))
-        return result
+    def apply(self, operator: str, *given: Any, shape: Sequence[int] | None = None, option: Any = None) -> "Traced":
+        """By default the operands are broadcast."""
+        operands = tuple(map(self.traced, given))
+        shape = _broadcast(*(operand.shape for operand in operands)) if shape is None else tuple(map(int, shape))
+        if (key := (operator, operands, shape, option)) not in self._tensors:
+            self._tensors[key] = Traced(self, len(self._tensors), *key)
+        return self._tensors[key]
+
+    def traced(self, value: Any) -> "Traced":
+        return value if isinstance(value, Traced) else self.constant(value)
 
     def cat(self, tensors: Sequence[Any], dim: int = 0) -> "Traced":
-        return self.apply("Concat", *tensors, axis=dim)
+        shape = _resized(tensors[0].shape, dim, sum(tensor.shape[dim] for tensor in tensors))
+        return self.apply("Concat", *tensors, shape=shape, option=dim)
 
     def addmm(self, start: Any, inputs: Any, weights: Any) -> "Traced":
-        return self.apply("MatMul", inputs, weights) + start
+        return self.matmul(inputs, weights) + start
 
-    def model(
-        self,
-        outputs: Mapping[str, tuple["Traced", Shape | None]],
-        metadata: Mapping[str, str] | None = None,
-        fixed: Mapping[str, Any] = MappingProxyType({}),
-    ) -> bytes:
-        """The ONNX file, with only what the outputs need. An input that `fixed` names becomes that constant."""
-        nodes = [helper.make_node("Identity", [tensor.name], [name]) for name, (tensor, _) in outputs.items()]
-        needed = {node.input[0] for node in nodes}
-        for node in reversed(self._nodes):
-            if node.output[0] in needed:
-                needed.update(node.input)
-                nodes.append(node)
-        results = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, out[1]) for name, out in outputs.items()]
-        constants = [constant for constant in self._constants.values() if constant.name in needed]
-        inputs = [given for given in self._inputs if given.name in needed]
-        constants += [numpy_helper.from_array(fixed[given.name], given.name) for given in inputs if given.name in fixed]
-        inputs = [given for given in inputs if given.name not in fixed]
-        graph = helper.make_graph(nodes[::-1], "cross-dominoes", inputs, results, constants)
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=_IR_VERSION)
-        helper.set_model_props(model, dict(metadata or {}))
-        return model.SerializeToString()
+    def matmul(self, left: Any, right: Any) -> "Traced":
+        shape = *_broadcast(left.shape[:-2], right.shape[:-2]), left.shape[-2], right.shape[-1]
+        assert left.shape[-1] == right.shape[-2]
+        return self.apply("MatMul", left, right, shape=shape)
+
+
+def _broadcast(*shapes: Shape) -> Shape:
+    by_axis = [{*sizes} - {1} or {1} for sizes in zip_longest(*map(reversed, shapes), fillvalue=1)]
+    return tuple(size for (size,) in reversed(by_axis))
+
+
+def _resized(shape: Shape, axis: int, *sizes: int) -> Shape:
+    return *shape[:axis], *sizes, *shape[axis + 1 :]
 
 
 def _operator(name: str, reflected: bool = False) -> Any:
@@ -82,39 +71,129 @@ def _operator(name: str, reflected: bool = False) -> Any:
 class Traced:
     __array_ufunc__ = None  # so that `array * traced` comes here
 
-    __add__, __sub__, __mul__, __truediv__, __matmul__ = map(_operator, ("Add", "Sub", "Mul", "Div", "MatMul"))
-    __radd__, __rsub__, __rmul__, __rtruediv__, __rmatmul__ = (
-        _operator(name, reflected=True) for name in ("Add", "Sub", "Mul", "Div", "MatMul")
-    )
-    relu, exp, log, sqrt, floor = map(_operator, ("Relu", "Exp", "Log", "Sqrt", "Floor"))
+    __add__, __sub__, __mul__, __truediv__ = map(_operator, ("Add", "Sub", "Mul", "Div"))
+    __radd__, __rsub__, __rmul__, __rtruediv__ = (_operator(name, True) for name in ("Add", "Sub", "Mul", "Div"))
+    relu, exp, log, sqrt, floor, clamp = map(_operator, ("Relu", "Exp", "Log", "Sqrt", "Floor", "Clip"))
     relu_ = relu
 
-    def __init__(self, graph: Graph, name: str) -> None:
-        self.graph, self.name = graph, name
+    def __init__(
+        self, graph: Graph, number: int, operator: str, operands: tuple["Traced", ...], shape: Shape, option: Any
+    ) -> None:
+        self.graph, self.number, self.shape = graph, number, shape
+        self.operator, self.operands, self.option = operator, operands, option
 
-    def _with_integers(self, operator: str, *integers: Any, **attributes: Any) -> "Traced":
-        return self.graph.apply(operator, self, *(self.graph.constant(i, np.int64) for i in integers), **attributes)
+    def value(self, inputs: Mapping[str, Any]) -> Any:
+        """The array of a constant or of one of these inputs, or else None."""
+        if self.operator == "Constant":
+            return np.frombuffer(*self.option).reshape(self.shape)
+        return inputs.get(self.option[0]) if self.operator == "Input" else None
+
+    def __matmul__(self, other: Any) -> "Traced":
+        return self.graph.matmul(self, other)
+
+    def __rmatmul__(self, other: Any) -> "Traced":
+        return self.graph.matmul(other, self)
 
     def __getitem__(self, rows: slice | Sequence[int] | np.ndarray[Any, Any]) -> "Traced":
         """Along the first axis, which stays."""
         if isinstance(rows, slice):
-            return self._with_integers("Slice", [rows.start or 0], [rows.stop], [0])
-        return self._with_integers("Gather", rows)
+            start, stop, _ = rows.indices(self.shape[0])
+            return self.narrow(0, start, stop - start)
+        return self.index_select(0, self.graph.constant(rows, np.int64))
+
+    def narrow(self, dim: int, start: int, length: int) -> "Traced":
+        return self.graph.apply("Slice", self, shape=_resized(self.shape, dim, length), option=(dim, start))
 
     def index_select(self, dim: int, index: "Traced") -> "Traced":
-        return self.graph.apply("Gather", self, index, axis=dim)
+        return self.graph.apply("Gather", self, index, shape=_resized(self.shape, dim, *index.shape), option=dim)
 
     def reshape(self, *shape: int) -> "Traced":
-        return self._with_integers("Reshape", shape)
+        sizes = tuple(prod(self.shape) // -prod(shape) if size == -1 else size for size in map(int, shape))
+        assert prod(sizes) == prod(self.shape)
+        return self if sizes == self.shape else self.graph.apply("Reshape", self, shape=sizes)
 
     def permute(self, *axes: int) -> "Traced":
-        return self.graph.apply("Transpose", self, perm=axes)
+        return self.graph.apply("Transpose", self, shape=[self.shape[axis] for axis in axes], option=axes)
+
+    @property
+    def mT(self) -> "Traced":
+        *batch, rows, columns = range(len(self.shape))
+        return self.permute(*batch, columns, rows)
 
     def sum(self, dim: int, keepdim: bool = False) -> "Traced":
-        return self._with_integers("ReduceSum", [dim], keepdims=int(keepdim))
+        return self.graph.apply("ReduceSum", self, shape=_resized(self.shape, dim, *[1] * keepdim), option=dim)
 
     def amax(self, dim: int, keepdim: bool = False) -> "Traced":
-        return self.graph.apply("ReduceMax", self, axes=[dim], keepdims=int(keepdim))
+        return self.graph.apply("ReduceMax", self, shape=_resized(self.shape, dim, *[1] * keepdim), option=dim)
 
-    def clamp(self, low: float, high: float) -> "Traced":
-        return self.graph.apply("Clip", self, low, high)
+
+def steps_to(outputs: Iterable[Traced]) -> list[Traced]:
+    """All that the outputs need, in the order in which it was traced."""
+    needed = set(waiting := [*outputs])
+    while waiting:
+        waiting += (new := set(waiting.pop().operands) - needed)
+        needed |= new
+    return sorted(needed, key=lambda tensor: tensor.number)
+
+
+def gradients(upstream: Mapping[Traced, Traced], weights: Iterable[Traced]) -> dict[Traced, Traced]:
+    """Reverse-mode differentiation: from the gradient at some outputs, that at each of the weights that they use."""
+    steps, varying, found = steps_to(upstream), set(weights), dict(upstream)
+    for step in steps:
+        if varying.intersection(step.operands):
+            varying.add(step)
+    for step in (step for step in reversed(steps) if step in varying and step in found and step.operands):
+        for operand, gradient in zip(step.operands, _backward(step, found.pop(step)), strict=False):
+            if operand in varying:
+                gradient = _summed_to(gradient, operand.shape)
+                found[operand] = found[operand] + gradient if operand in found else gradient
+    return found
+
+
+def _backward(step: Traced, gradient: Traced) -> Iterator[Traced]:
+    """For each operand, in the operators that only a `CompiledGraph` has, too."""
+    apply, (a, *others), option = step.graph.apply, step.operands, step.option
+    match step.operator, *others:
+        case "Add", _:
+            yield from (gradient, gradient)
+        case "Sub", _:
+            yield from (gradient, 0 - gradient)
+        case "Mul", b:
+            yield from (gradient * b, gradient * a)
+        case "Div", b:
+            yield from (gradient / b, 0 - gradient / b * step)
+        case "MatMul", b:
+            yield gradient @ b.mT
+            if len(b.shape) == 2:  # one long product, in the place of a sum of short ones
+                a, gradient = a.reshape(-1, b.shape[0]), gradient.reshape(-1, b.shape[1])
+            yield a.mT @ gradient
+        case ("Relu",):
+            yield apply("IfPositive", gradient, step)
+        case "Clip", low, high:
+            yield apply("IfPositive", gradient, (step - low) * (high - step))
+        case ("Exp",):
+            yield gradient * step
+        case ("Reshape",):
+            yield gradient.reshape(*a.shape)
+        case ("Transpose",):
+            yield gradient.permute(*np.argsort(option).tolist())
+        case ("ReduceSum",):
+            yield apply("Copy", gradient.reshape(*_resized(a.shape, option, 1)), shape=a.shape)
+        case "Gather", index:
+            yield apply("Scatter", gradient, index, shape=a.shape, option=option)
+        case ("Slice",):
+            index = step.graph.constant(option[1] + np.arange(step.shape[option[0]]), np.int64)
+            yield apply("Scatter", gradient, index, shape=a.shape, option=option[0])
+        case "Concat", *_:
+            lengths = [operand.shape[option] for operand in step.operands]
+            yield from map(gradient.narrow, [option] * len(lengths), [0, *accumulate(lengths)], lengths)
+        case _:
+            raise NotImplementedError(f"{step.operator} has no gradient yet")
+
+
+def _summed_to(gradient: Traced, shape: Shape) -> Traced:
+    """Over the axes along which an operand was broadcast."""
+    for axis, size in enumerate((1,) * (len(gradient.shape) - len(shape)) + shape):
+        if size != gradient.shape[axis]:
+            gradient = gradient.sum(axis, keepdim=True)
+    return gradient.reshape(*shape)

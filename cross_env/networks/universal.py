@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cross_env.networks import features
+from cross_env.networks.compiled_graph import BLOCK
 from cross_env.networks.move_features import MOVE_FEATURES, Moves, grid_cells, places
 from cross_env.networks.outlook import OUTLOOK_FEATURES, Outlook
 from cross_env.networks.reader import Reader, reader_shapes, reader_width
 from cross_env.networks.traced_observation import TracedObservation, batch_first
-from cross_env.networks.tracing import Graph, Shape, Traced
+from cross_env.networks.tracing import BATCH, MOVES, Graph, Traced
 from cross_env.networks.versions import NO_PARTS, Parts
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import Rules, make_rules
@@ -81,22 +82,22 @@ def weight_shapes(width: int, rounds: int, parts: Parts = NO_PARTS) -> dict[str,
 class FeatureGraph:
     """The network under one set of rules and one reward: its features, and which of its weights they meet.
 
-    With a reader, the features depend on its weights, which the models then take as inputs too.
+    With a reader, the features depend on its weights, which are then inputs of the graph too.
     """
 
     def __init__(self, encoding: Encoding, reward: str, parts: Parts = NO_PARTS, reads: Encoding | None = None) -> None:
         self.encoding, self.rules, self.graph = encoding, encoding.rules, Graph()
         # Each multiplies a matrix of weights, and leaves what these rules use of it.
-        self.selectors = {"embed_rules": np.array([*features.rule_features(self.rules, reward).values()], np.float32)}
-        observation = self.graph.input("observation", ["batch", encoding.size])
+        self.selectors = {"embed_rules": np.array([[*features.rule_features(self.rules, reward).values()]], np.float32)}
+        observation = self.graph.input("observation", (BATCH, encoding.size))
         believe = (lambda seen: Reader(seen, parts.reader, reward).chances()) if parts.reader else None
         position = TracedObservation(observation, reads or encoding, believe)
-        self._hidden = (self.rules.players - 1) * self.rules.tiles
-        self._belief = batch_first(position.belief, self._hidden), ("batch", self._hidden)
+        self.belief = batch_first(position.belief, (self.rules.players - 1) * self.rules.tiles)  # laid out as `held` is
         self._exports_belief = bool(parts.reader) and encoding.name == "events"
         self._moves, size = Moves(position), self.rules.suits
         # Draw and pass are never a choice, so any cell will do for them.
         self.action_cells = np.append(grid_cells(self.rules), [0, 0])
+        self._halves = np.array(np.divmod(np.arange(self.rules.num_actions) % size**2, size))
 
         self.rows: dict[str, Array] = {}  # of each matrix that has rows for features which these rules lack
         itself, opened = {"itself": position.eye + position["opened"] * 0}, position["ends"].clamp(0, 1)
@@ -110,8 +111,8 @@ class FeatureGraph:
             batch_first(self.graph.cat([opened * 0 + 1 / size, opened / 4]), 2, size),
         )
         self._grid = self._stack("score_move", MOVE_FEATURES, self._moves.features())  # (features * E, S, B)
-        cells = self.graph.input("cells", ["moves"], np.int64)
-        self._legal = Legal(*(self.graph.input(name, ["moves"], np.int64) for name in Legal._fields))
+        cells = self.graph.input("cells", [MOVES], np.int64)
+        self._legal = Legal(*(self.graph.input(name, [MOVES], np.int64) for name in Legal._fields))
         of_moves = self._grid.reshape(len(self.rows["score_move"]), -1).index_select(1, cells)
         self._outlook = Outlook(position) if parts.outlook and self.rules.scoring == "fives" else None
         if self._outlook:
@@ -119,7 +120,7 @@ class FeatureGraph:
             usual, more = len(self.rows["score_move"]), len(OUTLOOK_FEATURES)
             self.selectors["score_move"] = np.pad(self.selectors["score_move"], ((0, more), (0, 0)))
             self.selectors[OUTLOOK] = np.eye(usual + more, more, -usual, np.float32)
-        self._legal_moves = of_moves.permute(1, 0)
+        self.moves = of_moves.permute(1, 0)
 
     def _stack(self, matrix: str, names: Sequence[str], present: Mapping[str, Traced]) -> Traced:
         self.rows[matrix] = np.array(sorted(map(names.index, present)))
@@ -132,52 +133,37 @@ class FeatureGraph:
         return batch_first(stacked.reshape(order.size, -1)[order.ravel()], *order.shape)
 
     def move_inputs(self, positions: Array, actions: Array, batch: int) -> dict[str, Array]:
-        """The inputs that name some moves: `cells`, which says where their features lie, and the fields of `Legal`."""
-        return {"cells": self.action_cells[actions] * batch + positions, **self.legal(positions, actions)._asdict()}
+        """The inputs that name some moves to a `CompiledGraph`: where their features lie, and the fields of `Legal`."""
+        size, within = self.rules.suits, positions % BLOCK
+        cells = self.action_cells[actions] * np.minimum(batch - positions + within, BLOCK) + within
+        against, leaving = self._halves[:, actions] + within * size
+        return {"cells": cells, "positions": within, "against": against, "leaving": leaving}
 
-    def legal(self, positions: Array, actions: Array) -> Legal:
-        size = self.rules.suits
-        against, leaving = np.divmod(actions % size**2, size)
-        return Legal(positions, positions * size + against, positions * size + leaving)
+    def score_legal(self, selected: Mapping[str, Tensor], board: Board, moves: Traced) -> tuple[Traced, Traced]:
+        """The logits of the legal moves alone, (M,), and the values, (B,)."""
+        ops, legal = self.graph, self._legal
+        suits, summary = pass_messages(ops, selected, board, self.rules.suits)
+        context = layer(ops, selected, "score_summary", summary).index_select(0, legal.positions)
+        suits = suits.reshape(-1, selected["score"].shape[0])
+        halves = suits.index_select(0, legal.against), suits.index_select(0, legal.leaving)
+        return score_moves(ops, selected, context, *halves, moves).reshape(-1), value(ops, selected, summary)
 
-    def features_model(self) -> bytes:
-        """An ONNX file from `observation` and `move_inputs` to the fields of `Board`, and then the moves' features."""
-        tensors = {**self.board._asdict(), "moves": self._legal_moves}
-        return self.graph.model({name: (tensor, None) for name, tensor in tensors.items()})
-
-    def belief_model(self, weights: Mapping[str, Array] | None = None) -> bytes:
-        """An ONNX file from `observation` to the chances in the other hands, laid out as the field `held` is."""
-        return self.graph.model({"belief": self._belief}, fixed=weights or {})
-
-    def legal_model(self, weights: Mapping[str, Array]) -> bytes:
-        """An ONNX file with the same inputs, which gives those moves' logits, and the values."""
-        graph, selected = self.graph, select(weights, self.selectors)
-        scores, values = score_legal(graph, selected, self.board, self.rules.suits, self._legal, self._legal_moves)
-        return graph.model({"scores": (scores, None), "value": (values, None)}, fixed=weights)
-
-    def _dense_grid(self) -> Grid:
+    def grid(self) -> Grid:
         size, ends = self.rules.suits, places(self.rules)
         grid = self.graph.cat([self._grid, self._outlook.of_grid()]) if self._outlook else self._grid
         moves = self._by_item("score_move", grid, ends * size)
         against = batch_first(self._moves.against, ends, size)
         return Grid(against, moves.reshape(-1, ends, size, len(self.selectors["score_move"])))
 
-    def grid_features_model(self) -> bytes:
-        """An ONNX file from `observation` to the fields of `Board` and of `Grid`."""
-        tensors = self.board._asdict() | self._dense_grid()._asdict()
-        return self.graph.model({name: (tensor, None) for name, tensor in tensors.items()})
-
-    def agent_model(self, weights: Mapping[str, Array], metadata: Mapping[str, str]) -> bytes:
-        """The exported agent. It scores the whole grid of moves, so no shape but the batch's varies."""
+    def agent_outputs(self, weights: Mapping[str, Array]) -> dict[str, Traced]:
+        """Of the exported agent. It scores the whole grid of moves, so no shape but the batch's varies."""
         graph, selected = self.graph, select(weights, self.selectors)
-        scores, values = score_grid(graph, selected, self.board, self.rules, self._dense_grid())
+        scores, values = score_grid(graph, selected, self.board, self.rules, self.grid())
         logits = scores.permute(1, 0)[self.action_cells].permute(1, 0)
-        shape = "batch", self.rules.num_actions
-        legal = graph.input("action_mask", shape, np.int8)
+        legal = graph.apply("Cast", graph.input("action_mask", logits.shape, np.int8))
         legal = (legal * legal).clamp(0, 1)
-        logits = logits * legal + (1 - legal) * ILLEGAL
-        outputs: dict[str, tuple[Traced, Shape]] = {"logits": (logits, shape), "value": (values, ["batch"])}
-        return graph.model(outputs | ({"belief": self._belief} if self._exports_belief else {}), metadata, weights)
+        outputs = {"logits": logits * legal + (1 - legal) * ILLEGAL, "value": values}
+        return outputs | ({"belief": self.belief} if self._exports_belief else {})
 
 
 def select(weights: Mapping[str, Tensor], selectors: Mapping[str, Tensor]) -> dict[str, Any]:
@@ -190,9 +176,10 @@ def select(weights: Mapping[str, Tensor], selectors: Mapping[str, Tensor]) -> di
             selected[name] = (selectors[MESSAGE] @ matrix.reshape(-1, width * width)).reshape(-1, width)
     if OUTLOOK in selectors:
         selected["score_move"] = selected["score_move"] + selected[OUTLOOK]
-    overall, bias = selected.pop("embed_overall"), selected.pop("embed_rules")
-    selected |= {"shared": overall[:, :width], "shared_bias": bias[:width]}
-    return selected | {"summary": overall[:, width:], "summary_bias": bias[width:]}
+    for name, suffix in (("embed_overall", ""), ("embed_rules", "_bias")):
+        columns = selected.pop(name).mT
+        selected |= {f"shared{suffix}": columns[:width].mT, f"summary{suffix}": columns[width:].mT}
+    return selected
 
 
 # `ops` is the torch module or a `Graph`, and `weights` come from `select`.
@@ -227,17 +214,6 @@ def score_moves(
     for name, inputs in (("score_against", against), ("score_leaving", leaving), ("score_move", moves)):
         context = ops.addmm(context, inputs, weights[name])
     return layer(ops, weights, "score_hidden", context.relu_()).relu_() @ weights["score"]
-
-
-def score_legal(
-    ops: Any, weights: Mapping[str, Tensor], board: Board, size: int, legal: Legal, moves: Tensor
-) -> tuple[Tensor, Tensor]:
-    """The logits of the legal moves alone, (M,), and the values, (B,)."""
-    suits, summary = pass_messages(ops, weights, board, size)
-    context = layer(ops, weights, "score_summary", summary).index_select(0, legal.positions)
-    suits = suits.reshape(-1, weights["score"].shape[0])
-    halves = suits.index_select(0, legal.against), suits.index_select(0, legal.leaving)
-    return score_moves(ops, weights, context, *halves, moves).reshape(-1), value(ops, weights, summary)
 
 
 def score_grid(

@@ -5,8 +5,8 @@ import pytest
 from support import label, positions
 
 import cross_env
+from cross_env.networks.compiled_graph import CompiledGraph
 from cross_env.networks.move_features import MOVE_FEATURES
-from cross_env.networks.onnx_network import open_session
 from cross_env.networks.universal import FeatureGraph
 from cross_env.rules.encodings import encoding_for
 
@@ -14,8 +14,8 @@ from cross_env.rules.encodings import encoding_for
 def moves_with_features(options, seeds=4):
     """The game before and after each legal move that lays a tile, and that move's features by name."""
     feature_graph = FeatureGraph(encoding_for(cross_env.Game(**options).rules, "belief"), "win")
-    session, names = (
-        open_session(feature_graph.features_model()),
+    compiled, names = (
+        CompiledGraph([feature_graph.moves]),
         [MOVE_FEATURES[row] for row in feature_graph.rows["score_move"]],
     )
     for seed in range(seeds):
@@ -26,7 +26,7 @@ def moves_with_features(options, seeds=4):
                     "observation": game.view().observation()[None],
                     "cells": feature_graph.move_inputs(actions * 0, actions, 1)["cells"],
                 }
-                for action, features in zip(actions, session.run(["moves"], inputs)[0], strict=True):
+                for action, features in zip(actions, compiled(inputs, 1, actions * 0)[0], strict=True):
                     after = game.copy()
                     after.play(action)
                     yield game, after, dict(zip(names, features.tolist(), strict=True))

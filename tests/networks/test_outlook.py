@@ -6,7 +6,7 @@ from support import positions
 from training_support import SMALL, final_weights
 
 import cross_env
-from cross_env.networks.onnx_network import open_session
+from cross_env.networks.compiled_graph import CompiledGraph
 from cross_env.networks.outlook import OUTLOOK_FEATURES
 from cross_env.networks.universal import FeatureGraph
 from cross_env.networks.versions import Parts
@@ -23,7 +23,7 @@ def test_with_open_hands_it_is_the_movers_best_score_after_each_reply_that_score
     options, checked = {"variant": "all_fives", "spinner": False}, []
     encoding = encoding_for(cross_env.Game(**options).rules, "full")
     graph = FeatureGraph(encoding, "win", Parts(outlook=True))
-    session = open_session(graph.features_model())
+    compiled = CompiledGraph([graph.moves])
     for seed in range(12):
         for game in positions(cross_env.Game(seed=seed, **options), seed):
             if not game.history or game.over or min(game.hand_sizes) < 3 or "-" not in game.legal_moves()[0]:
@@ -31,7 +31,7 @@ def test_with_open_hands_it_is_the_movers_best_score_after_each_reply_that_score
             actions = np.array([*map(game.action_id, game.legal_moves())])
             given = {"observation": game._games.observe(encoding, game._games.rows)[0]}
             given |= graph.move_inputs(actions * 0, actions, 1)
-            (moves,) = session.run(["moves"], {port.name: given[port.name] for port in session.get_inputs()})
+            (moves,) = compiled(given, 1, actions * 0)
             for move, features in zip(game.legal_moves(), moves[:, -len(OUTLOOK_FEATURES) :], strict=True):
                 after, found = scored(game, move)[0], dict(zip(OUTLOOK_FEATURES, features, strict=True))
                 replies = [scored(after, reply) for reply in after.legal_moves() if "-" in reply]

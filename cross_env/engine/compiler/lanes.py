@@ -20,23 +20,23 @@ from cross_env.engine.compiler.plain import Lanes
 BYTE_LANES, FLOAT_LANES = 32, 8
 
 
-class _Lanes(types.Type):
+class LanesType(types.Type):
     def __init__(self, item: Any, width: int) -> None:
         self.item, self.width = item, width
         super().__init__(f"{item}x{width}")
 
 
-@register_model(_Lanes)
+@register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _Lanes) -> None:
+    def __init__(self, manager: Any, kind: LanesType) -> None:
         super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.item).get_value_type(), kind.width))
 
 
-_BYTES, _FLOATS = _Lanes(types.uint8, BYTE_LANES), _Lanes(types.float32, FLOAT_LANES)
-_FLAGS = _Lanes(types.float32, BYTE_LANES)
+_BYTES, _FLOATS = LanesType(types.uint8, BYTE_LANES), LanesType(types.float32, FLOAT_LANES)
+_FLAGS = LanesType(types.float32, BYTE_LANES)
 
 
-def _spread(context: Any, builder: Any, value: Any, given: Any, kind: _Lanes) -> Any:
+def as_lanes(context: Any, builder: Any, value: Any, given: Any, kind: LanesType) -> Any:
     if given == kind:
         return value
     blank, lane_zero = context.get_value_type(kind)(None), ir.VectorType(cgutils.int32_t, kind.width)(None)
@@ -44,7 +44,7 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, kind: _Lanes) ->
     return builder.shuffle_vector(single, blank, lane_zero)
 
 
-def _choice(builder: Any, bits: Any, kind: _Lanes) -> Any:
+def lane_mask(builder: Any, bits: Any, kind: LanesType) -> Any:
     return builder.bitcast(builder.trunc(bits, ir.IntType(kind.width)), ir.VectorType(cgutils.bool_t, kind.width))
 
 
@@ -80,7 +80,7 @@ def ones_at(_typing: Any, bits: Any) -> Any:
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         vector = context.get_value_type(_FLAGS)
-        return builder.select(_choice(builder, args[0], _FLAGS), vector([1.0] * BYTE_LANES), vector(None))
+        return builder.select(lane_mask(builder, args[0], _FLAGS), vector([1.0] * BYTE_LANES), vector(None))
 
     return _FLAGS(types.int64), generate
 
@@ -102,7 +102,7 @@ def put_floats(_typing: Any, array: Any, start: Any, lanes: Any, most: Any) -> A
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         one, width = args[3].type(1), args[3].type(lanes.width)
         written = builder.select(builder.icmp_signed("<", args[3], width), args[3], width)
-        mask = _choice(builder, builder.sub(builder.shl(one, written), one), lanes)
+        mask = lane_mask(builder, builder.sub(builder.shl(one, written), one), lanes)
         operands = [args[2], _address(context, builder, args[0], array, args[1], lanes.width), cgutils.int32_t(4), mask]
         signature = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
         name = f"llvm.masked.store.v{lanes.width}f32.p0"
@@ -116,13 +116,13 @@ def where(_typing: Any, bits: Any, inside: Any, outside: Any) -> Any:
     """Bytes: `inside` in the given lanes, and `outside` in the others."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        options = (_spread(context, builder, *pair, _BYTES) for pair in ((args[1], inside), (args[2], outside)))
-        return builder.select(_choice(builder, args[0], _BYTES), *options)
+        options = (as_lanes(context, builder, *pair, _BYTES) for pair in ((args[1], inside), (args[2], outside)))
+        return builder.select(lane_mask(builder, args[0], _BYTES), *options)
 
     return _BYTES(types.int64, inside, outside), generate
 
 
-def _define(function: Any, kind: _Lanes, result: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
+def _define(function: Any, kind: LanesType, result: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
     """Give an operator its meaning between lanes, on the left, and a number."""
 
     @type_callable(function)
@@ -131,7 +131,7 @@ def _define(function: Any, kind: _Lanes, result: Any, instruction: Callable[[Any
 
     @lower_builtin(function, kind, types.Number)
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return instruction(builder, args[0], _spread(context, builder, args[1], signature.args[1], kind))
+        return instruction(builder, args[0], as_lanes(context, builder, args[1], signature.args[1], kind))
 
 
 def _comparison(sign: str) -> Callable[[Any, Any, Any], Any]:

@@ -46,7 +46,7 @@ class TrainingEnv:
         """The network's reader alone, if it has one."""
         if not self._parts.reader:
             return None
-        return TorchGraph(FeatureGraph(self.encoding, self._reward, self._parts).belief_model()).to(self.policy.device)
+        return TorchGraph([FeatureGraph(self.encoding, self._reward, self._parts).belief]).to(self.policy.device)
 
     def precision(self) -> torch.autocast:
         return torch.autocast(self.policy.device.type, torch.bfloat16, self._bfloat16, cache_enabled=False)

@@ -12,7 +12,7 @@ from cross_env.learn.devices import upload
 from cross_env.learn.models.torch_network import MaskedPolicy
 from cross_env.learn.models.universal_module import GridScorer, weights_of
 from cross_env.networks import universal
-from cross_env.networks.onnx_network import open_session
+from cross_env.networks.compiled_graph import CompiledGraph
 from cross_env.networks.reader import reader_shapes
 from cross_env.networks.universal import ILLEGAL
 from cross_env.networks.versions import Parts
@@ -120,27 +120,29 @@ class LegalMovePolicy(Policy):
     def __init__(self, encoding: Encoding, reward: str, parts: Parts, device: torch.device) -> None:
         super().__init__(encoding, device)
         self._graph = universal.FeatureGraph(encoding, reward, parts)
-        self._session = open_session(self._graph.features_model())
-        self._takes = [given.name for given in self._session.get_inputs()]
-        self._selectors = {name: torch.from_numpy(selector) for name, selector in self._graph.selectors.items()}
+        self._features, self._scorer = CompiledGraph([*self._graph.board, self._graph.moves]), None
 
     def inputs(self, module: nn.Module, observations: Array, masks: Array) -> LegalMoves:
         decisions, actions = np.divmod(np.flatnonzero(masks.view(np.bool_)), masks.shape[1])
         given = {"observation": observations, **self._graph.move_inputs(decisions, actions, len(masks))}
-        given |= {name: weights_of(module)[name].detach().numpy() for name in self._takes if name not in given}
-        *board, moves = self._session.run(None, {name: given[name] for name in self._takes})
+        *board, moves = self._features(given | _arrays(module), len(masks), decisions)
         return LegalMoves(np.bincount(decisions, minlength=len(masks)), actions, moves, universal.Board(*board))
 
+    def _trace_scorer(self, module: nn.Module) -> CompiledGraph:
+        """From features that are given, so that they are worked out once."""
+        graph, features = self._graph, {**self._graph.board._asdict(), "moves": self._graph.moves}
+        weights = {name: graph.graph.input(name, tensor.shape) for name, tensor in weights_of(module).items()}
+        *board, moves = (graph.graph.input(name, tensor.shape) for name, tensor in features.items())
+        outputs = graph.score_legal(universal.select(weights, graph.selectors), universal.Board(*board), moves)
+        return CompiledGraph(outputs, trained=weights.values())
+
     def forward(self, module: nn.Module, inputs: LegalMoves) -> Outputs:
-        weights, decisions = universal.select(weights_of(module), self._selectors), inputs.decisions
-        board = universal.Board(*map(torch.from_numpy, inputs.board))
-        legal = universal.Legal(*map(torch.from_numpy, self._graph.legal(decisions, inputs.actions)))
-        moves, size = torch.from_numpy(inputs.moves), self.encoding.rules.suits
-        scores, value = universal.score_legal(torch, weights, board, size, legal, moves)
+        self._scorer, decisions = self._scorer or self._trace_scorer(module), inputs.decisions
+        given = {**inputs.board._asdict(), "moves": inputs.moves}
+        given |= self._graph.move_inputs(decisions, inputs.actions, len(inputs.counts))
+        scores, value = run_compiled(self._scorer, module, given, len(inputs.counts), decisions)
         columns = np.arange(len(decisions)) - inputs.starts[decisions]
-        return Outputs(
-            _spread(scores.float().clamp(min=ILLEGAL / 2), inputs, columns, columns.max() + 1), value.float()
-        )
+        return Outputs(_spread(scores.clamp(min=ILLEGAL / 2), inputs, columns, columns.max() + 1), value)
 
     def actions(self, inputs: LegalMoves, columns: Array) -> Array:
         return inputs.actions[inputs.starts + super().actions(inputs, columns)]
@@ -148,6 +150,30 @@ class LegalMovePolicy(Policy):
     def by_action(self, inputs: LegalMoves, logits: Tensor) -> Tensor:
         scores = logits[torch.from_numpy(np.arange(logits.shape[1]) < inputs.counts[:, None])]
         return _spread(scores, inputs, inputs.actions, self.encoding.rules.num_actions)
+
+
+def _arrays(module: nn.Module) -> dict[str, Array]:
+    return {name: weights.numpy(force=True) for name, weights in weights_of(module).items()}
+
+
+def run_compiled(compiled: CompiledGraph, module: nn.Module, given: dict[str, Array], *sizes: Any) -> Sequence[Tensor]:
+    """With the module's weights, to which torch's gradients then flow back."""
+    weights, inputs = weights_of(module), given | _arrays(module)
+    if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in weights.values()):
+        return _Differentiable.apply(compiled.forward(inputs, *sizes), [*weights], *weights.values())
+    return [*map(torch.from_numpy, compiled(inputs, *sizes))]
+
+
+class _Differentiable(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, computed: Any, names: list[str], *_weights: Tensor) -> tuple[Tensor, ...]:
+        (outputs, context.backward_pass), context.names = computed, names
+        return tuple(map(torch.from_numpy, outputs))
+
+    @staticmethod
+    def backward(context: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
+        found = context.backward_pass([gradient.numpy() for gradient in upstream])
+        return None, None, *(torch.from_numpy(found[name]) if name in found else None for name in context.names)
 
 
 def _spread(scores: Tensor, inputs: LegalMoves, columns: Array, width: int) -> Tensor:

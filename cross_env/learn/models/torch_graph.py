@@ -1,44 +1,61 @@
-"""A graph from `networks.tracing`, run by torch, so that it can run on a GPU or inside a user's module."""
+"""A trace from `networks.tracing`, run by torch, so that it can run on a GPU or inside a user's module."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import onnx
 import torch
-from onnx import helper, numpy_helper
 from torch import Tensor, nn
+
+from cross_env.networks.tracing import BATCH, Traced, steps_to
 
 _OPERATORS: dict[str, Callable[..., Tensor]] = {
     **{name: getattr(torch, name.lower()) for name in ("Add", "Sub", "Mul", "Div", "MatMul", "Reshape", "Clip")},
     **{name: getattr(torch, name.lower()) for name in ("Relu", "Exp", "Log", "Sqrt", "Floor")},
-    "Identity": lambda tensor: tensor,
-    "Concat": lambda *tensors, axis: torch.cat(tensors, axis),
+    "Concat": lambda *operands: torch.cat(operands[:-1], operands[-1]),
     "Gather": lambda tensor, rows: tensor[rows],
-    "Slice": lambda tensor, starts, stops, _axes: tensor[starts[0] : stops[0]],
-    "Transpose": lambda tensor, perm: tensor.permute(perm),
-    "ReduceSum": lambda tensor, axes, keepdims: tensor.sum(axes, bool(keepdims)),
-    "ReduceMax": lambda tensor, axes, keepdims: tensor.amax(axes, bool(keepdims)),
+    "Slice": torch.narrow,
+    "Transpose": torch.permute,
+    "ReduceSum": torch.sum,
+    "ReduceMax": torch.amax,
 }
-_TAKING_NUMBERS = ("Reshape", "Clip", "Slice", "ReduceSum")  # after their first operand, where others take tensors
 
 
 class TorchGraph(nn.Module):
-    def __init__(self, model: bytes) -> None:
+    def __init__(self, outputs: Sequence[Traced]) -> None:
         super().__init__()
-        graph = onnx.load_from_string(model).graph
-        constants = {constant.name: numpy_helper.to_array(constant) for constant in graph.initializer}
-        self._outputs = [port.name for port in graph.output]
-        self._nodes: list[tuple[str, list[str], list[Any], dict[str, Any], str]] = []
-        for node in graph.node:
-            split = 1 if node.op_type in _TAKING_NUMBERS else len(node.input)
-            operands, numbers = node.input[:split], [constants[name].tolist() for name in node.input[split:]]
-            options = {option.name: helper.get_attribute_value(option) for option in node.attribute}
-            self._nodes.append((node.op_type, operands, numbers, options, node.output[0]))
-            for name in filter(constants.__contains__, operands):
-                self.register_buffer(name, torch.tensor(constants[name]), persistent=False)
+        steps = steps_to(outputs)
+        names = {step: step.option[0] if step.operator == "Input" else f"t{step.number}" for step in steps}
+        last_use = {operand: step for step in steps for operand in step.operands if operand not in outputs}
+        self._outputs = [names[output] for output in outputs]
+        self._steps: list[tuple[str, str, list[str], tuple[Any, ...], set[str]]] = []
+        for step in steps:
+            if step.operator == "Constant":
+                self.register_buffer(names[step], torch.tensor(step.value({})), persistent=False)
+            elif step.operands:
+                spent = {names[operand] for operand in step.operands if last_use.get(operand) is step}
+                operands = [names[operand] for operand in step.operands[: 1 if step.operator == "Clip" else None]]
+                self._steps.append((names[step], step.operator, operands, _numbers(step), spent))
 
     def forward(self, **inputs: Tensor) -> list[Tensor]:
         values = dict(self.named_buffers()) | inputs
-        for operator, operands, numbers, options, result in self._nodes:
-            values[result] = _OPERATORS[operator](*(values[name] for name in operands), *numbers, **options)
+        for result, operator, operands, numbers, spent in self._steps:
+            values[result] = _OPERATORS[operator](*(values[name] for name in operands), *numbers)
+            for name in spent:
+                del values[name]
         return [values[name] for name in self._outputs]
+
+
+def _numbers(step: Traced) -> tuple[Any, ...]:
+    """What torch's function takes after its tensors."""
+    match step.operator, step.option:
+        case "Reshape", _:
+            return ([-1 if size >= BATCH else size for size in step.shape],)
+        case "Slice", (axis, start):
+            return axis, start, step.shape[axis]
+        case "ReduceSum" | "ReduceMax", axis:
+            return axis, len(step.shape) == len(step.operands[0].shape)
+        case "Concat" | "Transpose", axes:
+            return (axes,)
+        case "Clip", _:
+            return tuple(bound.value({}).item() for bound in step.operands[1:])
+    return ()

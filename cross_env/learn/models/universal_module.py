@@ -43,7 +43,7 @@ class GridScorer(nn.Module):
     def __init__(self, encoding: Encoding, reward: str, parts: Parts) -> None:
         super().__init__()
         graph, rules = universal.FeatureGraph(encoding, reward, parts), encoding.rules
-        self._rules, self.features, self.selectors = rules, TorchGraph(graph.grid_features_model()), nn.Module()
+        self._rules, self.features, self.selectors = rules, TorchGraph([*graph.board, *graph.grid()]), nn.Module()
         for name, selector in graph.selectors.items():
             self.selectors.register_buffer(name, torch.tensor(selector), persistent=False)
         # A product, since a GPU must sort to add up the gradient of an index repeatably.
