@@ -21,7 +21,7 @@ def choose(page, game, *segments, **house_rules):
         with page.expect_response("**/setup"):
             page.locator("#setup .segments").get_by_text(segment, exact=True).click()
     if house_rules:
-        page.click("#house summary")
+        page.click("#house > summary")
     for name, label in house_rules.items():
         page.select_option(f"#{name}", label=label)
         expect(page.locator("#house-summary")).to_contain_text(label)

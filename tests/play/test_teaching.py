@@ -11,12 +11,13 @@ from support import HOUSE_GAMES, VARIANTS, over
 import cross_env
 from cross_env.play.table import guidance
 from cross_env.play.table.narration import narrate
-from cross_env.play.table.rule_choices import offered_rules, settle
+from cross_env.play.table.rule_choices import departures, offered_rules, settle
 from cross_env.render import rulebook, words
 from cross_env.render.fives import count_ends
 from cross_env.render.scene import Placement
 from cross_env.render.score_words import explain_score
 from cross_env.rules.house_rules import HOUSE_RULES
+from cross_env.rules.named_tables import NAMED_TABLES
 from cross_env.rules.variants import house_choices, make_rules
 
 NAMES = [f"Seat {seat}" for seat in range(8)]
@@ -146,8 +147,20 @@ def test_the_lobby_offers_every_house_rule_somewhere_with_its_default():
     assert {key: fields[key]["default"] for key in defaults} == defaults
 
 
-def test_muggins_stays_muggins_in_the_lobby():
-    assert settle(settle({"variant": "Muggins"}).wishes).rules == make_rules("all_fives", spinner=False)
+@pytest.mark.parametrize("name", NAMED_TABLES)
+def test_a_named_table_stays_itself_in_the_lobby_and_its_rules_are_not_called_house_rules(name):
+    setup = settle(settle({"variant": name.upper(), "match": True}).wishes)
+    assert setup.rules == make_rules(name, match=True) and not setup.notes and not departures(setup.rules)
+    assert settle(setup.wishes | {"match": False}).rules == make_rules(name)
+    assert departures(settle(setup.wishes | {"target": 9}).rules) == [("Target", "9")]
+
+
+def test_a_jamaican_target_is_low_unless_the_totals_never_reset():
+    def targets(**wishes):
+        fields = offered_rules(settle({"variant": "jamaican", "match": True, **wishes}))
+        return next(field["range"] for field in fields if field["name"] == "target")
+
+    assert (targets(), targets(match_resets=False)) == ((1, 12), (1, 500))
 
 
 def test_mexican_train_on_double_nine_is_dealt_smaller_hands():
@@ -158,13 +171,11 @@ def test_mexican_train_on_double_nine_is_dealt_smaller_hands():
 
 
 @settings(max_examples=40)
-@given(st.data(), st.sampled_from(VARIANTS), st.integers(2, 8), st.booleans())
+@given(st.data(), st.sampled_from([*VARIANTS, *NAMED_TABLES]), st.integers(2, 8), st.booleans())
 def test_whatever_the_lobby_offers_is_granted(data, variant, players, match):
-    setup = settle({"variant": variant, "players": players, "match": match})
+    setup = settle({"variant": variant, "players": 4 if make_rules(variant).teams else players, "match": match})
     for _ in range(4):
-        field = data.draw(
-            st.sampled_from([field for field in offered_rules(setup) if field["options"] != [] and not field["barred"]])
-        )
+        field = data.draw(st.sampled_from([field for field in offered_rules(setup) if not field["barred"]]))
         value = data.draw(st.sampled_from(field["range"] or [value for value, _ in field["options"]]))
         setup = settle(setup.wishes | {field["name"]: value})
         assert getattr(setup.rules, field["name"]) == value
@@ -177,7 +188,9 @@ def test_a_wish_that_does_not_fit_is_dropped_and_named(wishes):
     assert rules == make_rules() and HOUSE_RULES[next(iter(wishes))].title in notes[0]
 
 
-def test_another_game_keeps_the_wishes_that_fit_and_says_why_of_the_rest():
+def test_the_wishes_that_fit_are_kept_and_the_rest_are_refused_in_a_players_words():
+    notes = settle({"variant": "all_fives", "match": True, "match_ends": "exact"}).notes
+    assert "it needs “Going out scores: One point”" in notes[0]
     wishes = settle({"variant": "all_fives", "match": True, "target": 60, "draw": "one", "spinner": False}).wishes
     rules, _, notes = settle(wishes | {"variant": "mexican_train"})
     assert rules == make_rules("mexican_train", match=True, target=60)

@@ -10,7 +10,8 @@ from cross_env.play.table.page_data import Json, guide, point, position
 from cross_env.play.table.roster import Roster
 from cross_env.play.table.rule_choices import offered_rules, settle
 from cross_env.render import rulebook, style, words
-from cross_env.rules.variants import MAX_PLAYERS, VARIANTS
+from cross_env.rules.named_tables import NAMED_TABLES
+from cross_env.rules.variants import MAX_PLAYERS, VARIANTS, make_rules
 
 # The seed of a hand, and how many of its first tiles show the game's shape.
 _SAMPLES = {
@@ -28,17 +29,14 @@ _SAMPLES = {
 
 @cache
 def catalogue() -> Json:
-    games = [
-        {
-            "variant": name,
-            "title": variant.title,
-            "teams": variant.rules.scoring != "penalty",
-            "sample": _sample(name),
-        }
-        for name, variant in VARIANTS.items()
+    games = [{"variant": name, "title": variant.title, "sample": _sample(name)} for name, variant in VARIANTS.items()]
+    # A table with rules of its own for a match is played as one.
+    tables = [
+        {"variant": name, "title": table.title, "match": bool(table.in_a_match)} for name, table in NAMED_TABLES.items()
     ]
     return {
         "games": games,
+        "tables": tables,
         "pips": [{"places": [point(pip) for pip in places], "radius": radius} for places, radius in style.PIPS],
         "seatColours": style.SEAT_COLOURS,
         "mostPlayers": MAX_PLAYERS,
@@ -58,12 +56,16 @@ def _sample(variant: str) -> Json:
 
 def setup(roster: Roster, wishes: Mapping[str, Any]) -> Json:
     settled = settle(wishes)
+    game = settled.wishes["variant"]
+    in_pairs = make_rules(game).teams
     return {
+        "title": (NAMED_TABLES.get(game) or VARIANTS[game]).title,
+        "seating": {"alone": not in_pairs, "teams": not settled.rules.score_table.penalties},
         "rules": settled.rules.to_dict(),
         "wishes": settled.wishes,
         "notes": settled.notes,
         "about": rulebook.summary(settled.rules),
-        "guide": guide(settled.rules),
+        "guide": guide(settled.rules, game=game),
         "fields": list(offered_rules(settled)),
         "opponents": roster.offered(settled.rules),
     }

@@ -13,6 +13,7 @@ from cross_env.game.records import replay_positions
 from cross_env.play.table import guidance
 from cross_env.play.table.company import company, names_for
 from cross_env.play.table.narration import match_ending, narrate
+from cross_env.play.table.rule_choices import departures
 from cross_env.play.table.ruled_out import ruled_out
 from cross_env.play.table.seat_history import SeatNames
 from cross_env.play.table.table import Seat, Table
@@ -74,6 +75,7 @@ def seat_state(seat: Seat, rematch: Table | None) -> Json:
         "moves": [option._asdict() for option in options],
         "unfit": {"{}-{}".format(*tile): guidance.why_not(scene, names, tile) for tile in unfit},
         "ruledOut": _ruled_out(view),
+        "prize": "the match" if view.rules.plays_for_totals else "the hand",
     }
 
 
@@ -94,8 +96,12 @@ def _ruled_out(view: View) -> list[Json]:
 
 def _score_sheet(hands: Sequence[Game]) -> Json:
     finished = [game for game in hands if game.over]
+    resets = [
+        number for number, game in enumerate(finished, start=1) if any(game.points) and not game._games.totals.any()
+    ]
     return {
         "sheet": [{"points": game.points, "winners": game.winners} for game in finished],
+        "wiped": resets[-1] if resets and hands[0].rules.match_resets else 0,
         "totals": finished[-1]._scene().totals if finished else None,
     }
 
@@ -117,8 +123,8 @@ def review(hands: Sequence[Game], number: int, seat: Seat | None = None) -> Json
     }
 
 
-def guide(rules: Rules, hand_number: int = 0) -> Json:
-    return {"sections": rulebook.how_to_play(rules, hand_number), "houseRules": rulebook.house_rules_in_force(rules)}
+def guide(rules: Rules, hand_number: int = 0, game: str | None = None) -> Json:
+    return {"sections": rulebook.how_to_play(rules, hand_number), "houseRules": departures(rules, game)}
 
 
 def _hand_so_far(seen: Position, names: SeatNames) -> Json:
@@ -154,6 +160,7 @@ def position(scene: Scene, names: words.Names) -> Json:
         for tile, placement in zip(layout.tiles, scene.placements, strict=True)
     ]
     count = count_ends(scene.placements) if scene.rules.count and tiles else None
+    scores = count and scene.rules.score_table.points_for_count(count.total)
     ends = [
         {
             **end._asdict(),
@@ -176,7 +183,7 @@ def position(scene: Scene, names: words.Names) -> Json:
         "station": layout.station,
         "platforms": [point(platform) for platform in layout.platforms],
         "bounds": layout.bounds,
-        "count": {"working": count.working, "total": count.total, "points": count.points} if count else None,
+        "count": {"working": count.working, "total": count.total, "points": scores} if count else None,
         "seats": seats,
         "players": names,
         "scored": words.keeps_score(scene),

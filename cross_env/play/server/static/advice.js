@@ -7,12 +7,6 @@ import { halvesOf, seatColour, tile } from "./tiles.js";
 /** @param {number} fraction */
 export const percent = (fraction) => `${Math.round(100 * fraction)}%`;
 
-/**
- * What a hint's chances are of winning.
- * @param {SeatState} state
- */
-export const prize = ({ rules }) => (rules.match ? "the match" : "the hand");
-
 /** @type {(state: SeatState, hint: Hint | null, play: (move: string) => unknown) => void} */
 export function showHint(state, hint, play) {
   byId("hint").hidden = !hint;
@@ -34,7 +28,7 @@ export function showHint(state, hint, play) {
   });
   refill(
     byId("hint"),
-    element("h2", {}, `Chance to win ${prize(state)}`),
+    element("h2", {}, `Chance to win ${state.prize}`),
     element("div.chances", {}, rows),
     element("p.note", {}, hint.method),
   );

@@ -78,6 +78,3 @@ export const reporting =
 
 /** @type {Catalogue} */
 export const catalogue = await request("GET", "catalogue");
-
-/** @param {Rules} rules */
-export const gameOf = (rules) => catalogue.games.find((game) => game.variant === rules.variant) ?? catalogue.games[0];

@@ -1,4 +1,4 @@
-// The lobby's fields for house rules. The server lists those that apply, so no rule is named here but the target.
+// The lobby's fields for house rules. The server lists those that apply, so no rule is named here.
 
 import { byId, element, fill, refill } from "./dom.js";
 
@@ -35,7 +35,7 @@ export function showHouseRules({ fields, wishes, guide }, choose) {
     element("label.field", {}, field.title, control(field, wishes[field.name], choose)),
     element("p.note", { id: `about-${field.name}` }, field.barred || field.about),
   ];
-  refill(byId("match-rules"), fields.filter(({ name }) => name === "target").map(row));
-  refill(byId("house-rules"), fields.filter(({ name }) => name !== "target").map(row));
+  for (const part of ["match", "house", "bonus"])
+    refill(byId(`${part}-rules`), fields.filter(({ group }) => group === part).map(row));
   fill(byId("house-summary"), guide.houseRules.map((rule) => rule.join(": ")).join(" · "));
 }

@@ -1,6 +1,6 @@
 // Choosing the game, the players and the opponents, or a game to go back to.
 
-import { catalogue, gameOf, reporting, request } from "./api.js";
+import { catalogue, reporting, request } from "./api.js";
 import { Board } from "./board.js";
 import { byId, element, fill, range, refill } from "./dom.js";
 import { guideText } from "./guide.js";
@@ -40,14 +40,19 @@ function choice(name, label, checked, onchange) {
   return element("label", {}, input, element("span", {}, label));
 }
 
+/** @type {(title: string, usual: Wishes) => HTMLElement} */
+const gameCard = (title, usual) => choice("game", title, false, () => wishFor(asked.games[usual.variant] ?? usual));
+
 function showGames() {
   for (const { variant, title, sample } of catalogue.games) {
     const picture = element("div.board", { "aria-hidden": true });
     new Board(picture).show(sample);
-    const card = choice("game", title, false, () => wishFor(asked.games[variant] ?? { variant }));
+    const card = gameCard(title, { variant });
     card.prepend(picture);
     byId("games").append(card);
   }
+  const tables = catalogue.tables.map(({ title, ...usual }) => gameCard(title, usual));
+  byId("games").append(element("div.named", {}, tables));
 }
 
 const wishFor = reporting(async (/** @type {Wishes} */ rules) => {
@@ -65,16 +70,15 @@ const change = (changes) => wishFor({ ...asked.rules, ...changes });
 /** @param {Setup} setup */
 function showSetup(setup) {
   const { players, teams, match } = setup.rules;
-  const game = gameOf(setup.rules);
-  /** @type {HTMLInputElement} */ (byId(`game ${game.title}`)).checked = true;
-  fill(byId("game-title"), game.title);
+  /** @type {HTMLInputElement} */ (byId(`game ${setup.title}`)).checked = true;
+  fill(byId("game-title"), setup.title);
   fill(byId("game-about"), setup.about);
   refill(
     byId("players"),
-    range(catalogue.mostPlayers - 1, 2).map((count) =>
+    range(setup.seating.alone ? catalogue.mostPlayers - 1 : 0, 2).map((count) =>
       choice("players", count, count === players && !teams, () => change({ players: count, teams: undefined })),
     ),
-    game.teams && choice("players", "2 v 2", teams, () => change({ players: 4, teams: true })),
+    setup.seating.teams && choice("players", "2 v 2", teams, () => change({ players: 4, teams: true })),
   );
   refill(
     byId("length"),

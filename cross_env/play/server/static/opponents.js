@@ -1,6 +1,6 @@
 // A list of opponents, for the lobby and for a seat that has fallen empty.
 
-import { gameOf } from "./api.js";
+import { catalogue } from "./api.js";
 import { element } from "./dom.js";
 
 export const USUAL_OPPONENT = "Expert";
@@ -12,7 +12,8 @@ export function opponentOptions(opponents, chosen) {
     opponents
       .filter(({ baseline }) => baseline === wanted)
       .map(({ title, label, plays, rules }) => {
-        const text = plays || !rules ? label : `${title} (switches to ${gameOf(rules).title})`;
+        const game = catalogue.games.find(({ variant }) => variant === rules?.variant);
+        const text = plays || !game ? label : `${title} (switches to ${game.title})`;
         return element("option", { value: title, selected: title === chosen }, text);
       });
   return [options(false), element("optgroup", { label: "Simpler methods, weakest first" }, options(true))];

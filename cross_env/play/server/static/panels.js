@@ -83,7 +83,7 @@ export function showLog({ log, pipColours }, choose) {
  * `running` has the totals with the points made so far in a hand that is being played.
  * @type {(hand: HandSoFar, source: string, running: number[] | false, ...buttons: Child[]) => void}
  */
-export function showScoreSheet({ sheet, totals, sides, goal, takeovers }, source, running, ...buttons) {
+export function showScoreSheet({ sheet, totals, wiped, sides, goal, takeovers }, source, running, ...buttons) {
   /** @type {(title: Child, cell: (seat: number) => Child) => HTMLElement} */
   const row = (title, cell) =>
     element(
@@ -99,6 +99,7 @@ export function showScoreSheet({ sheet, totals, sides, goal, takeovers }, source
       winners.includes(seat) ? element("strong", {}, points[seat]) : points[seat],
     );
   });
+  for (const old of rows.slice(0, wiped)) old.classList.add("wiped");
   const soFar = (running || []).map((total, seat) => total - (totals?.[seat] ?? 0));
   if (soFar.some(Boolean)) rows.push(row("In play", (seat) => soFar[seat]));
   const table = element(
@@ -112,12 +113,13 @@ export function showScoreSheet({ sheet, totals, sides, goal, takeovers }, source
       row("Total", (seat) => (running || totals)?.[seat]),
     ),
   );
+  const reset = wiped ? [`The totals last went back to 0 after hand ${wiped}.`] : [];
   const note = sheet.length ? "A hand's winner is in gold. Press its number to review it." : "No hand has ended yet.";
   refill(
     byId("sheet"),
     element("h2", {}, "Score sheet"),
     rows.length > 0 && element("div.scroller", {}, table),
-    element("p.note", {}, [`${goal}.`, note, ...takeovers].join(" ")),
+    element("p.note", {}, [`${goal}.`, ...reset, note, ...takeovers].join(" ")),
     element("div.row", {}, buttons),
   );
 }

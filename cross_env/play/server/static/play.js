@@ -1,6 +1,6 @@
 // A seat at a table: what the player is shown, and what they can do.
 
-import { percent, prize, showHint, showRuledOut } from "./advice.js";
+import { percent, showHint, showRuledOut } from "./advice.js";
 import { reporting, request } from "./api.js";
 import { Connection } from "./connection.js";
 import { all, byId, capitalised, element, refill } from "./dom.js";
@@ -186,7 +186,7 @@ class Table {
     else if (!moves[0].tile) say("Nothing fits", demand);
     else if (this.picked) say(`Where does ${this.picked} go?`);
     else if (this.hint)
-      say("Your turn", `Under each tile is its chance to win ${prize(this.state)}. A tie counts half.`);
+      say("Your turn", `Under each tile is its chance to win ${this.state.prize}. A tie counts half.`);
     else say("Your turn", demand || "Choose a tile.");
   }
 

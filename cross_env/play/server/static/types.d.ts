@@ -14,7 +14,8 @@ interface Drawing {
 }
 
 interface Catalogue {
-  games: { variant: string; title: string; teams: boolean; sample: Drawing }[];
+  games: { variant: string; title: string; sample: Drawing }[];
+  tables: { variant: string; title: string; match: boolean }[];
   pips: { places: Point[]; radius: number }[];
   seatColours: string[];
   mostPlayers: number;
@@ -30,6 +31,7 @@ interface Field {
   name: string;
   title: string;
   about: string;
+  group: "match" | "house" | "bonus";
   default: string;
   options: [value: unknown, label: string][] | null;
   range: [number, number] | null;
@@ -47,6 +49,9 @@ interface Opponent {
 }
 
 interface Setup {
+  title: string;
+  /** Whether each may play alone, and whether in teams. */
+  seating: { alone: boolean; teams: boolean };
   rules: Rules;
   wishes: Wishes;
   notes: string[];
@@ -127,6 +132,8 @@ interface HandSoFar {
   sheet: { points: number[]; winners: number[] }[];
   /** After the last of those hands. */
   totals: number[] | null;
+  /** How many of the first hands no longer count, since the totals went back to 0. */
+  wiped: number;
 }
 
 interface Review extends HandSoFar {
@@ -177,6 +184,8 @@ interface Summary extends Company {
 
 interface SeatState extends Omit<Shown, keyof Company>, Company {
   stamp: string;
+  /** What a hint's chances are of winning. */
+  prize: string;
   moves: Move[];
   unfit: Record<string, string>;
   ruledOut: { seat: number; groups: RuledOut[] }[];
