@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from cross_env.api.advice import advise
     from cross_env.api.batch_env import BatchEnv
     from cross_env.api.collecting import collect
-    from cross_env.api.evaluating import analyse, compare, evaluate, evaluate_checkpoints, tournament
+    from cross_env.api.evaluating import analyse, compare, cross_play, evaluate, evaluate_checkpoints, tournament
     from cross_env.api.exploiting import exploit
     from cross_env.api.loading import load_agent, mixture
     from cross_env.api.pictures import save_picture
@@ -34,7 +34,7 @@ _HOMES = {
     "api.advice": "advise",
     "api.batch_env": "BatchEnv",
     "api.collecting": "collect",
-    "api.evaluating": "analyse compare evaluate evaluate_checkpoints tournament",
+    "api.evaluating": "analyse compare cross_play evaluate evaluate_checkpoints tournament",
     "api.exploiting": "exploit",
     "api.loading": "load_agent mixture",
     "api.pictures": "save_picture",

@@ -12,6 +12,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from cross_env.agents.partnership import require_teams
+from cross_env.agents.player import Player
 from cross_env.agents.spec import HEURISTIC
 from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.engine import MAX_GAMES, NONE
@@ -54,13 +56,14 @@ class _Seated(Independent):
         reward: Reward = "win",
         *,
         opponent: Pool = HEURISTIC,
+        partner: Pool | None = None,
         illegal_move: str = "raise",
         skip_forced: bool = True,
         trust: bool = False,
         **house_rules: Any,
     ) -> None:
         for name in house_rules.keys() - {"match", *HOUSE_RULES}:
-            raise unknown("argument", name, [*_ARGUMENTS, "trust", *HOUSE_RULES])
+            raise unknown("argument", name, [*_ARGUMENTS, "partner", "trust", *HOUSE_RULES])
         self.rules = make_rules(variant, players, **house_rules)
         self._forfeits = forfeits(illegal_move, reward)
         encoding, self._is_text = read_observation(self.rules, observation)
@@ -68,6 +71,9 @@ class _Seated(Independent):
         self._masks: Array | None = None
         self._trust = trust
         self.set_opponents(opponent)
+        if partner is not None:
+            require_teams(self.rules)
+            self._seated.set_partners(self._players(partner, "partners"))
 
     @property
     def observation_slices(self) -> dict[str, slice]:
@@ -76,11 +82,14 @@ class _Seated(Independent):
 
     def set_opponents(self, pool: Pool) -> None:
         """Play later episodes against this agent or name, or against one drawn from a list for each episode."""
+        self._seated.set_pool(self._players(pool, "opponents"))
+
+    def _players(self, pool: Pool, role: str) -> list[Player]:
         members = list(pool) if isinstance(pool, list | tuple) else [pool]
         if not members:
-            raise ValueError("the pool of opponents is empty")
+            raise ValueError(f"the pool of {role} is empty")
         load = partial(resolve_player, rules=self.rules, trust=self._trust)
-        self._seated.set_pool([load(member) for member in members])  # type: ignore[arg-type]
+        return [load(member) for member in members]  # type: ignore[arg-type]
 
     def _spaces(self) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
         """Of one game's observations and actions."""
@@ -114,7 +123,7 @@ class _Seated(Independent):
 
 
 class SingleSeatEnv(_Seated, gymnasium.Env):
-    """`cross_env:CrossDominoes-v0`. It takes the arguments of `cross_env.env`, and `opponent`."""
+    """`cross_env:CrossDominoes-v0`. It takes the arguments of `cross_env.env`, `opponent` and `partner`."""
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}  # noqa: RUF012
 

@@ -163,9 +163,9 @@ def test_a_state_is_whole_cache_lines():
 
 def test_the_public_names_are_the_promised_ones():
     promised = (
-        "Agent BatchEnv Game Match View __version__ advise analyse collect compare env evaluate evaluate_checkpoints "
-        "exploit export load_agent load_record mixture observation_slices parallel_env save_picture solve "
-        "tournament train"
+        "Agent BatchEnv Game Match View __version__ advise analyse collect compare cross_play env evaluate "
+        "evaluate_checkpoints exploit export load_agent load_record mixture observation_slices parallel_env "
+        "save_picture solve tournament train"
     )
     assert sorted(cross_env.__all__) == sorted(promised.split())
     assert all(getattr(cross_env, name) for name in cross_env.__all__)

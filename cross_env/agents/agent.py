@@ -10,6 +10,7 @@ import numpy as np
 from cross_env.agents.network_player import NeuralPlayer, refuse_open_hands
 from cross_env.agents.player import Player, checked_policy, require_policy
 from cross_env.agents.proofs import within_proof
+from cross_env.agents.remembering import RememberingPlayer
 from cross_env.engine import NONE, GameArray
 from cross_env.game.game import View, check_turn, check_view
 from cross_env.rules.encodings import encoding_for
@@ -19,6 +20,7 @@ from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array, integer_array
 from cross_env.util.checks import error_prefix, quote, real_number
 
+_METHODS = ("act", "act_many", "act_batch", "for_hand")
 _ROUNDING = 1e-4  # by which a user's probabilities may miss 1
 
 
@@ -27,7 +29,8 @@ class Agent(Protocol):
     """Anything with `act`. For speed it may also offer `act_many(views)`, which returns a move for each, or
     `act_batch(observations, masks)`, which returns action ids; its attribute `observation` then names the encoding
     that it wants (default "belief"). Where this package asks for the moves, either alone is enough. One that moves at
-    random should also offer `policy(view)`, a dict from moves to their probabilities.
+    random should also offer `policy(view)`, a dict from moves to their probabilities. One that remembers offers
+    `for_hand()`, which returns a new agent for one seat of one hand.
     """
 
     def act(self, view: View) -> int | str:
@@ -199,7 +202,7 @@ def read_policy(view: View, stated: object, forgiven: bool) -> Array:
 
 
 def is_agent(thing: object) -> bool:
-    return not isinstance(thing, type) and any(hasattr(thing, name) for name in ("act", "act_many", "act_batch"))
+    return not isinstance(thing, type) and any(hasattr(thing, name) for name in _METHODS)
 
 
 def as_player(agent: object) -> Player:
@@ -210,10 +213,19 @@ def as_player(agent: object) -> Player:
         raise ValueError(
             f"{quote(agent)} is not an agent: that is an object with a method act(view), act_many or act_batch"
         )
+    if hasattr(agent, "for_hand"):
+        return RememberingPlayer(agent, _for_one_hand)
     return agent if isinstance(agent, Player) else UserPlayer(agent)
 
 
+def _for_one_hand(agent: object) -> Player:
+    """Its own `for_hand`, if it has one, is not called again."""
+    if not any(hasattr(agent, name) for name in _METHODS[:-1]):
+        raise ValueError(f"for_hand() must return an agent with a method act(view), not {quote(agent)}")
+    return as_player(agent) if isinstance(agent, BuiltinAgent) else UserPlayer(agent)
+
+
 def as_agent(player: Player) -> Agent:
-    if isinstance(player, UserPlayer):
+    if isinstance(player, UserPlayer | RememberingPlayer):
         return player.agent
     return NetworkAgent(player) if isinstance(player, NeuralPlayer) else BuiltinAgent(player)

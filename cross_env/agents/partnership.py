@@ -11,6 +11,11 @@ from cross_env.util.arrays import Array
 from cross_env.util.seeds import derive_seed
 
 
+def require_teams(rules: Rules) -> None:
+    if not rules.teams:
+        raise ValueError(f"a partner needs a game of teams, not {rules}; add --teams or teams=True")
+
+
 class Partnership(Player):
     """`agent` holds its team's lower seat, and `partner` the one opposite. Chance picks the leader, so that is fair."""
 
@@ -25,8 +30,7 @@ class Partnership(Player):
         return type(self)(self._agent.fork(seed, forgiven), partner)
 
     def check(self, rules: Rules) -> None:
-        if not rules.teams:
-            raise ValueError(f"a partner needs a game of teams, not {rules}; add --teams or teams=True")
+        require_teams(rules)
         self._agent.check(rules)
         self._partner.check(rules)
 

@@ -30,6 +30,7 @@ class Player(ABC):
     batched = True  # it moves in thousands of games for little more than the cost of one
     thread_safe = True  # its forks can run side by side
     states_policy = False  # its `policy` is more than the assumption that `choose` is deterministic
+    remembers = False  # it must be asked about each seat's choices in their order
     searches = False  # its moves depend on sampled deals, so it cannot say how likely each is
 
     def __init__(self, name: str, seed: int | None) -> None:
@@ -62,8 +63,14 @@ class Player(ABC):
 
 
 def require_policy(player: Player) -> None:
+    refuse_memory(player, "a mixture or a best response asks for its policy in any position")
     if player.searches:
         raise NoPolicy(f"{player.name} searches sampled deals, so it cannot say how likely each move is")
+
+
+def refuse_memory(player: Player, reason: str) -> None:
+    if player.remembers:
+        raise NoPolicy(f"{player.name} remembers, so it must play each hand in order from its start; but {reason}")
 
 
 def checked_policy(player: Player, games: GameArray, rows: Array) -> Array:

@@ -12,12 +12,14 @@ class BatchEnv(batch.BatchEnv):
     __doc__ = batch.BatchEnv.__doc__
 
     @cached_property
-    def _named(self) -> dict[object, Player]:
+    def _players(self) -> dict[object, Player]:
         return {}
 
     def _player(self, agent: object) -> Player:
-        if not isinstance(agent, str | os.PathLike):
+        named = isinstance(agent, str | os.PathLike)
+        if not (named or hasattr(agent, "for_hand")):
             return super()._player(agent)
-        if agent not in self._named:
-            self._named[agent] = resolve_player(agent, self.rules, self._seed)
-        return self._named[agent]
+        key = agent if named else id(agent)  # its player keeps it alive, with its memory of each row
+        if key not in self._players:
+            self._players[key] = resolve_player(agent, self.rules, self._seed)  # type: ignore[arg-type]
+        return self._players[key]

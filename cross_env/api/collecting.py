@@ -1,5 +1,6 @@
-"""Writing down an agent's choices, for other agents to learn from."""
+"""Writing down the choices of an agent or of people, for other agents to learn from."""
 
+import warnings
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,13 @@ from cross_env.api.loading import AgentLike
 from cross_env.engine import GameArray
 from cross_env.envs.options import REWARDS, step_options
 from cross_env.evaluation.matches import MAX_HANDS, episodes, games_at_once
+from cross_env.game.game import Game
+from cross_env.game.match import Match
+from cross_env.game.record_sets import Records, load_records
+from cross_env.game.records import replay_positions
 from cross_env.learn.models.sharing import shareable_name
 from cross_env.rules.encodings import Encoding, encoding_for
+from cross_env.rules.variants import Rules
 from cross_env.search import Master
 from cross_env.util.arrays import Array
 from cross_env.util.capacity import check_memory
@@ -28,11 +34,13 @@ _PIECE_BYTES = 250_000_000  # roughly, of the choices that one thread makes betw
 
 
 def collect(
-    agent: AgentLike,
-    out: PathLike,
-    hands: int = 10_000,
+    agent: AgentLike | None = None,
+    out: PathLike | None = None,
+    hands: int | None = None,
     seed: int | None = 0,
     *,
+    records: Records | None = None,
+    seat: int | None = None,
     observation: str = "belief",
     reward: str = "win",
     temperature: float | None = None,
@@ -44,13 +52,23 @@ def collect(
     """Let `agent` play every seat, and write its choices to a file that `numpy.load` and `train(imitate=...)` read.
 
     Args:
-        hands: with `match=True` it counts matches. None of them is dealt as `evaluate` deals for the same seed.
+        hands: 10,000 by default, or as many matches. None of them is dealt as `evaluate` deals for the same seed.
+        records: in the place of an agent, a folder or a list of records, whose choices are written.
+        seat: with `records`, only this seat's choices.
         observation, reward: the encoding and the kind of reward to write down. They do not change the play.
         temperature: above 0, the agent, which must be a network, samples its moves instead of playing the best.
         trust: run the code that the agent's file names.
     """
+    if out is None or (agent is None) == (records is None):
+        raise ValueError("collect needs out, and either an agent or records")
     output, reward = Output(out, DEMONSTRATIONS), one_of("reward", reward, REWARDS)
-    hands = whole_number("hands", hands, 1, MAX_HANDS)
+    unused = {"seat": seat} if records is None else {"hands": hands, "temperature": temperature, **rules}
+    for keyword in (keyword for keyword, value in unused.items() if value is not None):
+        raise ValueError(f"{keyword} would do nothing with {'an agent' if records is None else 'records'}")
+    if records is not None:
+        return output.write(_from_records(records, seat, observation, reward).to_bytes())
+    assert agent is not None
+    hands = whole_number("hands", 10_000 if hands is None else hands, 1, MAX_HANDS)
     (name,), (player,), game, seed = load_agents([agent], rules, seed, trust)
     player, encoding = at_temperature(player, temperature), encoding_for(game, observation)
     hand_bytes = 2 * game.tiles * (4 * encoding.size + 5 * game.num_actions)  # at two choices for each tile
@@ -69,13 +87,54 @@ def collect(
         for first, piece in zip(firsts, played, strict=True):
             pieces.append(piece)
             size, done = size + sum(column.nbytes for column in piece), min(first + at_once, hands)
-            if hands > (fitting := int(0.99 * MAX_BYTES * done / max(size, 1))):  # the rest is for the headers
-                raise ValueError(f"about {fitting:,} {episodes(game)} fill a file's limit of {MAX_BYTES:,} bytes")
-            check_memory(2 * size * hands / done - size, f"{hands:,} {episodes(game)}", "collect fewer")
+            _check_room(size, done, hands, game)
             bar.update(done - first)
     about = {"agent": shareable_name(name), "versions": dict(player.versions), "temperature": player.temperature}
     about |= {"hands": hands, "seed": seed, "reward": reward}
     return output.write(Demonstrations(Choices.join(pieces), encoding, about).to_bytes())
+
+
+def _check_room(size: int, done: int, hands: int, rules: Rules) -> None:
+    """For all `hands`, if those that are `done` take `size` bytes."""
+    if hands > (fitting := int(0.99 * MAX_BYTES * done / max(size, 1))):  # the rest is for the headers
+        raise ValueError(f"about {fitting:,} {episodes(rules)} fill a file's limit of {MAX_BYTES:,} bytes")
+    check_memory(2 * size * hands / done - size, f"{hands:,} {episodes(rules)}", "collect fewer")
+
+
+def _from_records(records: Records, seat: int | None, observation: str, reward: str) -> Demonstrations:
+    given = [*load_records(records).values()]
+    rules, finished = given[0].rules, [played for played in given if played.over and _ends_episode(played)]
+    seats = range(rules.players) if seat is None else [whole_number("seat", seat, 0, rules.players - 1)]
+    encoding, pieces, size = encoding_for(rules, observation), list[Choices](), 0
+    for number, played in enumerate(finished):
+        piece = _recorded_choices(played, encoding, step_options(reward, skip_forced=False), number)
+        pieces.append(piece.take(np.isin(piece.seat, seats) & (piece.action_mask.sum(axis=1) > 1)))
+        size += sum(column.nbytes for column in pieces[-1])
+        _check_room(size, number + 1, len(finished), rules)
+    if not size:
+        raise ValueError(f"the records hold no choice that was made in finished {episodes(rules)}")
+    if left_out := len(given) - len(finished):
+        warnings.warn(f"{left_out:,} of the records are left out: unfinished, they have no reward", stacklevel=3)
+    about = {"agent": "records", "versions": {}, "temperature": None, "hands": len(finished), "seed": None}
+    return Demonstrations(Choices.join(pieces), encoding, about | {"reward": reward})
+
+
+def _ends_episode(played: Game | Match) -> bool:
+    """A hand that was taken from a match may not."""
+    return isinstance(played, Match) or bool(played._games.episode_over[0])
+
+
+def _recorded_choices(played: Game | Match, encoding: Encoding, options: int, number: int) -> Choices:
+    turns = []
+    for positions in replay_positions(played):
+        for position, made in zip(positions[:-1], positions[-1].history, strict=True):
+            games, action = position._games, np.array([position.action_id(made.move)])
+            policy = one_hot(action, games.rules.num_actions)
+            turn = Choices(*games.observe(encoding, games.rows), action, policy, games.turn, games.rows, np.zeros(1))
+            turns.append(turn.typed())
+    choices = Choices.join(turns)
+    choices.hand[:], choices.reward[:] = number, games.step_unchecked(games.rows, action, options)[0][0, choices.seat]
+    return choices
 
 
 def _choose_with_policy(player: Player, games: GameArray, rows: Array) -> tuple[Array, Array]:

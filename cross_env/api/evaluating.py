@@ -13,6 +13,7 @@ rules that the first trained agent among the players was trained on.
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,19 +21,19 @@ from typing import Any, NamedTuple
 from cross_env.agents.agent import is_agent
 from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
-from cross_env.agents.spec import BASELINES, EXPERT, Settled, parse_agent
+from cross_env.agents.spec import BASELINES, EXPERT, HEURISTIC, Settled, parse_agent
 from cross_env.api.loading import AgentLike, check_temperature, module_player, resolve_player
 from cross_env.envs.options import forfeits
-from cross_env.evaluation.analysis import Analysis, analyse_decisions
+from cross_env.evaluation.analysis import Analysis, analyse_decisions, seat_loss
 from cross_env.evaluation.chances import MAX_DEALS
+from cross_env.evaluation.keeping import record_folders
 from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
+from cross_env.evaluation.partners import CrossPlay, play_as_partners
 from cross_env.evaluation.round_robin import Tournament, play_round_robin
 from cross_env.evaluation.sequential import Comparison, compare_agents
-from cross_env.game.game import Game
-from cross_env.game.match import Match
-from cross_env.game.records import load_record
+from cross_env.game.record_sets import Records, load_records
 from cross_env.rules.variants import Rules, make_rules
-from cross_env.util.checks import one_of, quote, real_number, seed_or_random, whole_number
+from cross_env.util.checks import flag, one_of, real_number, seed_or_random, whole_number
 from cross_env.util.files import PathLike
 from cross_env.util.outputs import PLOT, REPORT, Output
 from cross_env.util.seeds import derive_seeds
@@ -51,6 +52,8 @@ def evaluate(
     temperature: float | None = None,
     partner: AgentLike | None = None,
     illegal_move: str = "raise",
+    paired: bool = True,
+    records: PathLike | None = None,
     observation: str | None = None,
     threads: int | None = None,
     progress: bool = False,
@@ -66,18 +69,21 @@ def evaluate(
         temperature: above 0, the agent, which must be a network, samples its moves instead of playing the best.
         partner: in a game of teams, plays the seat opposite the agent's. By default the agent plays both.
         illegal_move: with "lose", an illegal or unreadable move loses its hand, and is counted, instead of raising.
+        paired: with False no deal is played twice, even against another opponent: for an agent that would recall it.
+        records: a folder for a record of each hand, in a folder for each opponent. The agent is in seat 0 of each.
         observation: the encoding that the agent reads, if it is a torch module; by default `belief`.
     """
-    loses = forfeits(illegal_move)
+    loses, paired = forfeits(illegal_move), flag("paired", paired)
     agent, opponents = module_player(agent, observation) if observation else agent, _listed(against, "against")
     loaded = load_agents([agent, *opponents, *([] if partner is None else [partner])], rules, seed, trust)
     team = at_temperature(loaded.agents[0], temperature)
     team, partner_name = (team, None) if partner is None else (Partnership(team, loaded.agents[-1]), loaded.names[-1])
-    results = []
-    for name, opponent in zip(loaded.names[1 : 1 + len(opponents)], loaded.agents[1:], strict=False):
-        result = play_against(
-            team, opponent, loaded.rules, hands, loaded.seed, threads=threads, progress=progress, forfeits=loses
-        )
+    names, results = loaded.names[1 : 1 + len(opponents)], []
+    folders = [None] * len(names) if records is None else record_folders(records, names)
+    play = partial(play_against, threads=threads, progress=progress, forfeits=loses)
+    for number, (name, opponent, folder) in enumerate(zip(names, loaded.agents[1:], folders, strict=False)):
+        unpaired = None if paired else number
+        result = play(team, opponent, loaded.rules, hands, loaded.seed, unpaired=unpaired, records=folder)
         results.append(replace(result, opponent=name, partner=partner_name))
     return results
 
@@ -98,6 +104,8 @@ def evaluate_checkpoints(
     **rules: Any,
 ) -> dict[int, list[Result]]:
     """`evaluate` for every checkpoint of a run folder, by training steps. `plot` names a .png, .svg or .pdf to draw."""
+    if rules.keys() & {"paired", "records"}:
+        raise ValueError("checkpoints are compared on the same paired deals, and keep no records; evaluate one alone")
     checkpoints, opponents, seed = _checkpoints(run), _listed(against, "against"), seed_or_random(seed)
     if plot is not None:
         figure, file_format = Output(plot, PLOT), picture_format(plot)
@@ -122,18 +130,21 @@ def tournament(
     seed: int | None = 0,
     *,
     html: PathLike | None = None,
+    illegal_move: str = "raise",
+    paired: bool = True,
     threads: int | None = None,
     progress: bool = False,
     trust: bool = False,
     **rules: Any,
 ) -> Tournament:
-    """A round robin of `hands` hands a pairing, with ratings. `html` names a file for the report."""
-    entrants = _listed(agents, "agents")
-    if not 2 <= len(entrants) <= _MAX_ENTRANTS:
-        raise ValueError(f"a tournament takes 2 to {_MAX_ENTRANTS} agents, not {len(entrants)}")
-    loaded = load_agents(entrants, rules, seed, trust)
+    """A round robin of `hands` hands a pairing, with ratings. `html` names a file for the report.
+
+    `illegal_move` and `paired` are as in `evaluate`.
+    """
+    terms = forfeits(illegal_move), flag("paired", paired)
+    loaded = load_agents(_entrants(agents, "a tournament"), rules, seed, trust)
     report = None if html is None else Output(html, REPORT)
-    played = play_round_robin(loaded.by_name(), loaded.rules, hands, loaded.seed, threads, progress)
+    played = play_round_robin(loaded.by_name(), loaded.rules, hands, loaded.seed, threads, progress, *terms)
     if report:
         from cross_env.evaluation.report import tournament_report
 
@@ -148,6 +159,8 @@ def compare(
     margin: float = 0.01,
     error: float = 0.05,
     max_hands: int = 1_000_000,
+    illegal_move: str = "raise",
+    paired: bool = True,
     seed: int | None = 0,
     threads: int | None = None,
     progress: bool = False,
@@ -156,16 +169,47 @@ def compare(
 ) -> Comparison:
     """Play until `agent` is known to be stronger, weaker, or level to within `margin` of win rate.
 
-    The chance of a wrong verdict is at most `error`.
+    The chance of a wrong verdict is at most `error`. `illegal_move` and `paired` are as in `evaluate`.
     """
     margin, error = real_number("margin", margin, 0.0001, 0.25), real_number("error", error, 1e-9, 0.5)
     max_hands = whole_number("max_hands", max_hands, 1, MAX_HANDS)
+    terms = threads, progress, forfeits(illegal_move), flag("paired", paired)
     loaded = load_agents([agent, opponent], rules, seed, trust)
-    return compare_agents(loaded.by_name(), loaded.rules, margin, error, max_hands, loaded.seed, threads, progress)
+    return compare_agents(loaded.by_name(), loaded.rules, margin, error, max_hands, loaded.seed, *terms)
+
+
+def cross_play(
+    agents: Sequence[AgentLike],
+    against: AgentLike = HEURISTIC,
+    hands: int = 10_000,
+    seed: int | None = 0,
+    *,
+    plot: PathLike | None = None,
+    illegal_move: str = "raise",
+    threads: int | None = None,
+    progress: bool = False,
+    trust: bool = False,
+    **rules: Any,
+) -> CrossPlay:
+    """In a game of teams, `evaluate` for each agent with each as its partner, and what a stranger costs them.
+
+    `plot` names a .png, .svg or .pdf for a heat map.
+    """
+    terms, hands = (threads, progress, forfeits(illegal_move)), whole_number("hands", hands, 1, MAX_HANDS)
+    if plot is not None:
+        figure, file_format = Output(plot, PLOT), picture_format(plot)
+    names, players, game, seed = load_agents([*_entrants(agents, "cross-play"), against], rules, seed, trust)
+    opponent = names.pop(), players.pop()
+    table = play_as_partners(LoadedAgents(names, players, game, seed).by_name(), opponent, game, hands, seed, *terms)
+    if plot is not None:
+        from cross_env.evaluation.plots import cross_play_plot
+
+        figure.write(cross_play_plot(table, file_format))
+    return table
 
 
 def analyse(
-    record: PathLike | Mapping[str, Any] | Game | Match,
+    record: Records,
     agent: AgentLike | None = None,
     deals: int = 1000,
     seed: int | None = 0,
@@ -178,18 +222,18 @@ def analyse(
     """Every legal move's chance of winning the hand or the match, at each decision of a record, from the mover's view.
 
     Args:
+        record: or a folder or a list of them, under the same rules.
         agent: plays the moves out, in every seat. The default is `expert`.
         deals: how many likely deals each decision's moves are played out on.
         seat: only this seat's decisions.
     """
-    if not isinstance(record, str | os.PathLike | Mapping | Game | Match):
-        raise ValueError(f"a record is a path, a Game, a Match or what their record() returns, not {quote(record)}")
-    played = record if isinstance(record, Game | Match) else load_record(record)
-    deals = whole_number("deals", deals, 1, MAX_DEALS)
-    seat = None if seat is None else whole_number("seat", seat, 0, played.rules.players - 1)
-    loaded = load_agents([EXPERT if agent is None else agent], played.rules.to_dict(), seed, trust)
-    decisions = analyse_decisions(played, loaded.agents[0], seat, deals, loaded.seed, threads, progress)
-    return Analysis(loaded.names[0], deals, decisions, played.rules.plays_for_totals, dict(loaded.agents[0].versions))
+    records, deals = load_records(record), whole_number("deals", deals, 1, MAX_DEALS)
+    rules = next(iter(records.values())).rules
+    seats = range(rules.players) if seat is None else [whole_number("seat", seat, 0, rules.players - 1)]
+    (name,), (player,), _, seed = load_agents([EXPERT if agent is None else agent], rules.to_dict(), seed, trust)
+    decisions = analyse_decisions(records, player, seats, deals, seed, threads, progress)
+    losses = [seat_loss(records, decisions, one) for one in seats]
+    return Analysis(name, deals, decisions, rules.plays_for_totals, dict(player.versions), losses)
 
 
 class LoadedAgents(NamedTuple):
@@ -237,6 +281,12 @@ def _listed(agents: Any, parameter: str) -> list[AgentLike]:
     if not listed:
         raise ValueError(f"{parameter} is empty: name an agent")
     return listed
+
+
+def _entrants(agents: Any, event: str) -> list[AgentLike]:
+    if not 2 <= len(entrants := _listed(agents, "agents")) <= _MAX_ENTRANTS:
+        raise ValueError(f"{event} takes 2 to {_MAX_ENTRANTS} agents, not {len(entrants)}")
+    return entrants
 
 
 def at_temperature(agent: Player, temperature: float | None) -> Player:

@@ -10,7 +10,7 @@ from cross_env.agents.agent import Agent, as_agent, as_player, is_agent
 from cross_env.agents.baselines import Baseline
 from cross_env.agents.mixture import Mixture
 from cross_env.agents.network_player import NetworkPlayer, NeuralPlayer
-from cross_env.agents.player import Player
+from cross_env.agents.player import Player, refuse_memory
 from cross_env.agents.program import ProgramPlayer
 from cross_env.agents.solved import SolvedPlayer, is_solution
 from cross_env.agents.spec import VERSIONS, AgentSpec, parse_agent
@@ -106,7 +106,9 @@ def unchecked_player(
         case "program":
             return ProgramPlayer(spec.name, spec.target)
         case "master":
-            master = Master(spec.name, _network_player(spec, None, None, 0.0, trust), seed, spec.deals)
+            refuse_memory(base := _network_player(spec, None, None, 0.0, trust), "a search plays on from mid-hand")
+            assert isinstance(base, NeuralPlayer)
+            master = Master(spec.name, base, seed, spec.deals)
             master.versions = {"master": VERSIONS["master"], **master.base.versions}
             return master
         case "path" if spec.path and is_solution(spec.path):
@@ -114,9 +116,7 @@ def unchecked_player(
     return _network_player(spec, rules, seed, temperature, trust)
 
 
-def _network_player(
-    spec: AgentSpec, rules: Rules | None, seed: int | None, temperature: float, trust: bool
-) -> NeuralPlayer:
+def _network_player(spec: AgentSpec, rules: Rules | None, seed: int | None, temperature: float, trust: bool) -> Player:
     if spec.path:
         return _network_at(spec.path, rules, seed, temperature, trust)
     from cross_env.agents.shipped import shipped_level
@@ -124,7 +124,7 @@ def _network_player(
     return shipped_level(spec.target, rules, seed, temperature, spec.reward)
 
 
-def _network_at(path: Path, rules: Rules | None, seed: int | None, temperature: float, trust: bool) -> NeuralPlayer:
+def _network_at(path: Path, rules: Rules | None, seed: int | None, temperature: float, trust: bool) -> Player:
     from cross_env.networks.onnx_network import OnnxNetwork
 
     if (path / "agent.onnx").is_file():
@@ -136,9 +136,9 @@ def _network_at(path: Path, rules: Rules | None, seed: int | None, temperature: 
 
         return checkpoint_player(path, rules, seed, temperature, trust)
     if path.suffix.lower() == ".zip":
-        from cross_env.integrations.sb3 import load_sb3_network
+        from cross_env.integrations.sb3 import load_sb3_player
 
-        return NetworkPlayer(load_sb3_network(path, trust), seed, temperature)
+        return load_sb3_player(path, seed, temperature, trust)
     return NetworkPlayer(OnnxNetwork.load(path), seed, temperature)
 
 

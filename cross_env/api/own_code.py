@@ -8,7 +8,7 @@ from typing import Any
 
 from cross_env.agents.agent import is_agent
 from cross_env.agents.demonstrations import Choices, read_demonstrations
-from cross_env.agents.player import Player
+from cross_env.agents.player import Player, refuse_memory
 from cross_env.agents.spec import Settled, name_of_path
 from cross_env.api.loading import resolve_player
 from cross_env.learn.algorithm.learner import OwnCode
@@ -58,6 +58,8 @@ class GivenObjects:
         names = map(Settled, config.opponents.names)  # the run's own folder may have taken one of them since
         agents = (self._find(name, "opponents") if is_from_python(name) else name for name in names)
         opponents = [resolve_player(agent, config.rules, config.seed, trust=self._trust) for agent in agents]
+        for opponent in opponents:
+            refuse_memory(opponent, "training changes opponents in mid-hand")
         return OwnCode(network, shaping, opponents, loss, _demonstrations(config))
 
     def _function(self, name: str | None, keyword: str, argument: str) -> Any:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import IO, Any
 
+from cross_env.agents.player import refuse_memory
 from cross_env.agents.spec import parse_shipped
 from cross_env.api.advice import advise
 from cross_env.api.loading import resolve_player
@@ -29,6 +30,7 @@ class ProtocolServer:
 
     def __init__(self, agent: str, seed: int, trust: bool = False) -> None:
         self._seed, self._default_agent = seed, resolve_player(agent, None, seed, trust=trust)
+        refuse_memory(self._default_agent, "the engine keeps nothing from one request to the next")
 
     def serve(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         """One reply for each line that is not blank, until the requests end."""

@@ -1,4 +1,4 @@
-"""`evaluate`, `tournament`, `compare` and `analyse`."""
+"""`evaluate`, `tournament`, `compare`, `cross-play` and `analyse`."""
 
 import argparse
 import json
@@ -21,18 +21,16 @@ def add_commands(commands: Commands) -> None:
         "--temperature", type=float, metavar="T", help="above 0, a network AGENT samples its moves (default: its best)"
     )
     parser.add_argument("--partner", metavar="AGENT", help="with --teams, sits opposite AGENT (default: AGENT itself)")
-    parser.add_argument("--illegal-move", metavar="raise|lose", help="stop at a bad move (default), or lose that hand")
+    parser.add_argument("--records", metavar="FOLDER", help="keep a record of each hand, with AGENT in seat 0")
     parser.add_argument("--checkpoints", action="store_true", help="AGENT is a run folder: evaluate every checkpoint")
     parser.add_argument("--plot", metavar="FILE", help="where --checkpoints draws (default: strength.png in the run)")
-    _add_shared_flags(parser)
-    add_rule_flags(parser)
+    _add_play_flags(parser)
 
     parser = add_command(commands, "tournament", _tournament, "rate agents in a round robin")
     parser.add_argument("agents", nargs="+", metavar="AGENT", help=AGENT_HELP)
     parser.add_argument("--hands", type=count, metavar="N", help="hands or matches a pairing (default: 10000)")
     parser.add_argument("--html", metavar="FILE", help="also write a report with plots")
-    _add_shared_flags(parser)
-    add_rule_flags(parser)
+    _add_play_flags(parser)
 
     parser = add_command(commands, "compare", _compare, "play until it is known which of two agents is stronger")
     parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
@@ -40,15 +38,30 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--margin", type=float, metavar="X", help="an edge too small to matter (default: 0.01)")
     parser.add_argument("--error", type=float, metavar="X", help="bound on a wrong verdict's chance (default: 0.05)")
     parser.add_argument("--max-hands", type=count, metavar="N", help="when to give up (default: 1000000)")
-    _add_shared_flags(parser)
-    add_rule_flags(parser)
+    _add_play_flags(parser)
 
-    parser = add_command(commands, "analyse", _analyse, "judge every decision in a game record")
-    parser.add_argument("record", metavar="RECORD", help="a saved hand or match")
+    parser = add_command(commands, "cross-play", _cross_play, "measure each pair of agents as partners")
+    parser.add_argument("agents", nargs="+", metavar="AGENT", help=AGENT_HELP)
+    parser.add_argument("--against", metavar="AGENT", help="plays the other team (default: heuristic)")
+    parser.add_argument("--hands", type=count, metavar="N", help="hands or matches a pair (default: 10000)")
+    parser.add_argument("--plot", metavar="FILE", help="also draw a heat map, as a .png, .svg or .pdf")
+    _add_play_flags(parser, can_unpair=False)
+
+    parser = add_command(commands, "analyse", _analyse, "judge every decision in game records")
+    parser.add_argument("records", nargs="+", metavar="RECORD", help="a saved hand or match, or a folder of them")
     parser.add_argument("--agent", help="plays the moves out (default: expert)")
     parser.add_argument("--deals", type=count, metavar="N", help="sampled deals a decision (default: 1000)")
     parser.add_argument("--seat", type=count, metavar="N", help="only this seat's decisions")
     _add_shared_flags(parser)
+
+
+def _add_play_flags(parser: argparse.ArgumentParser, can_unpair: bool = True) -> None:
+    parser.add_argument("--illegal-move", metavar="raise|lose", help="stop at a bad move (default), or lose that hand")
+    if can_unpair:
+        unpaired = "play no deal twice: for a person, or an agent that remembers earlier hands"
+        parser.add_argument("--unpaired", action="store_false", default=None, dest="paired", help=unpaired)
+    _add_shared_flags(parser)
+    add_rule_flags(parser)
 
 
 def _add_shared_flags(parser: argparse.ArgumentParser) -> None:
@@ -71,6 +84,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     from cross_env.evaluation import output
 
     options = _given(arguments, "against", "hands", "temperature", "partner", "illegal_move") | rule_options(arguments)
+    options |= given_flags(arguments, "paired", "records")
     if arguments.checkpoints:
         plot = arguments.plot or Path(arguments.agent) / "strength.png"
         curve = evaluate_checkpoints(arguments.agent, plot=plot, **options)
@@ -87,7 +101,9 @@ def _tournament(arguments: argparse.Namespace) -> None:
     from cross_env.api.evaluating import tournament
     from cross_env.evaluation import output
 
-    played = tournament(arguments.agents, **_given(arguments, "hands", "html"), **rule_options(arguments))
+    played = tournament(
+        arguments.agents, **_given(arguments, "hands", "html", "illegal_move", "paired"), **rule_options(arguments)
+    )
     _show(arguments, asdict(played), output.tournament_text(played))
     if arguments.html:
         print(f"wrote {arguments.html}", file=sys.stderr)
@@ -97,14 +113,26 @@ def _compare(arguments: argparse.Namespace) -> None:
     from cross_env.api.evaluating import compare
     from cross_env.evaluation import output
 
-    options = _given(arguments, "margin", "error", "max_hands") | rule_options(arguments)
+    options = _given(arguments, "margin", "error", "max_hands", "illegal_move", "paired") | rule_options(arguments)
     comparison = compare(arguments.agent, arguments.opponent, **options)
     _show(arguments, asdict(comparison), output.comparison_text(comparison))
+
+
+def _cross_play(arguments: argparse.Namespace) -> None:
+    from cross_env.api.evaluating import cross_play
+    from cross_env.evaluation import output
+
+    options = _given(arguments, "against", "hands", "plot", "illegal_move") | rule_options(arguments)
+    table = cross_play(arguments.agents, **options)
+    _show(arguments, asdict(table), output.cross_play_text(table))
+    if arguments.plot:
+        print(f"wrote {arguments.plot}", file=sys.stderr)
 
 
 def _analyse(arguments: argparse.Namespace) -> None:
     from cross_env.api.evaluating import analyse
     from cross_env.evaluation import output
 
-    analysis = analyse(arguments.record, **_given(arguments, "agent", "deals", "seat"))
+    records = arguments.records if len(arguments.records) > 1 else arguments.records[0]
+    analysis = analyse(records, **_given(arguments, "agent", "deals", "seat"))
     _show(arguments, output.analysis_data(analysis), output.analysis_text(analysis))

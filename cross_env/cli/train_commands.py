@@ -28,8 +28,10 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--observation", metavar="NAME", help="for expert: belief (default), or the stronger events")
     add_rule_flags(parser)
 
-    parser = add_command(commands, "collect", _collect, "write down an agent's choices in self-play, to imitate")
-    parser.add_argument("agent", metavar="AGENT", help=AGENT_HELP)
+    parser = add_command(commands, "collect", _collect, "write down the choices in self-play or in records, to imitate")
+    parser.add_argument("agent", nargs="?", metavar="AGENT", help=AGENT_HELP)
+    parser.add_argument("--records", nargs="+", metavar="RECORD", help="files or folders, in the place of AGENT")
+    parser.add_argument("--seat", type=count, metavar="N", help="with --records, only this seat's choices")
     parser.add_argument("--out", required=True, metavar="FILE.npz")
     parser.add_argument("--hands", type=count, metavar="N", help="or whole matches (default: 10000)")
     parser.add_argument("--seed", type=count, metavar="N", help="picks the deals (default: 0)")
@@ -95,4 +97,5 @@ def _collect(arguments: argparse.Namespace) -> None:
     from cross_env.api.collecting import collect
 
     options = given_options(arguments, "hands", "seed", "observation", "reward", "temperature", "threads", "trust")
+    options |= {"records": arguments.records, "seat": arguments.seat}
     print(f"wrote {collect(arguments.agent, arguments.out, progress=True, **options)}")

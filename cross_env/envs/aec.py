@@ -11,7 +11,7 @@ from cross_env.engine import GameArray
 from cross_env.envs.options import forfeit_rewards, forfeits, observation_box, set_deal, step_options
 from cross_env.envs.own_reward import Reward, own_rewards
 from cross_env.envs.spaces import labelled_actions
-from cross_env.envs.text_spaces import Replies, prompt_for, prompt_space, read_observation
+from cross_env.envs.text_spaces import Prompt, Replies, prompt_space, read_observation
 from cross_env.game.game import Game
 from cross_env.render.picture import draw_scene
 from cross_env.render.window import Window
@@ -144,7 +144,7 @@ class CrossDominoesEnv(Independent, AECEnv):
         observation, mask = games.observe(self._encoding, games.rows, _seat_array(seat))
         if self._forfeited:
             mask[:] = 0
-        seen = prompt_for(self.game.view(seat), self._options) if self._is_text else observation[0]
+        seen = Prompt(self.game.view(seat).prompt(reward=self._reward)) if self._is_text else observation[0]
         return {"observation": seen, "action_mask": mask[0]}
 
     def state(self) -> Array:

@@ -9,7 +9,6 @@ from cross_env.engine import GameArray
 from cross_env.envs.options import forfeit_rewards, illegal_places
 from cross_env.envs.own_reward import Reward, step_for_reward
 from cross_env.envs.room import checked_num_envs
-from cross_env.envs.text_spaces import prompt_for
 from cross_env.game.game import View
 from cross_env.rules.encodings import Encoding
 from cross_env.rules.notation import read_move
@@ -22,6 +21,8 @@ from cross_env.util.seeds import derive_seeds, draw_seed, generator
 
 class SeatedGames(Independent):
     """`size` games. For each episode, chance picks the learner's seat and one agent of the pool for the others.
+
+    If there are partners, it also picks one of those for the seat opposite.
 
     An episode can end before the learner has a move to make. It is then *held*: it shows its last position, with
     `pass` as the one legal action, and pays its reward on that step.
@@ -38,6 +39,7 @@ class SeatedGames(Independent):
         self._agents: dict[int, Player] = {}  # the pool, and former members that are still in a game
         self._pool = range(0)  # keys of `_agents`
         self._opponents = np.full(size, -1)  # likewise
+        self._partner_pool, self._partners = range(0), np.full(size, -1)  # keys below 0
 
         self.seats = np.zeros(size, np.int64)
         self._rewards = np.zeros(size, np.float32)
@@ -58,8 +60,13 @@ class SeatedGames(Independent):
     def set_pool(self, agents: Sequence[Player]) -> None:
         """The opponents of episodes that start from now on."""
         self._pool = range(self._pool.stop, self._pool.stop + len(agents))
-        self._agents = {key: agent for key, agent in self._agents.items() if key in self._opponents}
+        self._agents = {key: agent for key, agent in self._agents.items() if key < 0 or key in self._opponents}
         self._agents.update(zip(self._pool, map(self._forked, agents), strict=True))
+
+    def set_partners(self, agents: Sequence[Player]) -> None:
+        """Once, before the first deal."""
+        self._partner_pool = range(-len(agents), 0)
+        self._agents.update(zip(self._partner_pool, map(self._forked, agents), strict=True))
 
     def _forked(self, agent: Player) -> Player:
         return agent.fork(draw_seed(self._random)) if agent.thread_safe else agent
@@ -79,7 +86,7 @@ class SeatedGames(Independent):
 
         if seed is not None:
             self._random = generator("seats", seed)
-            self._agents = {key: self._forked(self._agents[key]) for key in self._pool}
+            self._agents = {key: self._forked(self._agents[key]) for key in (*self._pool, *self._partner_pool)}
         self._games = games
         self._begin(games, games.rows, seat)
 
@@ -92,6 +99,8 @@ class SeatedGames(Independent):
         seats, members = self._random.random((2, len(rows)))
         self.seats[rows] = seats * self.rules.players if seat is None else seat
         self._opponents[rows] = self._pool.start + (members * len(self._pool)).astype(np.int64)
+        if self._partner_pool:
+            self._partners[rows] = self._random.choice(self._partner_pool, len(rows))
         self._rewards[rows], self._ended[rows] = 0, False
         self._let_opponents_play(games, rows)
         self._held[rows] = self._ended[rows]
@@ -129,7 +138,7 @@ class SeatedGames(Independent):
         return read_reply(self.rules, int(self.seats[row]), self.games.legal(row), reply)
 
     def prompts(self, rows: Array) -> tuple[str, ...]:
-        return tuple(prompt_for(View(self.games, row, int(self.seats[row])), self._options) for row in rows.tolist())
+        return tuple(View(self.games, row, int(self.seats[row])).prompt(reward=self._reward) for row in rows.tolist())
 
     def _illegal_rows(self, actions: Array) -> list[int]:
         held = np.flatnonzero(self._held & (actions != self._pass)).tolist()
@@ -153,6 +162,9 @@ class SeatedGames(Independent):
         self._playable = False
         while len(rows := rows[(games.turn[rows] != self.seats[rows]) & ~self._ended[rows]]):
             opponents, actions = self._opponents[rows], np.empty(len(rows), np.int64)
+            if self._partner_pool:
+                opposite = (games.turn[rows] - self.seats[rows]) % self.rules.sides == 0
+                opponents[opposite] = self._partners[rows[opposite]]
             for key, agent in self._agents.items():
                 theirs = opponents == key
                 actions[theirs] = agent.choose(games, rows[theirs])

@@ -7,8 +7,6 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector.utils import create_shared_memory
 
-from cross_env.engine import POINTS_REWARD
-from cross_env.game.game import View
 from cross_env.game.prompt import longest_prompt
 from cross_env.rules.encodings import ENCODINGS, Encoding, encoding_for
 from cross_env.rules.notation import move_names
@@ -27,10 +25,6 @@ def read_observation(rules: Rules, observation: str) -> tuple[Encoding, bool]:
 
 def prompt_space(rules: Rules) -> spaces.Text:
     return Prompts(longest_prompt(rules), charset=_CHARACTERS)
-
-
-def prompt_for(view: View, step_options: int) -> str:
-    return Prompt(view.prompt(reward="points" if step_options & POINTS_REWARD else "win"))
 
 
 class Prompts(spaces.Text):

@@ -1,12 +1,13 @@
-"""Going over a record, decision by decision."""
+"""Going over records, decision by decision."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cross_env.agents.player import Player
 from cross_env.evaluation.chances import MoveChance, move_chances, play_moves_out
-from cross_env.evaluation.intervals import mean_and_error
+from cross_env.evaluation.intervals import Interval, mean_and_error, t_interval
 from cross_env.game.game import Game, View
 from cross_env.game.match import Match
 from cross_env.game.records import replay_positions
@@ -25,17 +26,29 @@ class Decision:
     chances: list[MoveChance]  # best first
     loss: float  # the win chance given up by not making the best move
     loss_error: float
+    record: str | None = None  # its file, or its place in the list, if several were given
+
+
+@dataclass(frozen=True)
+class SeatLoss:
+    """The win chance that a seat gave up in a hand, over all its decisions."""
+
+    seat: int
+    hands: int
+    loss: float  # the mean
+    ci95: Interval | None  # one hand alone gives none
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """Every decision of a record, valued by playing its moves out."""
+    """Every decision of some records, valued by playing its moves out."""
 
     agent: str  # who played the moves out
     deals: int
     decisions: list[Decision]
     match: bool = False  # whether the chances are of winning a match, and not the hand
     versions: dict[str, str] = field(default_factory=dict)  # as in `Result`
+    losses: list[SeatLoss] = field(default_factory=list)
 
     @property
     def mistakes(self) -> list[Decision]:
@@ -45,6 +58,7 @@ class Analysis:
 
 
 class _Choice(NamedTuple):
+    record: str | None
     hand: int
     turn: int
     view: View
@@ -52,9 +66,15 @@ class _Choice(NamedTuple):
 
 
 def analyse_decisions(
-    played: Game | Match, agent: Player, seat: int | None, deals: int, seed: int, threads: int | None, progress: bool
+    records: Mapping[Any, Game | Match],
+    agent: Player,
+    seats: Sequence[int],
+    deals: int,
+    seed: int,
+    threads: int | None,
+    progress: bool,
 ) -> list[Decision]:
-    """Each turn of `seat`, or of any seat, that had more than one legal move."""
+    """Each turn of those seats that had more than one legal move."""
 
     def analyse(choice: _Choice) -> Decision:
         # Seeded by its place, a decision is valued alike whichever others are asked for.
@@ -66,13 +86,14 @@ def analyse_decisions(
             # The move that came first was partly lucky, so its lead is measured again on fresh deals.
             best, actual = play_moves_out(choice.view, [chances[0].move, choice.played], agent, deals, second)
             loss, error = mean_and_error(best - actual, low=-1)
-        return Decision(choice.hand, choice.turn, choice.view.seat, choice.played, chances, loss, error)
+        return Decision(choice.hand, choice.turn, choice.view.seat, choice.played, chances, loss, error, choice.record)
 
     choices = [
-        _Choice(hand, turn, position.view(), made.move)
+        _Choice(name, hand, turn, position.view(), made.move)
+        for name, played in records.items()
         for hand, positions in enumerate(replay_positions(played), start=1)
         for turn, (position, made) in enumerate(zip(positions[:-1], positions[-1].history, strict=True), start=1)
-        if len(position.legal_moves()) > 1 and seat in (None, made.seat)
+        if len(position.legal_moves()) > 1 and made.seat in seats
     ]
     decisions = []
     with (
@@ -83,3 +104,17 @@ def analyse_decisions(
             decisions.append(decision)
             bar.update()
     return decisions
+
+
+def seat_loss(records: Mapping[Any, Game | Match], decisions: Sequence[Decision], seat: int) -> SeatLoss:
+    """A hand in which the seat had no choice counts too, as one with no loss."""
+    by_hand = {
+        (name, number): 0.0
+        for name, played in records.items()
+        for number, game in enumerate(played.games if isinstance(played, Match) else [played], start=1)
+        if game.history
+    }
+    for decision in decisions:
+        by_hand[decision.record, decision.hand] += decision.loss * (decision.seat == seat)
+    losses = list(by_hand.values())
+    return SeatLoss(seat, len(losses), sum(losses) / max(len(losses), 1), t_interval(losses))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cross_env.agents.player import Player
+from cross_env.agents.player import Player, refuse_memory
 from cross_env.evaluation.intervals import mean_and_error
 from cross_env.game.game import View
 from cross_env.search import SearchParams, value_moves
@@ -36,6 +36,7 @@ def play_moves_out(
     view: View, moves: Sequence[str], agent: Player, deals: int, seed: int | None, threads: int | None = 1
 ) -> Array:
     """The side's share of the win after each of some legal moves, shaped (moves, deals)."""
+    refuse_memory(agent, "a search plays on from the middle of many deals")
     actions = np.array([view.action_id(move) for move in moves])
     rng = generator("analysis", seed_or_random(seed))
     return value_moves(view._games, actions, agent, SearchParams(deals), rng, threads).outcomes

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import InitVar, dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.evaluation.intervals import Interval, Tally, bounded_interval, points_interval
+from cross_env.evaluation.keeping import save_episode
 from cross_env.evaluation.playouts import finish_episodes
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
@@ -56,11 +58,16 @@ class Outcomes(NamedTuple):
     illegal_moves: int = 0
     opponent_illegal_moves: int = 0
 
+    def reversed(self) -> "Outcomes":
+        """The opponent's, where there are two sides."""
+        return Outcomes(1 - self.shares, -self.points, self.opponent_illegal_moves, self.illegal_moves)
+
 
 class Score:
     """Outcomes so far. The hands of one deal are not independent, so intervals count deals."""
 
-    def __init__(self) -> None:
+    def __init__(self, paired: bool) -> None:
+        self._paired = paired
         self.shares = self.points = self.hand_points = Tally()
         self.illegal_moves = self.opponent_illegal_moves = 0
         self._by_deal: list[Array] = []
@@ -70,9 +77,10 @@ class Score:
         return np.concatenate(self._by_deal)
 
     def add(self, outcomes: Outcomes) -> None:
-        self._by_deal.append(outcomes.shares.mean(axis=1))
-        self.shares += Tally.of(self._by_deal[-1])
-        self.points += Tally.of(outcomes.points.mean(axis=1))
+        shares, points = (table.mean(axis=1) if self._paired else table.ravel() for table in outcomes[:2])
+        self._by_deal.append(shares)
+        self.shares += Tally.of(shares)
+        self.points += Tally.of(points)
         self.hand_points += Tally.of(outcomes.points)
         self.illegal_moves += outcomes.illegal_moves
         self.opponent_illegal_moves += outcomes.opponent_illegal_moves
@@ -112,23 +120,43 @@ def games_at_once(*players: Player) -> int:
 
 
 def play_deals(
-    agent: Player, opponent: Player, rules: Rules, deals: Array, threads: int | None, forfeits: bool = False
+    agent: Player,
+    opponent: Player,
+    rules: Rules,
+    deals: Array,
+    threads: int | None,
+    forfeits: bool = False,
+    unpaired: int | None = None,
+    records: Path | None = None,
 ) -> Generator[Outcomes, None, None]:
-    """The outcomes of `deals` in order, some at a time."""
+    """The outcomes of `deals` in order, some at a time.
+
+    With a number as `unpaired`, each seating gets a deal of its own instead, which no other number gets. A person can
+    then follow, since a player that is not batched finishes one hand before it begins the next.
+    """
     agent.check(rules)
     opponent.check(rules)
+    size = max(games_at_once(agent, opponent) // rules.sides // rules.hands_an_episode, 1)
+    one_by_one = unpaired is not None and not (agent.batched and opponent.batched)
 
-    def play(some: Array) -> Outcomes:
-        games = GameArray(rules, len(some) * rules.sides)
-        games.start(games.rows, some.repeat(rules.sides))
+    def play(start: int) -> Outcomes:
+        some = deals[start : start + size]
+        seeds, sides = some.repeat(rules.sides), np.tile(np.arange(rules.sides), len(some))
+        if unpaired is not None:
+            seeds += (unpaired * rules.sides + sides).astype(np.uint64)
+        games, choices = GameArray(rules, len(seeds)), [list[int]() for _ in seeds] if records else None
+        games.start(games.rows, seeds)
         players = agent.fork(int(some[0]), forfeits), opponent.fork(derive_seed("opponent", int(some[0])), forfeits)
-        sides = np.tile(np.arange(rules.sides), len(some))
-        shares, points, *illegal_moves = finish_episodes(games, *players, sides, forfeits)
+        at_once = 1 if one_by_one else len(games)
+        shares, points, *illegal_moves = finish_episodes(games, *players, sides, forfeits, at_once, choices)
+        if records and choices:
+            for row, chosen in enumerate(choices):
+                name = f"{start * rules.sides + row + 1:0{len(str(len(deals) * rules.sides))}}.json"
+                save_episode(records / name, rules, int(seeds[row]), chosen, int(sides[row]))
         return Outcomes(shares.reshape(len(some), -1), points.reshape(len(some), -1), *illegal_moves)
 
-    size = max(games_at_once(agent, opponent) // rules.sides // rules.hands_an_episode, 1)
-    pieces = (deals[start : start + size] for start in range(0, len(deals), size))
-    return in_order(play, pieces, thread_count(threads, agent.thread_safe and opponent.thread_safe))
+    threads = thread_count(threads, agent.thread_safe and opponent.thread_safe)
+    return in_order(play, range(0, len(deals), size), threads)
 
 
 def play_against(
@@ -141,11 +169,13 @@ def play_against(
     threads: int | None = None,
     progress: bool = False,
     forfeits: bool = False,
+    unpaired: int | None = None,
+    records: Path | None = None,
 ) -> Result:
     """`agent` plays one side and `opponent` all the others. The result does not depend on `threads`."""
-    deals, score, name = deal_seeds(rules, hands, seed), Score(), opponent.name
+    deals, score, name = deal_seeds(rules, hands, seed), Score(unpaired is None), opponent.name
     with (
-        closing(play_deals(agent, opponent, rules, deals, threads, forfeits)) as played,
+        closing(play_deals(agent, opponent, rules, deals, threads, forfeits, unpaired, records)) as played,
         progress_bar(progress, f"against {name}", len(deals) * rules.sides, episodes(rules)) as bar,
     ):
         for outcomes in played:

@@ -12,6 +12,7 @@ from cross_env.evaluation.bounds import Exploitability
 from cross_env.evaluation.intervals import Interval
 from cross_env.evaluation.matches import Result, episodes
 from cross_env.evaluation.over_seeds import SettingResult, is_rate
+from cross_env.evaluation.partners import CrossPlay
 from cross_env.evaluation.round_robin import Tournament
 from cross_env.evaluation.sequential import Comparison
 from cross_env.rules.variants import Rules, make_rules
@@ -81,7 +82,7 @@ def results_text(agent: str, results: Sequence[Result]) -> str:
     )
 
 
-def _illegal_moves(result: Result) -> str:
+def _illegal_moves(result: Result | Comparison) -> str:
     if not (result.illegal_moves or result.opponent_illegal_moves):
         return ""
     opponent = printable(result.opponent)
@@ -127,7 +128,9 @@ def tournament_title(tournament: Tournament) -> str:
 def cross_table_caption(tournament: Tournament) -> str:
     results = tournament.standings[0].results
     even_share = f"The even share is {results[0].even_share:.1%}."
-    return f"Each row's win rate against the agent of each column. {even_share}{_versions(results)}"
+    illegal = [sum(result.illegal_moves for result in standing.results) for standing in tournament.standings]
+    forfeits = f" Illegal moves, by row: {', '.join(map(str, illegal))}." * any(illegal)
+    return f"Each row's win rate against the agent of each column. {even_share}{forfeits}{_versions(results)}"
 
 
 def tournament_text(tournament: Tournament) -> str:
@@ -140,6 +143,25 @@ def tournament_text(tournament: Tournament) -> str:
     return "\n\n".join([tournament_title(tournament), _columns(rows, left=[1]), cross_table_caption(tournament)])
 
 
+def cross_play_gap(table: CrossPlay) -> str:
+    return (
+        f"With itself {table.self_play:.1%}, with another {table.cross_play:.1%}: "
+        f"a gap of {table.gap:+z.1%} ({span(table.gap_ci95, '+z.1%')})."
+    )
+
+
+def cross_play_text(table: CrossPlay) -> str:
+    first, results = table.results[0][0], [result for row in table.results for result in row]
+    rules = make_rules(**first.rules)
+    rows = [["", "agent", *(f"with {place + 1}" for place in range(len(table.agents)))]]
+    for place, (agent, row) in enumerate(zip(table.agents, table.results, strict=True), start=1):
+        rows.append([str(place), agent, *(f"{one.win_rate:.1%} ({span(one.ci95, '.1%')})" for one in row)])
+    title = f"Partners against {printable(first.opponent)} at {rules}; {first.hands:,} {episodes(rules)} a pair"
+    illegal = sum(result.illegal_moves + result.opponent_illegal_moves for result in results)
+    ending = f"{cross_play_gap(table)} Intervals are 95%." + f" Illegal moves: {illegal:,}." * bool(illegal)
+    return "\n\n".join([title, _columns(rows, left=[1]), ending]) + _versions(results)
+
+
 def comparison_text(comparison: Comparison) -> str:
     rules = make_rules(**comparison.rules)
     agent, opponent = printable(comparison.agent), printable(comparison.opponent)
@@ -150,7 +172,8 @@ def comparison_text(comparison: Comparison) -> str:
     }.get(comparison.verdict, f"{agent} is {comparison.verdict} than {opponent}")
     return (
         f"{verdict}\nedge {comparison.edge:+z.1%} after {comparison.hands:,} {episodes(rules)} of {rules}; "
-        f"the test errs at most {100 * comparison.error:g}% of the time{_versions([comparison])}"
+        f"the test errs at most {100 * comparison.error:g}% of the time"
+        f"{_illegal_moves(comparison)}{_versions([comparison])}"
     )
 
 
@@ -218,9 +241,16 @@ def analysis_text(analysis: Analysis) -> str:
     headings = ["hand", "turn", "seat", "played", "moves, best first", *[""] * (_MOVES_IN_A_ROW - 1)]
     rows = [row for decision in analysis.decisions for row in _decision_rows(decision)]
     mistakes = [
-        f"  hand {mistake.hand}, turn {mistake.turn}: seat {mistake.seat} played {mistake.played}; "
+        f"  {printable(f'{mistake.record}, ') if mistake.record else ''}"
+        f"hand {mistake.hand}, turn {mistake.turn}: seat {mistake.seat} played {mistake.played}; "
         f"{mistake.chances[0].move} was better by {mistake.loss:.1%} ±{100 * mistake.loss_error:.1f}"
         for mistake in analysis.mistakes[:_MISTAKES_SHOWN]
     ]
     ending = "\n".join(["Worst mistakes:", *mistakes]) if mistakes else "No move was clearly a mistake."
-    return "\n\n".join([title, _columns([headings, *rows], left=[3]), ending]) + _versions([analysis])
+    losses = [
+        [str(one.seat), f"{one.hands:,}", *_estimate_cells(one.loss, one.ci95, "z.1%")] for one in analysis.losses
+    ]
+    tables = [_columns([headings, *rows], left=[3])] if analysis.decisions[0].record is None else []
+    if not tables or analysis.losses[0].hands > 1:
+        tables.append(_columns([["seat", "hands", "loss a hand", "95% interval"], *losses]))
+    return "\n\n".join([title, *tables, ending]) + _versions([analysis])

@@ -1,6 +1,7 @@
 """Pictures of results. They use no pyplot, so they need no display and leave the user's figures alone."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
 
@@ -12,15 +13,16 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from cross_env.evaluation.labels import public_labels
 from cross_env.evaluation.matches import Result
-from cross_env.evaluation.output import printable
+from cross_env.evaluation.output import cross_play_gap, printable
 from cross_env.evaluation.over_seeds import Estimate, is_rate
+from cross_env.evaluation.partners import CrossPlay
 from cross_env.evaluation.ratings import expected_win_rate
 from cross_env.evaluation.round_robin import Tournament
 from cross_env.rules.variants import make_rules
 
 _INK, _GUIDE = "#1f5fa8", "#777777"
 _LONGEST_LABEL, _WIDE_LABEL = 40, 80
-_MOST_MARKERS = 30
+_MOST_MARKERS, _MOST_CELLS = 30, 12
 
 
 def _label(name: str, longest: int = _LONGEST_LABEL) -> str:
@@ -122,3 +124,26 @@ def fit_plot(tournament: Tournament) -> bytes:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(frameon=False)
     return _encode(figure, "svg")
+
+
+def cross_play_plot(table: CrossPlay, file_format: str) -> bytes:
+    """A heat map of each pair's win rate."""
+    first, rates, size = table.results[0][0], np.array(table.win_rates), len(table.agents)
+    labels = public_labels([*table.agents, first.opponent])
+    names = [_label(labels[agent]) for agent in table.agents]
+    figure, axes = _canvas(min(3.2 + 0.5 * size, 7.5))
+    image = axes.imshow(rates, cmap="Blues")
+    for (row, column), rate in np.ndenumerate(rates if size <= _MOST_CELLS else []):
+        error = max(abs(end - rate) for end in table.results[row][column].ci95)
+        ink = "white" if image.norm(rate) > 0.6 else "black"
+        text = f"{100 * rate:.1f}\n±{100 * error:.1f}"
+        axes.text(column, row, text, ha="center", va="center", color=ink, size=min(70 / size, 10))
+    axes.set_xticks(range(size), names, rotation=30, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(size), names)
+    axes.set(xlabel="partner", ylabel="agent")
+    axes.grid(False)
+    against = f"win rate against {_label(labels[first.opponent])}"
+    figure.colorbar(image, format=PercentFormatter(1), label=against)
+    title = textwrap.fill(f"Partners at {make_rules(**first.rules)}", 80)
+    figure.suptitle(f"{title}\n{cross_play_gap(table)} Intervals are 95%.", size=10)
+    return _encode(figure, file_format)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from cross_env.agents.player import Player
-from cross_env.evaluation.matches import deal_seeds, episodes, play_deals
+from cross_env.evaluation.matches import Outcomes, deal_seeds, episodes, play_deals
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 from cross_env.util.threads import progress_bar
@@ -34,6 +34,8 @@ class Comparison:
     error: float  # bounds the chance of a wrong verdict, whatever the true edge
     rules: dict[str, Any]
     versions: dict[str, str] = field(default_factory=dict)  # as in `Result`
+    illegal_moves: int = 0  # likewise, with those of any hands that were in play when the verdict came
+    opponent_illegal_moves: int = 0
 
 
 class EdgeTest:
@@ -75,34 +77,39 @@ def compare_agents(
     seed: int,
     threads: int | None,
     progress: bool,
+    forfeits: bool,
+    paired: bool,
 ) -> Comparison:
     """Whether the first of two agents is the stronger."""
     name, opponent_name = agents
     meetings = 1 if rules.sides == 2 else 2
     deals = deal_seeds(rules, -(-max_hands // meetings), seed)
     test, hands_a_deal = EdgeTest(margin, error), meetings * rules.sides
+    illegal_moves = np.zeros(2, int)
     with (
-        closing(_edges(agents[name], agents[opponent_name], rules, deals, threads)) as pieces,
+        closing(_edges(agents[name], agents[opponent_name], rules, deals, threads, forfeits, paired)) as pieces,
         progress_bar(progress, "comparing", None, episodes(rules)) as bar,
     ):
-        for edges in pieces:
+        for edges, illegal in pieces:
+            illegal_moves += illegal
             if test.add(edges):
                 break
             bar.set_postfix_str(f"edge {test.total / test.deals:+.2%}", refresh=False)
             bar.update(len(edges) * hands_a_deal)
     hands, edge = test.deals * hands_a_deal, test.total / test.deals
     versions = {**agents[name].versions, **agents[opponent_name].versions}
-    return Comparison(name, opponent_name, test.verdict, hands, edge, margin, error, rules.to_dict(), versions)
+    found = name, opponent_name, test.verdict, hands, edge, margin, error, rules.to_dict(), versions
+    return Comparison(*found, *illegal_moves.tolist())
 
 
 def _edges(
-    agent: Player, opponent: Player, rules: Rules, deals: Array, threads: int | None
-) -> Generator[Array, None, None]:
-    """With more than two sides, each agent plays every deal alone against the other."""
+    agent: Player, opponent: Player, rules: Rules, deals: Array, threads: int | None, forfeits: bool, paired: bool
+) -> Generator[tuple[Array, Array], None, None]:
+    """And each one's illegal moves. With more than two sides, each agent plays every deal alone against the other."""
     with (
-        closing(play_deals(agent, opponent, rules, deals, threads)) as there,
-        closing(play_deals(opponent, agent, rules, deals, threads)) as back,
+        closing(play_deals(agent, opponent, rules, deals, threads, forfeits, None if paired else 0)) as there,
+        closing(play_deals(opponent, agent, rules, deals, threads, forfeits, None if paired else 1)) as back,
     ):
-        for outcomes in there:
-            theirs = 1 - outcomes.shares if rules.sides == 2 else next(back).shares
-            yield (outcomes.shares - theirs).mean(axis=1) / 2
+        for own in there:
+            theirs = Outcomes(1 - own.shares, -own.points) if rules.sides == 2 else next(back)
+            yield (own.shares - theirs.shares).mean(axis=1) / 2, np.add(own[2:], theirs.reversed()[2:])

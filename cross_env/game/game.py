@@ -1,6 +1,6 @@
 """One checked hand of dominoes, and a seat's view of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -188,15 +188,16 @@ class View(Position):
         mask[self._games.legal(0)] = 1
         return mask
 
-    def prompt(self, *, reward: str = "win", legal_moves: bool = True) -> str:
+    def prompt(self, *, reward: str | Callable[..., Any] = "win", legal_moves: bool = True) -> str:
         """For a language model: the rules in force, all that the seat knows, its legal moves, and how to answer.
 
         Args:
-            reward: what the seat is told that it is paid for: "win" or "points".
+            reward: what the seat is told that it is paid for: "win" or "points". Of a function it is told nothing.
             legal_moves: False leaves them out, to test whether a model knows the rules.
         """
         legal = self.legal_moves() if flag("legal_moves", legal_moves) else []
-        return write_prompt(self._scene(), self.history, legal, one_of("reward", reward, ("win", "points")) == "points")
+        paid_for = "" if callable(reward) else one_of("reward", reward, ("win", "points"))
+        return write_prompt(self._scene(), self.history, legal, paid_for)
 
     def read_move(self, text: str) -> str:
         """The name of the legal move that a reply marks as its answer. A ValueError says why there is none."""

@@ -12,11 +12,11 @@ from cross_env.render.scene import Scene, Tile
 from cross_env.rules.variants import Rules
 
 
-def write_prompt(scene: Scene, history: Sequence[Turn], legal: Sequence[str], for_points: bool) -> str:
+def write_prompt(scene: Scene, history: Sequence[Turn], legal: Sequence[str], reward: str) -> str:
     """The rules come first, so that a model's server can cache what all positions share."""
     names = [words.YOU if seat == scene.viewer else f"Seat {seat}" for seat in range(scene.rules.players)]
     position = [*_seats(scene, names), *_table(scene, names, history), *_hands(scene, names)]
-    rules = _rules(scene.rules, scene.hand_number, for_points)
+    rules = _rules(scene.rules, scene.hand_number, reward)
     return "\n\n".join([rules, "\n".join(filter(None, position)), _request(scene, names, legal)])
 
 
@@ -26,23 +26,23 @@ def longest_prompt(rules: Rules) -> int:
 
 
 @lru_cache(maxsize=256)
-def _rules(rules: Rules, hand_number: int = 0, for_points: bool = True) -> str:
+def _rules(rules: Rules, hand_number: int = 0, reward: str = "points") -> str:
     teams = ", in two teams" if rules.teams else ""
     ends = "@2 is seat 2's train and @m the Mexican one" if rules.trains else "@1 is end 1"
     return "\n".join(
         [
             f"You are playing dominoes: {rules.title} for {rules.players} players{teams}.",
-            *(f"{heading}: {text}" for heading, text in how_to_play(rules, hand_number, _aim(rules, for_points))),
+            *(f"{heading}: {text}" for heading, text in how_to_play(rules, hand_number, _aim(rules, reward))),
             "The move a-b lays that tile with a against an end, and leaves b open."
             + (f" A move names its end: {ends}." if rules.named_ends else ""),
         ]
     )
 
 
-def _aim(rules: Rules, for_points: bool) -> str:
+def _aim(rules: Rules, reward: str) -> str:
     episode = "match" if rules.match else "hand"
-    if not for_points:
-        return f"You are paid for winning the {episode}, by any margin."
+    if reward != "points":  # of a user's own reward nothing can be said, so the game's own aim stands
+        return f"You are paid for winning the {episode}, by any margin." * (reward == "win")
     others = "the other side's" if rules.sides == 2 else "the mean of the other players'"
     margin = f"{others} points less your own" if rules.scoring == "penalty" else f"your points less {others}"
     return f"You are paid {margin} at the end of the {episode}, whoever wins it."

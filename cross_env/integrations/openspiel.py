@@ -53,7 +53,7 @@ class AgentBot(pyspiel.Bot):
         return int(self._player.choose(state.games, state.games.rows)[0])
 
     def restart_at(self, state: DominoState) -> None:
-        """Agents keep nothing from one move to the next."""
+        """An agent that remembers starts afresh by itself, once a state does not go on from the last."""
 
 
 class AgentPolicy(policy.Policy):

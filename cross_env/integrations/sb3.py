@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.callbacks import BaseCallback
 
-from cross_env.agents.agent import NetworkAgent
+from cross_env.agents.agent import NetworkAgent, as_agent, as_player
 from cross_env.agents.network_player import NetworkPlayer
+from cross_env.agents.player import Player
 from cross_env.envs.spaces import encoding_of
 from cross_env.integrations.sb3_env import DominoVecEnv
 from cross_env.integrations.sb3_file import MAX_ZIP_BYTES, read_model
 from cross_env.integrations.sb3_policy import SuitPolicy, network_of
-from cross_env.learn.models.torch_network import TorchNetwork, adopt
+from cross_env.integrations.sb3_recurrent import RecurrentAgent
+from cross_env.learn.models.torch_network import adopt
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
 from cross_env.util.checks import error_prefix, whole_number
@@ -26,14 +29,15 @@ from cross_env.util.trust import UntrustedCode
 __all__ = ["DominoVecEnv", "SelfPlay", "SuitPolicy", "to_agent"]
 
 
-def to_agent(model: MaskablePPO, seed: int | None = None, *, temperature: float = 0.0) -> NetworkAgent:
-    """A copy of the model's present policy as an agent, to play, evaluate or export."""
+def to_agent(model: MaskablePPO | RecurrentPPO, seed: int | None = None, *, temperature: float = 0.0) -> Any:
+    """A copy of the model's present policy as an agent, to play, evaluate or (unless it is recurrent) export."""
     with error_prefix("the model cannot be used as an agent"):
-        return NetworkAgent(NetworkPlayer(_network(model.policy, vars(model), "MaskablePPO"), seed, temperature))
+        name = "RecurrentPPO" if isinstance(model, RecurrentPPO) else "MaskablePPO"
+        return as_agent(_player(model.policy, vars(model), name, seed, temperature))
 
 
-def load_sb3_network(path: Path, trust: bool) -> TorchNetwork:
-    """The network in a file from `MaskablePPO.save`."""
+def load_sb3_player(path: Path, seed: int | None, temperature: float, trust: bool) -> Player:
+    """From a file that `MaskablePPO.save` or `RecurrentPPO.save` wrote."""
     content = read_bytes(path, "agent", MAX_ZIP_BYTES)
     try:
         saved, weights = read_model(path, content, trust)
@@ -47,18 +51,22 @@ def load_sb3_network(path: Path, trust: bool) -> TorchNetwork:
     except Exception as error:  # a damaged pickle can raise anything
         raise ValueError(f"{path} is damaged or is not a Stable-Baselines3 model: {str(error)[:200]!r}") from None
     with error_prefix(f"{path} cannot be used as an agent"):
-        return _network(policy, saved, str(path))
+        return _player(policy, saved, str(path), seed, temperature)
 
 
-def _network(policy: Any, model: dict[str, Any], name: str) -> TorchNetwork:
+def _player(policy: Any, model: dict[str, Any], name: str, seed: int | None, temperature: float) -> Player:
     """`model` holds the attributes of the algorithm that trained `policy`."""
-    network = network_of(policy)
+    network = None if isinstance(policy, RecurrentActorCriticPolicy) else network_of(policy)
     encoding = encoding_of(policy.observation_space, policy.action_space)
     _refuse_rescaling(model)
     if (last_seen := model.get("_last_obs")) is not None and not _shows_hands(last_seen, encoding):
         raise ValueError(f"a wrapper has changed its observations from the {encoding.name!r} encoding")
+    if network is None:
+        if temperature:
+            raise ValueError("a recurrent policy plays its best moves, and takes no temperature")
+        return as_player(RecurrentAgent(policy, encoding, name))
     training = {"algorithm": "MaskablePPO", "policy": type(policy).__name__, "steps": int(model["num_timesteps"])}
-    return adopt(network, encoding, name, training)
+    return NetworkPlayer(adopt(network, encoding, name, training), seed, temperature)
 
 
 def _refuse_rescaling(model: dict[str, Any]) -> None:

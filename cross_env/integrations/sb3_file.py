@@ -17,6 +17,7 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch.nn.modules import activation
@@ -32,9 +33,9 @@ MAX_ZIP_BYTES = 2_000_000_000
 _MAX_VALUES = 1_000_000  # parsed, each can take thirty times its text
 _NEEDED = ("policy_class", "policy_kwargs", "observation_space", "action_space", "_last_obs", "_last_original_obs")
 _ACTIVATIONS = [getattr(activation, name) for name in activation.__all__]
+_POLICIES = (MaskableActorCriticPolicy, RecurrentActorCriticPolicy, ActorCriticPolicy, SuitPolicy)
 _STOCK_CLASSES = {
-    f"{stock.__module__}:{stock.__name__}": stock
-    for stock in (MaskableActorCriticPolicy, ActorCriticPolicy, SuitPolicy, FlattenExtractor, *_ACTIVATIONS)
+    f"{stock.__module__}:{stock.__name__}": stock for stock in (*_POLICIES, FlattenExtractor, *_ACTIVATIONS)
 }
 _NEVER_CALLED = ("numpy:", "numpy.", "gymnasium.spaces.", "torch.optim.", "stable_baselines3.common.sb2_compat.")
 

@@ -19,6 +19,7 @@ import onnxruntime
 
 MAX_MODEL_BYTES = 500_000_000
 _TRIAL_BYTES = 256_000_000  # for what an agent computes from three positions
+_EXTERNAL_DATA = b"\x0a\x08location\x12"  # how a tensor begins to name the file that holds it
 
 
 @cache
@@ -36,6 +37,8 @@ def open_session(model: bytes, on_trial: bool = False) -> Any:
         _bound_shared_memory()
         options.add_session_config_entry("session.use_env_allocators", "1")
         options.add_session_config_entry("session.disable_prepacking", "1")
+        # Weights in another file would be looked for in whichever folder we happen to be. None lie below this file.
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", __file__)
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # One thread is fastest for small networks, survives a fork, and leaves the cores to the caller.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -50,6 +53,11 @@ class OnnxNetwork(Network):
             self._session = open_session(model, on_trial=True)
             metadata = self._session.get_modelmeta().custom_metadata_map
         except Exception:  # onnxruntime's errors share no narrower base
+            if _EXTERNAL_DATA in model:
+                raise ValueError(
+                    f"{name} keeps its weights in another file, and an agent is one file; save it whole, as with "
+                    "onnx.save(onnx.load(path), new_path) or torch.onnx.export(..., external_data=False)"
+                ) from None
             raise ValueError(f"{name} is damaged or is not an ONNX model") from None
         with error_prefix(f"{name} cannot be used as an agent"):
             encoding, training = read_metadata(AGENT_FORMAT, metadata)

@@ -103,6 +103,8 @@ def test_the_prompt_names_the_environments_reward():
     assert turns.last()[0]["observation"] == turns.game.view().prompt(reward="points")
     seat = gymnasium.make(ID, variant="block", observation="text", reward="points").unwrapped
     assert seat.reset(seed=0)[0] == seat.game.view().prompt(reward="points")
+    own = gymnasium.make(ID, variant="block", observation="text", reward=lambda outcome: -outcome.pips)
+    assert "You are paid" not in own.reset(seed=0)[0]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

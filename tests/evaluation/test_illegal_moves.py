@@ -111,3 +111,28 @@ def test_the_command_counts_a_programs_wrong_moves(tmp_path, capsys):
     assert "Illegal moves: 4 by the agent, 0 by random." in capsys.readouterr().out
     main([*command, "--json"])
     assert json.loads(capsys.readouterr().out)[0]["illegal_moves"] == 4
+
+
+def test_a_wrong_move_can_lose_in_a_comparison_and_a_tournament(capsys):
+    options = {"variant": "mexican_train", "players": 2, "illegal_move": "lose"}
+    found = cross_env.compare("random", Mumbling(), **options)
+    assert (found.verdict, found.illegal_moves) == ("stronger", 0) and found.opponent_illegal_moves >= found.hands
+    assert cross_env.compare(Mumbling(), "random", **options | {"players": 3}).opponent_illegal_moves == 0
+    winner, loser = (one.results[0] for one in cross_env.tournament([Mumbling(), "random"], 20, **options).standings)
+    assert (winner.win_rate, winner.opponent_illegal_moves, loser.illegal_moves) == (1, 20, 20)
+    for command in (["compare", "--max-hands"], ["tournament", "--hands"]):
+        main([*command, "20", "random", f"{__name__}:Mumbling", "--illegal-move", "lose"])
+        assert "Illegal moves" in capsys.readouterr().out
+
+
+class StatesAWrongPolicy(Silent):
+    def policy(self, view):
+        return {"pass": 1}
+
+
+@pytest.mark.parametrize("member", [Mumbling, OutOfRange, StatesAWrongPolicy])
+def test_a_mixture_loses_the_hands_for_which_it_drew_a_wrong_member(member):
+    mixture = cross_env.mixture({member(): 1, "heuristic": 3})
+    assert 25 < evaluate(mixture, hands=160, variant="mexican_train", players=2).illegal_moves < 55
+    with pytest.raises(ValueError, match="wrong"):
+        evaluate(mixture, illegal_move="raise")
