@@ -23,7 +23,7 @@ def choose(page, game, *segments, **house_rules):
     if house_rules:
         page.click("#house > summary")
     for name, label in house_rules.items():
-        page.select_option(f"#{name}", label=label)
+        page.select_option(f"#rule-{name}", label=label)
         expect(page.locator("#house-summary")).to_contain_text(label)
 
 

@@ -98,7 +98,7 @@ def _opening(rules: Rules, hand_number: int) -> list[str]:
     if rules.trains:
         return [f"{words.opener(rules)} is the hub, and lies on the table from the start.", later]
     hub = f"It is the hub, and its {NUMBERS[rules.hub_sides]} sides are filled first." if rules.hub_sides else ""
-    by_chance = "A player picked by chance begins" + (" the first hand." if rules.match else ".")
+    by_chance = "" if hand_number else "A player picked by chance begins" + (" the first hand." if rules.match else ".")
     seeks_hub = rules.opening == "hub" and _draw_rule(rules) != "none"
     return [
         f"The hand opens with {words.opener(rules)}.",

@@ -163,17 +163,17 @@ def test_a_hand_is_played_by_clicking_then_downloaded_and_reviewed(visit):
 def test_the_lobby_loses_no_choice_and_how_to_play_follows_them(visit):
     page = visit()
     choose(page, "Sebastopol", "A match", hub="5-5", next_leader="Whoever went out")
-    page.fill("#target", "60")
+    page.fill("#rule-target", "60")
     slow_click(page.locator("#players").get_by_text("2", exact=True))
     expect(page.locator("#opponents select")).to_have_count(1)
     expect(page.locator("#house-summary")).to_contain_text("Target: 60")
-    expect(page.locator("#max_pip")).to_contain_text("Double-4")
-    page.select_option("#opening", label="Highest double")
+    expect(page.locator("#rule-max_pip")).to_contain_text("Double-4")
+    page.select_option("#rule-opening", label="Highest double")
     expect(page.locator("#setup-notes")).to_contain_text("“Hub” is back to its default")
-    expect(page.locator("#hub")).to_be_disabled()
+    expect(page.locator("#rule-hub")).to_be_disabled()
     expect(page.locator("#about-hub")).to_contain_text("both choose the first tile")
-    page.select_option("#opening", index=0)
-    page.select_option("#reserve", label="Two tiles")
+    page.select_option("#rule-opening", index=0)
+    page.select_option("#rule-reserve", label="Two tiles")
     expect(page.locator("#house-summary")).to_contain_text("Reserve")
     chosen = page.inner_text("#house-summary")
 
@@ -187,14 +187,14 @@ def test_the_lobby_loses_no_choice_and_how_to_play_follows_them(visit):
     expect(page.locator("#opponents select")).to_have_count(1)
 
     choose(page, "Block", "A match", next_leader="Whoever went out")
-    expect(page.locator("#reserve, #dead_double")).to_have_count(0)
-    expect(page.locator("#opening option").first).to_have_text("Any tile (default)")
-    page.select_option("#draw", label="Until a tile fits")
+    expect(page.locator("#rule-reserve, #rule-dead_double")).to_have_count(0)
+    expect(page.locator("#rule-opening option").first).to_have_text("Any tile (default)")
+    page.select_option("#rule-draw", label="Until a tile fits")
     expect(page.locator("#game-about")).to_contain_text("draw until")
-    page.select_option("#hand_size", "5")
+    page.select_option("#rule-hand_size", "5")
     expect(page.locator("#seat-1")).to_contain_text("Expert (level 3 of 4)Master (level 4 of 4)")
     page.select_option("#seat-1", "Greedy")
-    page.fill("#target", "70")
+    page.fill("#rule-target", "70")
     slow_click(page.locator("#deal"))
     expect(page.locator("#heading")).to_contain_text("First to 70")
     expect(page.locator("#own .held")).to_have_count(5)
@@ -220,12 +220,25 @@ def test_all_fives_shows_its_count_and_choices_that_differ(visit, client):
     assert answer.value.json()["count"]["total"] == int(promised)
 
 
+def test_a_named_table_is_picked_and_shows_its_count_and_its_points(visit, client):
+    page = visit()
+    deal(page, "Fives and Threes", against="Greedy")
+    expect(page.locator("#heading")).to_have_text("Fives and Threes, hand 1First to exactly 61")
+    assert take_turn(page)
+    expect(page.locator("#status")).to_contain_text("Count")
+    state = seat_of(page, client).finish_hand()
+    told = [re.search(r"for (\d+) point", turn["text"]) for turn in state["log"] if turn["seat"] == 1]
+    expect(page.locator("#message")).to_contain_text(
+        f"Greedy scores {' + '.join(m[1] for m in told if m)} from the ends"
+    )
+
+
 def test_partners_show_one_total_and_win_or_lose_as_a_team(visit, client):
     player = sit(client, {"variant": "all_fives", "teams": True, "match": True}, "Meg", "Greedy", "Mate")
     play_until(player, lambda state: state["moves"] and any("points" in turn["text"] for turn in state["log"]))
     page = visit(player=player)
     totals = [page.inner_text(f"[data-seat='{seat}'] .points") for seat in range(4)]
-    assert totals[:2] == totals[2:] == [f"team has {total}" for total in page.locator("tfoot td").all_text_contents()]
+    assert totals[:2] == totals[2:] == [f"team: {total}" for total in page.locator("tfoot td").all_text_contents()]
     assert page.locator("#others .badge").all_inner_texts() == ["Me", "G", "Ma"]
     player.finish_hand()
     expect(page.locator("#message strong")).to_have_text(re.compile("(Your|The other) team wins the hand"))
@@ -398,7 +411,7 @@ def test_the_lobby_covers_nothing_and_deals_a_smaller_set_and_a_double_press_cou
     page = visit(**options)
     expect(page.locator("#seat-1")).to_be_in_viewport(ratio=1)
     choose(page, "Mexican Train", max_pip="Double-9")
-    expect(page.locator("#hand_size option").first).to_have_text("9 (default)")
+    expect(page.locator("#rule-hand_size option").first).to_have_text("9 (default)")
     [deal_box] = boxes(page, "#deal")
     assert not any(overlap(deal_box, box) for box in boxes(page, "#setup select"))
     page.select_option("#seat-1", "Greedy")

@@ -171,6 +171,17 @@ def test_a_penalty_match_says_why_it_ended_and_that_the_lowest_total_won(client,
     assert cause in why and winner == f"The lowest total, {min(state['totals'])}, wins."
 
 
+def test_a_score_sheet_counts_only_the_hands_since_the_totals_were_reset(client):
+    match = cross_env.Match("jamaican", seed=0)
+    while len(match.games) < 12:
+        match.play(match.legal_moves()[0])
+    review = client.post("review", json=match.record()).json()
+    counted = [row["points"] for row in review["sheet"][review["wiped"] :]]
+    assert review["wiped"] and review["totals"] == match.totals == [
+        sum(row[seat] for row in counted) for seat in range(4)
+    ]
+
+
 LEVELS = ["Easy", "Medium", "Expert", "Master"]
 
 

@@ -12,7 +12,7 @@ from cross_env.game.position import Position
 from cross_env.game.records import replay_positions
 from cross_env.play.table import guidance
 from cross_env.play.table.company import company, names_for
-from cross_env.play.table.narration import match_ending, narrate
+from cross_env.play.table.narration import counts_scored, match_ending, narrate
 from cross_env.play.table.rule_choices import departures
 from cross_env.play.table.ruled_out import ruled_out
 from cross_env.play.table.seat_history import SeatNames
@@ -197,7 +197,7 @@ def position(scene: Scene, names: words.Names) -> Json:
 def _result(scene: Scene, names: words.Names) -> Json:
     return {
         "outcome": words.outcome(scene, names),
-        "explanation": [*explain_score(scene, names), *match_ending(scene, names)],
+        "explanation": [*counts_scored(scene, names), *explain_score(scene, names), *match_ending(scene, names)],
         "winners": scene.match_winners or scene.winners,
         "pips": scene.pips,
         "points": scene.points,

@@ -107,7 +107,7 @@ function rack(state, seat, near, makeTile) {
         partner && element("span", {}, "partner"),
         !result && element("span", {}, counted(size, "tile")),
         state.scored &&
-          element("span.points", {}, (state.rules.teams ? `team has ${total}` : counted(total, "point")) + gain),
+          element("span.points", {}, (state.rules.teams ? `team: ${total}` : counted(total, "point")) + gain),
       ),
     ),
     element(

@@ -6,7 +6,7 @@ import { byId, element, fill, refill } from "./dom.js";
 
 /** @type {(field: Field, chosen: unknown, choose: Choose) => HTMLElement} */
 function control({ name, options, range, default: usual, barred }, chosen, choose) {
-  const common = { id: name, disabled: Boolean(barred), "aria-describedby": `about-${name}` };
+  const common = { id: `rule-${name}`, disabled: Boolean(barred), "aria-describedby": `about-${name}` };
   if (options) {
     const select = element(
       "select",
