@@ -68,3 +68,7 @@ faults = []
 def faulty_loss(batch):
     """The usual loss, but that it is put through each of `faults` once."""
     return faults.pop()(batch.loss) if faults else batch.loss
+
+
+def shed_pips(outcome):
+    return -outcome.pips / 10

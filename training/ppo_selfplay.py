@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.distributions import Categorical
 
 import cross_env
-from cross_env.integrations.networks import suit_network
+from cross_env.integrations.networks import universal_network
 
 
 @dataclass
@@ -64,7 +64,7 @@ def advantages_by_seat(seats: Tensor, values: Tensor, rewards: Tensor, dones: Te
 def train(args: Args) -> nn.Module:
     torch.manual_seed(args.seed)
     envs = cross_env.BatchEnv(args.variant, args.num_envs, args.seed, players=args.players)
-    network = suit_network(args.variant, players=args.players).to(args.device)  # or any module with its forward()
+    network = universal_network(args.variant, players=args.players).to(args.device)  # or any such module
     optimizer = torch.optim.Adam(network.parameters(), eps=1e-5)
     batch_size = args.num_envs * args.num_steps
     iterations = max(args.steps // batch_size, 1)

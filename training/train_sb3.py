@@ -1,4 +1,4 @@
-"""Train the suit network with Stable-Baselines3's MaskablePPO, against a pool of its own snapshots."""
+"""Train the universal network with Stable-Baselines3's MaskablePPO, against a pool of its own snapshots."""
 
 import argparse
 import difflib
@@ -13,7 +13,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecMonitor
 
-from cross_env.integrations.sb3 import DominoVecEnv, SelfPlay, SuitPolicy
+from cross_env.integrations.sb3 import DominoVecEnv, SelfPlay, UniversalPolicy
 
 DEFAULTS = Path(__file__).resolve().parents[1] / "configs" / "sb3.toml"
 PPO_KEYS = set(inspect.signature(MaskablePPO).parameters) - {"policy", "policy_kwargs", "env", "seed"}
@@ -23,7 +23,7 @@ def train(config: dict[str, Any]) -> MaskablePPO:
     ppo = dict(config["ppo"])
     env = VecMonitor(DominoVecEnv(ppo.pop("num_envs"), opponent="random", **config["game"]))
     ppo["learning_rate"] = LinearSchedule(ppo["learning_rate"], 0.0, 1.0)
-    model = MaskablePPO(SuitPolicy, env, policy_kwargs=config["network"], seed=config["seed"], **ppo)
+    model = MaskablePPO(UniversalPolicy, env, policy_kwargs=config["network"], seed=config["seed"], **ppo)
     return model.learn(config["steps"], SelfPlay(**config["self_play"]), log_interval=10)
 
 

@@ -1,4 +1,4 @@
-"""Train the suit network with Tianshou's PPO."""
+"""Train the universal network with Tianshou's PPO."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from tianshou.env import DummyVectorEnv
 from tianshou.trainer import OnPolicyTrainerParams
 from torch import Tensor, nn
 
-from cross_env.integrations.networks import suit_network
+from cross_env.integrations.networks import universal_network
 from cross_env.integrations.tianshou import TianshouEnv
 
 GAMES, ROLLOUT = 128, 2048
@@ -46,7 +46,7 @@ def train(rules: dict[str, Any], opponent: str, steps: int, seed: int) -> nn.Mod
     np.random.seed(seed)  # Tianshou shuffles its minibatches with this
     envs = DummyVectorEnv([lambda: TianshouEnv(opponent=opponent, **rules)] * GAMES)
     envs.seed(seed * GAMES)
-    network = suit_network(**rules)
+    network = universal_network(**rules)
     ppo = PPO(
         policy=DiscreteActorPolicy(actor=Actor(network), action_space=envs.action_space[0]),
         critic=Critic(network),

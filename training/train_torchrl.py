@@ -1,4 +1,4 @@
-"""Train the suit network with TorchRL's PPO loss."""
+"""Train the universal network with TorchRL's PPO loss."""
 
 from itertools import islice
 from math import ceil
@@ -13,7 +13,7 @@ from torchrl.modules import MaskedCategorical, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-from cross_env.integrations.networks import suit_network
+from cross_env.integrations.networks import universal_network
 from cross_env.integrations.torchrl import TorchrlEnv
 
 GAMES, ROLLOUT, MINIBATCH = 256, 4096, 512
@@ -34,7 +34,7 @@ class Critic(nn.Module):
 def train(rules: dict[str, Any], opponent: str, steps: int, seed: int) -> nn.Module:
     torch.manual_seed(seed)
     env = TorchrlEnv(GAMES, seed, opponent=opponent, **rules)
-    network = suit_network(**rules)
+    network = universal_network(**rules)
     inputs = ["observation", "action_mask"]
     actor = ProbabilisticActor(
         TensorDictModule(network, inputs, ["logits", "_"]),

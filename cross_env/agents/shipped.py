@@ -7,7 +7,7 @@ from pathlib import Path
 import safetensors
 
 from cross_env.agents.spec import VERSIONS
-from cross_env.agents.universal_player import MixedWeights, UniversalPlayer
+from cross_env.agents.universal_player import MixedWeights, UniversalPlayer, stored_weights
 from cross_env.rules.variants import Rules, make_rules
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -30,7 +30,7 @@ def _weights_path(level: str, kind: str) -> Path:
 def _read_weights(level: str, path: Path) -> MixedWeights:
     with safetensors.safe_open(path, "numpy") as file:
         arrays = {name.removeprefix("network."): file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        return MixedWeights(level, arrays, json.loads(file.metadata()["training"]))
+        return stored_weights(level, arrays, json.loads(file.metadata()["training"]))
 
 
 def _weights(level: str, rules: Rules) -> MixedWeights:

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.agents.network_player import NeuralPlayer
+from cross_env.agents.network_player import NetworkPlayer, NeuralPlayer
 from cross_env.engine import GameArray
 from cross_env.networks.compiled_graph import CompiledGraph
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network, rewards_in_mix
 from cross_env.networks.reader import reader_width
-from cross_env.networks.universal import FeatureGraph, parts_of, select
+from cross_env.networks.stored_weights import check_shapes, with_present_features
+from cross_env.networks.universal import FeatureGraph, Parts, parts_of, select, weight_shapes
 from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
+from cross_env.util.checks import error_prefix
 
 
 class UniversalNetwork(Network):
     """The weights under one set of rules and one reward. Unlike its export, it scores only the legal moves."""
-
-    reward: str
 
     def __init__(
         self,
@@ -34,20 +34,18 @@ class UniversalNetwork(Network):
         reads: Encoding | None = None,
     ) -> None:
         """`reads` is an encoding with only the first fields of `encoding`, if the weights were trained on that."""
-        super().__init__(name, encoding, training)
-        self.weights, self.reward, self.reads = weights, reward, reads or encoding
+        super().__init__(name, encoding, {**training, "reward": reward})
+        self.weights, self._told, self.reads = weights, reward, reads or encoding
         self._graph = graph = FeatureGraph(encoding, reward, parts_of(weights), self.reads)
         self._scorer = CompiledGraph(
             graph.score_legal(select(weights, graph.selectors), graph.board, graph.moves), weights
         )
         self._reader, self.has_reader = CompiledGraph([graph.belief], weights), bool(reader_width(weights))
 
-    @property
-    def model(self) -> bytes:
-        """The exported agent."""
+    def export(self) -> bytes:
         from cross_env.networks.onnx_writer import write_onnx
 
-        metadata = write_metadata(AGENT_FORMAT, self.encoding, {**self.training, "reward": self.reward})
+        metadata = write_metadata(AGENT_FORMAT, self.encoding, self.training)
         return write_onnx(self._graph.agent_outputs(self.weights), self.weights, metadata).SerializeToString()
 
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
@@ -73,10 +71,10 @@ class UniversalNetwork(Network):
 
     @cached_property
     def _without_events(self) -> Network:
-        return UniversalNetwork(self.weights, encoding_for(self.rules, "belief"), self.reward, self.name, self.training)
+        return UniversalNetwork(self.weights, encoding_for(self.rules, "belief"), self._told, self.name, self.training)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return UniversalNetwork, (self.weights, self.encoding, self.reward, self.name, self.training, self.reads)
+        return UniversalNetwork, (self.weights, self.encoding, self._told, self.name, self.training, self.reads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,8 +124,37 @@ class UniversalPlayer(NeuralPlayer):
         rewards = {self._reward} if self._reward else weights.rewards
         if rules.match and "match" in rewards:
             return _network(weights, rules, "match")
-        return _network(weights, rules.of_hand(0), "points" if rewards == {"points"} else "win")
+        return _network(
+            weights, rules.of_hand(0), min(rewards) if len(rewards) == 1 and "match" not in rewards else "win"
+        )
 
     def check(self, rules: Rules) -> None:
         if self._weights_for(rules).training["config"]["observation"] == "full":
             super().check(rules)
+
+
+def stored_weights(name: str, arrays: Mapping[str, Array], training: Mapping[str, Any]) -> MixedWeights:
+    with error_prefix(f"{name} cannot play"):
+        arrays, network = with_present_features(arrays), training["config"]["network"]
+    parts = Parts(network.get("reader", 0), network.get("outlook", False))
+    check_shapes(arrays, weight_shapes(network["width"], network["rounds"], parts), name)
+    return MixedWeights(name, arrays, training)
+
+
+def stored_player(
+    name: str,
+    arrays: Mapping[str, Array],
+    training: Mapping[str, Any],
+    encoding: Encoding,
+    rules: Rules | None,
+    seed: int | None,
+    temperature: float,
+) -> NeuralPlayer:
+    """Weights from a mix play any rules, and by default `rules`. Others play those of their `encoding`."""
+    weights = stored_weights(name, arrays, training)
+    if not weights.rewards:
+        network = UniversalNetwork(weights.arrays, encoding, training["config"]["reward"], name, training)
+        return NetworkPlayer(network, seed, temperature)
+    player = UniversalPlayer(weights.for_rules, rules or encoding.rules, seed, temperature)
+    player.rules = rules or encoding.rules
+    return player

@@ -303,7 +303,7 @@ def at_temperature(agent: Player, temperature: float | None) -> Player:
 
 
 def _checkpoints(run: PathLike) -> dict[int, Path]:
-    from cross_env.learn.models.checkpoints import whole_checkpoints
+    from cross_env.learn.storage.checkpoints import whole_checkpoints
 
     found = dict(sorted((checkpoint.steps, path) for path, checkpoint in whole_checkpoints(Path(run))))
     if not found:

@@ -132,7 +132,7 @@ def _network_at(path: Path, rules: Rules | None, seed: int | None, temperature: 
         if not (network.from_mix and (path / "checkpoints").is_dir()):  # whose weights play more than the one game
             return NetworkPlayer(network, seed, temperature)
     if path.is_dir() or path.suffix.lower() == ".safetensors":
-        from cross_env.learn.models.modules import checkpoint_player
+        from cross_env.learn.storage.players import checkpoint_player
 
         return checkpoint_player(path, rules, seed, temperature, trust)
     if path.suffix.lower() == ".zip":

@@ -13,6 +13,8 @@ from cross_env.agents.spec import Settled, name_of_path
 from cross_env.api.loading import resolve_player
 from cross_env.learn.algorithm.learner import OwnCode
 from cross_env.learn.settings.config import Config, is_from_python
+from cross_env.learn.settings.config_files import LEAGUES
+from cross_env.learn.settings.rewards import REWARDS
 from cross_env.util.checks import plain_name, quote
 from cross_env.util.importing import import_object
 
@@ -36,8 +38,6 @@ class GivenObjects:
             return name_of_path(value)
         if not (callable(value) or is_agent(value) or isinstance(value, Player)):
             return value
-        if key == "reward":
-            raise ValueError("reward is win, points or match; give a function that changes it as shaping=")
         if isinstance(value, type) and hasattr(value, "forward"):
             place = f"{value.__module__}:{value.__qualname__}"
             if not place.startswith("__main__") and "<" not in place:  # so its checkpoints load by themselves
@@ -55,12 +55,17 @@ class GivenObjects:
         network = self._find(config.network.name, "network") if is_from_python(config.network.name) else None
         shaping = self._function(config.shaping, "shaping", "the moves")
         loss = self._function(config.loss, "loss", "the batch")
-        names = map(Settled, config.opponents.names)  # the run's own folder may have taken one of them since
-        agents = (self._find(name, "opponents") if is_from_python(name) else name for name in names)
-        opponents = [resolve_player(agent, config.rules, config.seed, trust=self._trust) for agent in agents]
-        for opponent in opponents:
-            refuse_memory(opponent, "training changes opponents in mid-hand")
-        return OwnCode(network, shaping, opponents, loss, _demonstrations(config))
+        reward = None if config.reward in REWARDS else self._function(config.reward, "reward", "the outcome")
+        opponents, partners = (self._players(config, league) for league in LEAGUES)
+        return OwnCode(network, shaping, opponents, partners, reward, loss, _demonstrations(config))
+
+    def _players(self, config: Config, league: str) -> list[Player]:
+        names = map(Settled, getattr(config, league).names)  # the run's own folder may have taken one of them since
+        agents = (self._find(name, league) if is_from_python(name) else name for name in names)
+        players = [resolve_player(agent, config.rules, config.seed, trust=self._trust) for agent in agents]
+        for player in players:
+            refuse_memory(player, f"training changes {league} in mid-hand")
+        return players
 
     def _function(self, name: str | None, keyword: str, argument: str) -> Any:
         if name is None:

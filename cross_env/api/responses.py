@@ -12,10 +12,10 @@ from cross_env.agents.spec import name_of_path
 from cross_env.api.loading import AgentLike
 from cross_env.api.own_code import GivenObjects
 from cross_env.api.training import new_config
-from cross_env.learn.models.initial_weights import initial_weights
 from cross_env.learn.run import trainer
 from cross_env.learn.settings.named_code import code_in
 from cross_env.learn.settings.unused import refuse_unused
+from cross_env.learn.storage.initial_weights import initial_weights
 from cross_env.networks.onnx_network import OnnxNetwork
 from cross_env.rules.variants import Rules
 from cross_env.util.files import PathLike

@@ -11,8 +11,6 @@ from cross_env.agents.spec import parse_agent
 from cross_env.api.evaluating import rules_among
 from cross_env.api.loading import module_player, unchecked_player
 from cross_env.api.own_code import GivenObjects, check_function
-from cross_env.learn.models.checkpoints import read_checkpoint, weights_file
-from cross_env.learn.models.initial_weights import initial_weights
 from cross_env.learn.models.onnx_export import to_onnx
 from cross_env.learn.run import trainer
 from cross_env.learn.run.loop import Callback
@@ -21,7 +19,9 @@ from cross_env.learn.settings.config import Config, is_from_python
 from cross_env.learn.settings.config_files import ConfigLike, make_config, merge_settings
 from cross_env.learn.settings.named_code import check_config, trusted_table
 from cross_env.learn.settings.unused import refuse_unused
-from cross_env.networks.versions import Parts
+from cross_env.learn.storage.checkpoints import read_checkpoint, weights_file
+from cross_env.learn.storage.initial_weights import initial_weights
+from cross_env.networks.universal import Parts
 from cross_env.util.checks import quote
 from cross_env.util.files import PathLike
 from cross_env.util.outputs import AGENT, WEIGHTS, Output
@@ -30,7 +30,7 @@ from cross_env.util.outputs import AGENT, WEIGHTS, Output
 def new_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> Config:
     """What is not said of the network is taken from the weights that `init` names."""
     config = make_config(table, settings)
-    for name in filterfalse(is_from_python, config.opponents.names):
+    for name in filterfalse(is_from_python, (*config.opponents.names, *config.partners.names)):
         parse_agent(name)  # which refuses one that is ambiguous
     if not config.init:
         return config
@@ -62,11 +62,12 @@ def train(
         config: a TOML file, or a dict of the same shape.
         out: the run folder; by default a new one under `runs/`.
         resume: go on with the run in `out`, which holds all its settings. "auto" starts it if it is not there.
-        callback: is called after each update with the run: `steps`, `metrics`, `log(name=number)` and `agent()`.
-            If it returns False, the run ends there and is exported.
+        callback: is called after each update with the run: `steps`, `metrics`, `config`, `folder`,
+            `log(name=number)` and `agent()`. If it returns False, the run ends there and is exported.
         trust: run the code that a file names: the config, the run that is resumed, or an opponent's file.
         settings: any config keys, which override `config`: `steps=1e6`, `variant="block"`, `ppo={"clip": 0.1}`.
-            `network` may be a torch module or a factory, `shaping` a function, and `opponents` a list with agents.
+            `network` may be a torch module or a factory, `reward`, `shaping` and `loss` functions, and `opponents`
+            and `partners` lists with agents.
     """
     if resume and out is None:
         runs = ", ".join(map(str, unfinished_runs()))

@@ -38,7 +38,7 @@ def write_vectors(
     (name,), (player,), rules, seed = load_agents([agent], options, seed, trust)
     network = player.for_arrays(rules) if isinstance(player, NeuralPlayer) else None
     if isinstance(network, UniversalNetwork):  # a port runs its export, which gives a forced move another logit
-        network = OnnxNetwork(network.model, name)
+        network = OnnxNetwork(network.export(), name)
         player = NetworkPlayer(network)
     encoding = network.encoding if network else encoding_for(rules, "belief")
     header = {

@@ -69,14 +69,14 @@ def _train(arguments: argparse.Namespace) -> None:
 def _report(agent: Path) -> None:
     from cross_env.api.evaluating import evaluate
     from cross_env.evaluation.output import results_text
-    from cross_env.learn.models.checkpoints import checkpoints_in
     from cross_env.learn.run.run_folder import RunFolder
+    from cross_env.learn.storage.checkpoints import checkpoints_in
 
     config = RunFolder(agent.parent).read_config()
     hands = 10 * config.evaluation_episodes
     if hands and config.observation != "full":
-        # The universal network plays twice as fast from its weights, since it then scores only the legal moves.
-        checkpoints = [*checkpoints_in(agent.parent).values()] if config.network.built_in == "universal" else []
+        # A network with a player of its own is several times as fast from its weights as from its export.
+        checkpoints = [*checkpoints_in(agent.parent).values()] if config.network.architecture.player else []
         print(results_text(str(agent), evaluate([agent, *checkpoints][-1], hands=hands, progress=True)), end="\n\n")
     print(f"the agent is {agent}")
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from torch import nn
 
-from cross_env.learn.models.initial_weights import initial_weights, load_initial_weights
 from cross_env.learn.models.suit_network import SuitNetwork
 from cross_env.learn.models.universal_module import UniversalModule, UniversalWeights
 from cross_env.learn.settings.config import DEFAULT_READER, NetworkConfig
 from cross_env.learn.settings.rewards import REWARDS, rules_for
+from cross_env.learn.storage.initial_weights import initial_weights
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import make_rules
 from cross_env.util.capacity import check_memory
@@ -50,7 +50,7 @@ def universal_network(
     reader = usual.reader or DEFAULT_READER * (encoding.name == "events")
     weights = UniversalWeights(*shape, usual.parts._replace(reader=reader))
     if start:
-        load_initial_weights(weights, start.weights, init)
+        weights.start_from(start.weights, init)
     return UniversalModule(weights, encoding, reward)
 
 

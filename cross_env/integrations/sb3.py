@@ -1,4 +1,4 @@
-"""Stable-Baselines3: a vector environment, the suit network and self-play for MaskablePPO, and its models as agents."""
+"""Stable-Baselines3: a vector environment, our network and self-play for MaskablePPO, and its models as agents."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -17,16 +17,16 @@ from cross_env.agents.player import Player
 from cross_env.envs.spaces import encoding_of
 from cross_env.integrations.sb3_env import DominoVecEnv
 from cross_env.integrations.sb3_file import MAX_ZIP_BYTES, read_model
-from cross_env.integrations.sb3_policy import SuitPolicy, network_of
+from cross_env.integrations.sb3_policy import SuitPolicy, UniversalPolicy, network_of
 from cross_env.integrations.sb3_recurrent import RecurrentAgent
-from cross_env.learn.models.torch_network import adopt
+from cross_env.learn.models.modules import adopt
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
 from cross_env.util.checks import error_prefix, whole_number
 from cross_env.util.files import read_bytes
 from cross_env.util.trust import UntrustedCode
 
-__all__ = ["DominoVecEnv", "SelfPlay", "SuitPolicy", "to_agent"]
+__all__ = ["DominoVecEnv", "SelfPlay", "SuitPolicy", "UniversalPolicy", "to_agent"]
 
 
 def to_agent(model: MaskablePPO | RecurrentPPO, seed: int | None = None, *, temperature: float = 0.0) -> Any:

@@ -23,7 +23,7 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch.nn.modules import activation
 
 from cross_env.envs.spaces import LABEL
-from cross_env.integrations.sb3_policy import SuitPolicy
+from cross_env.integrations.sb3_policy import SuitPolicy, UniversalPolicy
 from cross_env.util.archives import check_archive, read_member
 from cross_env.util.trust import check_trust
 
@@ -33,7 +33,7 @@ MAX_ZIP_BYTES = 2_000_000_000
 _MAX_VALUES = 1_000_000  # parsed, each can take thirty times its text
 _NEEDED = ("policy_class", "policy_kwargs", "observation_space", "action_space", "_last_obs", "_last_original_obs")
 _ACTIVATIONS = [getattr(activation, name) for name in activation.__all__]
-_POLICIES = (MaskableActorCriticPolicy, RecurrentActorCriticPolicy, ActorCriticPolicy, SuitPolicy)
+_POLICIES = (MaskableActorCriticPolicy, RecurrentActorCriticPolicy, ActorCriticPolicy, SuitPolicy, UniversalPolicy)
 _STOCK_CLASSES = {
     f"{stock.__module__}:{stock.__name__}": stock for stock in (*_POLICIES, FlattenExtractor, *_ACTIVATIONS)
 }

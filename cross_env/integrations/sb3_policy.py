@@ -10,14 +10,16 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from cross_env.envs.spaces import encoding_of
-from cross_env.integrations.networks import checked_shape, suit_network
+from cross_env.integrations.networks import checked_shape, suit_network, universal_network
 from cross_env.util.checks import error_prefix
 
 __all__: list[str] = []
 
 
-class SuitPolicy(MaskableActorCriticPolicy):
-    """The suit network as a policy for MaskablePPO. Its `policy_kwargs` are `width` and `rounds`."""
+class UniversalPolicy(MaskableActorCriticPolicy):
+    """The universal network as a policy for MaskablePPO. Its `policy_kwargs` are `width` and `rounds`."""
+
+    _make_network: Any = staticmethod(universal_network)
 
     def __init__(
         self,
@@ -33,9 +35,9 @@ class SuitPolicy(MaskableActorCriticPolicy):
         super().__init__(observation_space, action_space, lr_schedule, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        with error_prefix("SuitPolicy cannot read this environment"):
+        with error_prefix(f"{type(self).__name__} cannot read this environment"):
             encoding = encoding_of(self.observation_space, self.action_space)
-        self.network = suit_network(observation=encoding.name, **self._shape, **encoding.rules.to_dict())
+        self.network = self._make_network(observation=encoding.name, **self._shape, **encoding.rules.to_dict())
         self._num_actions = encoding.rules.num_actions
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
@@ -75,6 +77,12 @@ class SuitPolicy(MaskableActorCriticPolicy):
         return self._distribution_and_values(obs, torch.zeros(obs.shape[0], self._num_actions))[1]
 
 
+class SuitPolicy(UniversalPolicy):
+    """The same with the suit network, which stored files hold."""
+
+    _make_network = staticmethod(suit_network)
+
+
 class _StockNetwork(nn.Module):
     """The layers of a stock policy, without its distribution, which neither exports nor copies."""
 
@@ -90,7 +98,7 @@ class _StockNetwork(nn.Module):
 
 def network_of(policy: object) -> nn.Module:
     """The policy's own layers, as a module from observations and masks to logits and values."""
-    if isinstance(policy, SuitPolicy):
+    if isinstance(policy, UniversalPolicy):
         return policy.network
     if not isinstance(policy, MaskableActorCriticPolicy):
         raise ValueError(f"its policy, {type(policy).__name__}, is not one of MaskablePPO's")

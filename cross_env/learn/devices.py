@@ -12,6 +12,8 @@ from torch import Tensor
 
 from cross_env.util.arrays import Array
 
+CPU = torch.device("cpu")
+
 
 def choose_device(name: str) -> torch.device:
     local_rank = int(os.environ.get("LOCAL_RANK", "0"))

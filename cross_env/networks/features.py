@@ -1,6 +1,7 @@
 """What the universal network is told of each suit, of the whole position, and of the rules.
 
 Each feature has a name, and a row of weights under that name. A feature that a game lacks costs that game nothing.
+New ones may join, but stored weights depend on what each name means.
 """
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from cross_env.networks.traced_observation import OTHERS, TracedObservation
 from cross_env.networks.tracing import Traced
 from cross_env.rules.encodings import END_FLAGS
-from cross_env.rules.variants import Rules
+from cross_env.rules.house_rules import HOUSE_RULES
+from cross_env.rules.score_table import FINISHES, PASS_BONUSES
+from cross_env.rules.variants import Rules, make_rules
 
 Features = dict[str, Traced]
 
@@ -25,7 +28,7 @@ SUIT_FEATURES = (
 OVERALL_FEATURES = (
     *(f"{role} {fact}" for role in ROLES for fact in _OF_A_SEAT),
     "unseen pips", "boneyard", "boneyard nearly empty", "opened", "drew", "second_hub", "chaining", "lead in pips",
-    "lead in points", "lead in totals", "own distance", "rival's distance", "last hands",
+    "lead in points", "lead in totals", "own distance", "rival's distance", "last hands", "free_move",
 )  # fmt: skip
 LINKS = ("own", "next", "unseen", "partner")
 
@@ -62,7 +65,7 @@ def overall_features(position: TracedObservation) -> Features:
     pips = (costs @ position.held).reshape(rules.players, -1)
     # One tile left or two matters far more than nine or ten.
     by_seat = {"pips": pips, "tiles": position.sizes / 7, "nearly out": 2 / (1 + position.sizes)}
-    fields = ("boneyard", "opened", "drew", "second_hub", "chaining")
+    fields = ("boneyard", "opened", "drew", "second_hub", "chaining", "free_move")
     features = {field: position[field] for field in fields if field in position}
     features["boneyard nearly empty"] = 1 / (1 + position["boneyard"] * rules.tiles)
     features["unseen pips"] = costs * (7 / rules.tiles) @ (1 - position["hand"] - position["table"])
@@ -103,18 +106,13 @@ def links(position: TracedObservation) -> Features:
 
 def rule_features(rules: Rules, reward: str) -> dict[str, float]:
     """The rules and the reward. The names are the same under all rules."""
-    words = {
-        "draw": ("one", "none"),
+    words = {name: rule.values[1:] for name, rule in HOUSE_RULES.items() if rule.kind is str} | {
         "opening": ("any_tile", "hub", "highest_double", "highest_tile"),
         "unlock": ("each", "all"),
-        "dead_double": ("block",),
         "scoring": ("penalty", "fives"),
         "players": (3, 4),
-        "first_turn": ("chain",),
-        "winner_scores": ("total",),
-        "team_block": ("lightest_hand",),
-        "next_leader": ("winner",),
     }
+    bonuses = {name: getattr(rules, name) * rules.score_table.point_worth for name in (*FINISHES, *PASS_BONUSES)}
     return {
         "always": 1,
         **{f"{name} {word}": getattr(rules, name) == word for name, options in words.items() for word in options},
@@ -128,9 +126,14 @@ def rule_features(rules: Rules, reward: str) -> dict[str, float]:
         "double_sides": rules.double_sides / 3,
         "trains": rules.trains,
         "spinner": rules.spinner,
+        "match_resets": rules.match_resets,
+        **{name: (pips / 50) ** 0.5 for name, pips in bonuses.items()},
         "for points": reward == "points",
         "for the match": rules.match,
     }
+
+
+RULE_FEATURES = tuple(rule_features(make_rules(), "win"))
 
 
 def end_flag(position: TracedObservation, flag: str) -> Traced:

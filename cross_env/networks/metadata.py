@@ -13,7 +13,7 @@ from cross_env.util.files import check_version, parse_json
 
 AGENT_FORMAT = "cross-dominoes-agent"
 CHECKPOINT_FORMAT = "cross-dominoes-checkpoint"
-_VERSIONS = {CHECKPOINT_FORMAT: 2}  # the others are at 1
+_VERSIONS = {CHECKPOINT_FORMAT: 3}  # the others are at 1
 
 
 def write_metadata(file_format: str, encoding: Encoding, training: Mapping[str, Any]) -> dict[str, str]:

@@ -50,6 +50,10 @@ class Network(ABC):
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
         """Raw logits (n, actions) and, if the network has them, values (n,)."""
 
+    @abstractmethod
+    def export(self) -> bytes:
+        """As an ONNX file, which `to_onnx` checks and makes fit to share."""
+
     def evaluate(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         """Logits that are -inf for illegal moves, and values that are NaN if the network has none."""
         logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)

@@ -48,7 +48,7 @@ def open_session(model: bytes, on_trial: bool = False) -> Any:
 
 class OnnxNetwork(Network):
     def __init__(self, model: bytes, name: str) -> None:
-        self.model = model
+        self._model = model
         try:
             self._session = open_session(model, on_trial=True)
             metadata = self._session.get_modelmeta().custom_metadata_map
@@ -70,6 +70,9 @@ class OnnxNetwork(Network):
     @classmethod
     def load(cls, path: PathLike) -> "OnnxNetwork":
         return cls(read_bytes(path, "agent", MAX_MODEL_BYTES), str(path))
+
+    def export(self) -> bytes:
+        return self._model
 
     def _try_out(self) -> None:
         for size in (port.shape[0] for port in self._session.get_inputs() if port.shape):
@@ -108,4 +111,4 @@ class OnnxNetwork(Network):
         return {**self.__dict__, "_session": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _session=open_session(state["model"]))
+        self.__dict__.update(state, _session=open_session(state["_model"]))

@@ -12,11 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.networks.features import rule_features
+from cross_env.networks.features import RULE_FEATURES, rule_features
 from cross_env.networks.traced_observation import TracedObservation
 from cross_env.networks.tracing import Traced
 from cross_env.rules.encodings import EVENTS
-from cross_env.rules.variants import make_rules
 from cross_env.util.arrays import Array
 
 Blocks = dict[tuple[str, ...], Traced]  # tensors, each by the names of the features along its first axis
@@ -41,15 +40,17 @@ _FEATURES = {
         "age", "kept", "drew", "tiles then", "nearly out then", "offers", "no offer", "score", *_SIZES,
         *chain(*_AT_HALF.values()),
     ),
+    "event_rules": RULE_FEATURES,
+    "rules": RULE_FEATURES,
 }  # fmt: skip
+READER_FEATURES = {_PREFIX + name: features for name, features in _FEATURES.items()}
 # They start at 0, so that a new reader only counts.
 OUTPUTS = tuple(_PREFIX + name for name in ("other_half", "double", "scoring"))
 
 
 def reader_shapes(width: int) -> dict[str, tuple[int, ...]]:
     """Matrices are (inputs, outputs). A width of 0 is no reader."""
-    rules = len(rule_features(make_rules(), "win"))
-    inputs = {name: len(features) for name, features in _FEATURES.items()} | {"event_rules": rules, "rules": rules}
+    inputs = {name: len(features) for name, features in _FEATURES.items()}
     inputs |= dict.fromkeys(("hidden", "event_gate", "events", "itself", "linked", "pooled", "gate"), width)
     shapes = {name: (size, width) for name, size in inputs.items()}
     shapes |= {"half": (width, _RANK), "other_half": (width, _RANK), "double": (width, 1), "scoring": (width, 2)}

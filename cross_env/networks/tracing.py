@@ -1,7 +1,7 @@
 """Tensors that write down what is done to them, in ONNX's operators, and the gradient of what they wrote.
 
-They spell their methods as torch does, so one function can run on either. A trace runs as a `CompiledGraph` on a CPU and as
-a `TorchGraph` on a GPU, and is exported by `onnx_writer`. Tracing takes milliseconds.
+They spell their methods as torch does, so one function can run on either. A trace runs as a `CompiledGraph` on a
+CPU and as a `TorchGraph` on a GPU, and is exported by `onnx_writer`. Tracing takes milliseconds.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,9 +1,9 @@
 """The universal network: suits are nodes that share all weights, and tiles are the links between them.
 
-Stored weights depend on every line here and in the features. A change needs a new network name.
+Stored weights depend on every layer here, so a change to one needs a new name. Features may be added freely.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from math import prod
 from typing import Any, NamedTuple
 
@@ -13,12 +13,11 @@ from cross_env.networks import features
 from cross_env.networks.compiled_graph import BLOCK
 from cross_env.networks.move_features import MOVE_FEATURES, Moves, grid_cells, places
 from cross_env.networks.outlook import OUTLOOK_FEATURES, Outlook
-from cross_env.networks.reader import Reader, reader_shapes, reader_width
+from cross_env.networks.reader import READER_FEATURES, Reader, reader_shapes, reader_width
 from cross_env.networks.traced_observation import TracedObservation, batch_first
 from cross_env.networks.tracing import BATCH, MOVES, Graph, Traced
-from cross_env.networks.versions import NO_PARTS, Parts
 from cross_env.rules.encodings import Encoding
-from cross_env.rules.variants import Rules, make_rules
+from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 
 Tensor = Any  # torch's, or a traced one
@@ -27,6 +26,26 @@ ILLEGAL = -1e9  # finite, so that probabilities times log-probabilities stay num
 # The two layers of a round, as stored weights name them: from linked suits to a suit, and from the summary to all.
 MESSAGE, BROADCAST = "hear", "tell"
 OUTLOOK = "score_outlook"
+# What the rows of these matrices meet. Each round's messages have a block of rows for each kind of link.
+FEATURES: dict[str, tuple[str, ...]] = {
+    "embed_suit": features.SUIT_FEATURES,
+    "embed_overall": features.OVERALL_FEATURES,
+    "embed_rules": features.RULE_FEATURES,
+    MESSAGE: ("itself", *features.LINKS),
+    "score_move": MOVE_FEATURES,
+    OUTLOOK: OUTLOOK_FEATURES,
+    **READER_FEATURES,
+}
+
+
+class Parts(NamedTuple):
+    """What the network may have besides. A part's last weights start at 0, so it can join trained ones."""
+
+    reader: int = 0  # the width of reader.py, which alone reads the fields of `events`
+    outlook: bool = False  # outlook.py
+
+
+NO_PARTS = Parts()
 
 
 class Board(NamedTuple):
@@ -66,7 +85,7 @@ def weight_shapes(width: int, rounds: int, parts: Parts = NO_PARTS) -> dict[str,
     shapes: dict[str, tuple[int, ...]] = {
         "embed_suit": (len(features.SUIT_FEATURES), width),
         "embed_overall": (len(features.OVERALL_FEATURES), 3 * width),
-        "embed_rules": (len(features.rule_features(make_rules(), "win")), 3 * width),
+        "embed_rules": (len(features.RULE_FEATURES), 3 * width),
     }
     for number in range(rounds):
         shapes[f"{MESSAGE}_{number}"] = ((1 + len(features.LINKS)) * width, width)
@@ -101,16 +120,16 @@ class FeatureGraph:
 
         self.rows: dict[str, Array] = {}  # of each matrix that has rows for features which these rules lack
         itself, opened = {"itself": position.eye + position["opened"] * 0}, position["ends"].clamp(0, 1)
-        suits = self._stack("embed_suit", features.SUIT_FEATURES, features.suit_features(position))
-        overall = self._stack("embed_overall", features.OVERALL_FEATURES, features.overall_features(position))
-        links = self._stack(MESSAGE, ("itself", *features.LINKS), itself | features.links(position))
+        suits = self._stack("embed_suit", features.suit_features(position))
+        overall = self._stack("embed_overall", features.overall_features(position))
+        links = self._stack(MESSAGE, itself | features.links(position))
         self.board = Board(
             self._by_item("embed_suit", suits, size),
             overall.permute(1, 0),
             self._by_item(MESSAGE, links, size, size).reshape(-1, size * len(self.rows[MESSAGE]), size),
             batch_first(self.graph.cat([opened * 0 + 1 / size, opened / 4]), 2, size),
         )
-        self._grid = self._stack("score_move", MOVE_FEATURES, self._moves.features())  # (features * E, S, B)
+        self._grid = self._stack("score_move", self._moves.features())  # (features * E, S, B)
         cells = self.graph.input("cells", [MOVES], np.int64)
         self._legal = Legal(*(self.graph.input(name, [MOVES], np.int64) for name in Legal._fields))
         of_moves = self._grid.reshape(len(self.rows["score_move"]), -1).index_select(1, cells)
@@ -122,7 +141,8 @@ class FeatureGraph:
             self.selectors[OUTLOOK] = np.eye(usual + more, more, -usual, np.float32)
         self.moves = of_moves.permute(1, 0)
 
-    def _stack(self, matrix: str, names: Sequence[str], present: Mapping[str, Traced]) -> Traced:
+    def _stack(self, matrix: str, present: Mapping[str, Traced]) -> Traced:
+        names = FEATURES[matrix]
         self.rows[matrix] = np.array(sorted(map(names.index, present)))
         self.selectors[matrix] = np.eye(len(names), dtype=np.float32)[self.rows[matrix]]
         return self.graph.cat([present[names[row]] for row in self.rows[matrix]])

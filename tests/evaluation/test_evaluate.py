@@ -287,15 +287,16 @@ def run_folder(tmp_path_factory):
     """Three untrained networks for three-player Block."""
     import torch
 
-    from cross_env.learn.models.checkpoints import Checkpoint, checkpoint_file, checkpoint_path
-    from cross_env.learn.models.modules import build_module
     from cross_env.learn.settings.config_files import make_config
+    from cross_env.learn.storage.checkpoints import Checkpoint, checkpoint_file, checkpoint_path
 
     folder, config = tmp_path_factory.mktemp("$my rün$"), make_config({"game": {"variant": "block", "players": 3}})
     (folder / "checkpoints").mkdir()
     for steps in (900, 0, 12_000):
         torch.manual_seed(steps)
-        tensors = {f"network.{name}": value for name, value in build_module(config).state_dict().items()}
+        tensors = {
+            f"network.{name}": value for name, value in config.network.build(config.encoding).state_dict().items()
+        }
         checkpoint_path(folder, steps).write_bytes(checkpoint_file(Checkpoint(config, steps, 1.0, 1, tensors)))
     (folder / "checkpoints/notes.txt").write_text("not a checkpoint")
     return folder

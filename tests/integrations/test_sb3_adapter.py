@@ -23,7 +23,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor, VecNorma
 from support import DATA, VARIANTS, over
 
 import cross_env
-from cross_env.integrations.sb3 import DominoVecEnv, SelfPlay, SuitPolicy, to_agent
+from cross_env.integrations.sb3 import DominoVecEnv, SelfPlay, SuitPolicy, UniversalPolicy, to_agent
 
 TRAINING = Path(__file__).parents[2] / "training"
 BRIEFLY = {"n_steps": 8, "batch_size": 8, "n_epochs": 1, "seed": 0, "device": "cpu"}
@@ -120,6 +120,7 @@ def test_self_play_keeps_the_latest_snapshots_as_they_were():
         ("MlpPolicy", {}, {"variant": "cross"}),
         ("MlpPolicy", {"share_features_extractor": False}, {"variant": "block", "teams": True, "observation": "basic"}),
         (SuitPolicy, {"width": 8, "rounds": 1}, {"variant": "all_fives", "players": 3}),
+        (UniversalPolicy, {"width": 8}, {"variant": "all_fives", "players": 3}),
     ],
 )
 def test_a_saved_model_knows_its_game_and_plays_as_it_did(policy, settings, options, tmp_path):

@@ -119,7 +119,7 @@ def test_settings_override_the_file_and_its_budget():
         ("[ppo]\ngae_lambda = 2", "ppo.gae_lambda"),
         ("[ppo]\nclip = true", "must be a number"),
         ("ppo = 3", "must be a table"),
-        ("version = 4", "upgrade"),
+        ("version = 5", "upgrade"),
         ("steps = ", "not valid TOML"),
         ("steps =\u00a01000", "column 8 holds an invisible no-break space"),
         ("", "is empty"),
@@ -174,4 +174,4 @@ def test_any_table_is_a_config_or_a_one_line_refusal(table):
 @given(st.integers(0, len(CLEAN)), st.integers(0, 4), st.text(max_size=4))
 def test_damaged_text_raises_nothing_but_value_error(place, cut, inserted):
     with contextlib.suppress(ValueError):
-        assert make_config(parse_toml(CLEAN[:place] + inserted + CLEAN[place + cut :], "config")).version == 3
+        assert make_config(parse_toml(CLEAN[:place] + inserted + CLEAN[place + cut :], "config")).version == 4

@@ -117,9 +117,14 @@ def test_an_option_that_would_not_change_the_file_is_refused(source, out, option
     assert not list(tmp_path.iterdir())
 
 
-def test_the_universal_networks_export_is_checked_against_torch(tmp_path, monkeypatch):
-    monkeypatch.setattr("cross_env.networks.tracing.Traced.relu_", lambda tensor: tensor)
-    with pytest.raises(ValueError, match="scores moves differently from the torch policy"):
+def test_the_universal_networks_export_is_checked(tmp_path, monkeypatch):
+    make_node = onnx.helper.make_node
+    monkeypatch.setattr(
+        onnx.helper,
+        "make_node",
+        lambda name, *rest, **options: make_node(name.replace("Relu", "Abs"), *rest, **options),
+    )
+    with pytest.raises(ValueError, match="scores moves differently from the network itself"):
         cross_env.export(DATA / "run-v2", tmp_path / "a.onnx")
 
 

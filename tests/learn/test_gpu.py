@@ -7,13 +7,18 @@ from training_support import SMALL, final_weights
 
 import cross_env
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+pytestmark = [
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"),
+    pytest.mark.filterwarnings("error:.*failed (its|their) check"),
+]
 
 OPTIONS = {
     "usual": {},
     "helpers": {"magnet": 0.1, "critic": "full", "opponents": "greedy", "snapshots": 1, "precision": "bfloat16"},
     "halves": {"games": 8192, "rollout_steps": 4, "steps": 6 * 8192 * 4},
     "mix": {"draws": [{"variant": ["mexican_train", "all_fives"]}], "rule_sets": 2, "lifetime": 2},
+    "reader": {"observation": "events"},
+    "own network": {"network": "own_code:Flat"},
     "own code": {"network": "own_code:Flat", "loss": own_code.with_absolute_error},
 }
 

@@ -136,8 +136,8 @@ def test_the_script_trains_from_python(tmp_path, monkeypatch, capsys):
 
 def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
 
-    from cross_env.learn.models.checkpoints import read_checkpoint
     from cross_env.learn.settings.config_files import as_table, make_config
+    from cross_env.learn.storage.checkpoints import read_checkpoint
 
     assert sum(model.stat().st_size for model in (ROOT / "models").iterdir()) < 10_000_000
     weights = sorted((ROOT / "models").glob("*.safetensors"))
@@ -152,7 +152,7 @@ def test_every_shipped_model_has_the_recipe_that_its_metadata_names():
 
 
 def test_a_rebuild_runs_the_recipes_that_one_names_and_runs_nothing_twice(tmp_path):
-    from cross_env.learn.models.checkpoints import read_checkpoint
+    from cross_env.learn.storage.checkpoints import read_checkpoint
 
     small = "version = 3\nsteps = 64\n[ppo]\ngames = 8\nrollout_steps = 8\n[run]\nevaluation_hands = 0\n"
     (tmp_path / "first.toml").write_text(small)

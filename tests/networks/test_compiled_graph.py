@@ -14,7 +14,7 @@ from cross_env.learn.models.policies import GridPolicy, LegalMovePolicy
 from cross_env.learn.models.universal_module import UniversalWeights
 from cross_env.networks.compiled_graph import CompiledGraph
 from cross_env.networks.tracing import BATCH, Graph
-from cross_env.networks.versions import Parts
+from cross_env.networks.universal import Parts
 from cross_env.rules.encodings import encoding_for
 
 GAMES = [

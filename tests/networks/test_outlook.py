@@ -8,8 +8,7 @@ from training_support import SMALL, final_weights
 import cross_env
 from cross_env.networks.compiled_graph import CompiledGraph
 from cross_env.networks.outlook import OUTLOOK_FEATURES
-from cross_env.networks.universal import FeatureGraph
-from cross_env.networks.versions import Parts
+from cross_env.networks.universal import FeatureGraph, Parts
 from cross_env.rules.encodings import encoding_for
 
 

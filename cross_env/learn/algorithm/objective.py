@@ -4,12 +4,13 @@ import copy
 from collections.abc import Callable
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import cross_entropy, mse_loss
 
 from cross_env.learn.algorithm.rollout import Batch, BeliefTargets
 from cross_env.learn.algorithm.training_env import TrainingEnv
-from cross_env.learn.models.universal_module import UniversalWeights, weights_of
+from cross_env.learn.models.policies import Model
+from cross_env.learn.models.universal_module import UniversalWeights
 from cross_env.learn.settings.config import Config, PpoConfig
 from cross_env.util.checks import quote
 from cross_env.util.importing import call_own
@@ -60,21 +61,21 @@ def explained_variance(batch: Batch) -> Tensor:
     return 1 - (batch.returns - batch.value).var(correction=0) / batch.returns.var(correction=0).clamp(min=1e-8)
 
 
-def frozen_copy(module: nn.Module) -> nn.Module:
+def frozen_copy(module: Model) -> Model:
     return copy.deepcopy(module).eval().requires_grad_(False)
 
 
 class Objective:
     """The critic sees every hand, so it shares no weights with the actor. The magnet is a slow average of the actor."""
 
-    def __init__(self, config: Config, actor: nn.Module, own_loss: Loss | None, device: torch.device) -> None:
+    def __init__(self, config: Config, actor: Model, own_loss: Loss | None, device: torch.device) -> None:
         self._config, self._own_loss, self.actor = config, own_loss, actor.to(device)
         self.magnet = frozen_copy(actor) if config.ppo.magnet else None
         size = config.network.width, config.network.rounds
         self.critic = UniversalWeights(*size).to(device) if config.ppo.critic == "full" else None
         unused = ("kl", "clip_fraction") if config.imitate else ()
         further = {"magnet_kl": config.ppo.magnet, "critic_loss": self.critic is not None, "loss": own_loss}
-        further["belief_loss"] = config.network.reader and not config.imitate
+        further["belief_loss"] = actor.has_belief and not config.imitate
         self.statistics = [name for name in STATISTICS if name not in unused] + [*filter(further.get, further)]
 
     def loss(
@@ -100,9 +101,8 @@ class Objective:
             values = env.critic_policy.forward(self.critic, batch.critic_inputs).value
             statistics["critic_loss"] = mse_loss(values, batch.returns)
             loss = loss + ppo.value_weight * statistics["critic_loss"]
-        if targets and env.belief:
-            with torch.autocast(env.policy.device.type, enabled=False):
-                (chances,) = env.belief(observation=targets.observation, **weights_of(self.actor))
+        if targets:
+            chances = policy.belief(self.actor, targets.observation, targets.action_mask)
             statistics["belief_loss"] = belief_loss(chances, targets.hands)
             loss = loss + statistics["belief_loss"]
         return loss, statistics

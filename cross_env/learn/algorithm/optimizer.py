@@ -6,6 +6,7 @@ Muon uses bfloat16, which most CPUs emulate slowly.
 
 from collections.abc import Container, Mapping
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from torch import Tensor
 
 from cross_env.learn.devices import CudaGraphs, upload
 from cross_env.learn.settings.config import PpoConfig
+from cross_env.networks.stored_weights import with_present_features
 
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -55,7 +57,7 @@ class Optimizer:
     def __init__(self, trained: Mapping[str, Tensor], config: PpoConfig, reader: Container[str] = ()) -> None:
         matrices = [name for name, weights in trained.items() if weights.ndim == 2 and min(weights.shape) > 1]
         self._config, self._matrices = config, matrices if config.optimizer == "muon" else []
-        names = [*dict.fromkeys([*self._matrices, *trained])]
+        self._names = names = [*dict.fromkeys([*self._matrices, *trained])]
         self.parameters = [trained[name] for name in names]
         self._starts = [0, *accumulate(weights.numel() for weights in self.parameters)]
         self._split, self._steps, self._device = self._starts[len(self._matrices)], 0, self.parameters[0].device
@@ -109,8 +111,12 @@ class Optimizer:
             state |= {f"adam.{index}.{field}": value for field, value in fields.items()}
         return state
 
-    def restore(self, saved: Mapping[str, Tensor]) -> None:
-        for name, tensor in self.state().items():
-            if name in saved:
-                tensor.copy_(saved[name])
+    def restore(self, saved: Mapping[str, Any], weights: Mapping[str, Any]) -> None:
+        """`weights` are those that were saved with it, whose features its rows follow."""
+        for key, tensor in self.state().items():
+            kind, _, name = key.partition(".")
+            name = name if kind == "muon" else self._names[len(self._matrices) + int(name.partition(".")[0])]
+            if key in saved:
+                stored = with_present_features({name: saved[key]}, weights)[name] if tensor.ndim else saved[key]
+                tensor.copy_(torch.as_tensor(stored))
         self._steps = max((int(steps) for name, steps in saved.items() if name.endswith(".step")), default=0)

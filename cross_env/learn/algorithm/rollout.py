@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from cross_env.agents.demonstrations import Choices
 from cross_env.agents.player import Player
@@ -14,13 +14,11 @@ from cross_env.learn.devices import CudaGraphs, map_fields, start_download, uplo
 from cross_env.learn.models.policies import Decisions
 from cross_env.learn.settings.rewards import Shaping, Transitions, shaped
 from cross_env.networks.universal import ILLEGAL
-from cross_env.rules.encodings import encoding_for
 from cross_env.util.arrays import Array
 
 Others = Sequence[tuple[Player, Array]]  # each with the seats that it plays, (games, players)
 
 _STEPS_BETWEEN_BELIEF_TARGETS = 5  # the hands change little from one move to the next
-_GAMES_FOR_ONE_WITHOUT_EVENTS = 11  # so that the same weights can play from the `belief` encoding
 _SIZE_BITS = 4  # replayed minibatches are rounded up to this many, so that there are few shapes to record
 
 
@@ -82,20 +80,20 @@ class Rollout:
     def __init__(
         self,
         env: TrainingEnv,
-        actor: nn.Module,
-        critic: nn.Module | None,
         others: Others,
         graphs: CudaGraphs,
         steps: int,
         shaping: Shaping | None,
         for_own_loss: bool,
+        rng: np.random.Generator,
     ) -> None:
-        self._env, self._actor, self._critic, self._others, self._graphs = env, actor, critic, others, graphs
+        self._env, self._others, self._graphs = env, others, graphs
         self._shaping, self._for_own_loss, self._time, games = shaping, for_own_loss, 0, len(env.games)
         self._seats = np.empty((steps + 1, games), np.int64)
         self._own, self._asked = np.ones((2, steps + 1, games), np.bool_)  # the learner's turns; where it was run
         self._actions, self._done = np.empty((steps, games), np.int64), np.empty((steps, games), np.bool_)
         self._rewards = np.empty((steps, games, env.rules.players), np.float32)
+        self._chance = rng.random((steps + 1, games), np.float32)
         self._batches: list[Batch] = []
         self._values: list[Tensor] = []
         self._targets: list[BeliefTargets] = []
@@ -110,17 +108,17 @@ class Rollout:
             self._own[time] &= ~seats[rows, self._seats[time]]
         if self._shaping:
             self._seen.append(env.games.observe(env.encoding, rows)[0])
-        if env.belief and time % _STEPS_BETWEEN_BELIEF_TARGETS == 0 and not last:
+        if env.actor.has_belief and time % _STEPS_BETWEEN_BELIEF_TARGETS == 0 and not last:
             self._add_targets(np.where(self._own[time], self._seats[time], rows % env.rules.sides))
         # A replayed network is run on the others' turns too, to keep its shapes.
         self._asked[time] = self._own[time] | self._graphs.enabled
         if not len(rows := rows[self._asked[time]]):
             return
         observations, masks = env.games.observe(env.encoding, rows)
-        inputs, critic_inputs = policy.inputs(self._actor, observations, masks), None
-        if self._critic is not None:
-            critic_inputs = env.critic_policy.inputs(self._critic, *env.games.observe(env.full_encoding, rows))
-        decided = self._graphs(_decide, inputs, critic_inputs, of=(env, self._actor, self._critic))
+        inputs, critic_inputs = policy.inputs(env.actor, observations, masks), None
+        if env.critic is not None:
+            critic_inputs = env.critic_policy.inputs(env.critic, *env.games.observe(env.full_encoding, rows))
+        decided = self._graphs(_decide, inputs, critic_inputs, upload(self._chance[time, rows], policy.device), of=env)
         self._columns = start_download(decided.column)
         self._values.append(decided.value)
         if last:
@@ -150,8 +148,6 @@ class Rollout:
     def _add_targets(self, seats: Array) -> None:
         env, games = self._env, self._env.games
         observations, masks = games.observe(env.encoding, games.rows, seats)
-        if env.encoding.name == "events":
-            observations[::_GAMES_FOR_ONE_WITHOUT_EVENTS, encoding_for(env.rules, "belief").size :] = 0
         hands = games.tiles_in("other_hands", seats).reshape(len(games), -1) != 0
         self._targets.append(BeliefTargets(*(upload(part, env.policy.device) for part in (observations, masks, hands))))
 
@@ -179,13 +175,12 @@ class Rollout:
         return Experience(env, batch, usable, _join(self._targets) if self._targets else None)
 
 
-def _decide(of: tuple[TrainingEnv, nn.Module, nn.Module | None], inputs: Any, critic_inputs: Any) -> Decisions:
-    env, actor, critic = of
+def _decide(env: TrainingEnv, inputs: Any, critic_inputs: Any, chance: Tensor) -> Decisions:
     with torch.no_grad(), env.precision():
-        decided = env.policy.decide(actor, inputs)
-        if critic is None:
+        decided = env.policy.decide(env.actor, inputs, chance)
+        if env.critic is None:
             return decided
-        return decided._replace(value=env.critic_policy.forward(critic, critic_inputs).value)
+        return decided._replace(value=env.critic_policy.forward(env.critic, critic_inputs).value)
 
 
 def lambda_returns(seats: Array, values: Array, rewards: Array, done: Array, gae_lambda: float) -> Array:
@@ -207,9 +202,7 @@ def lambda_returns(seats: Array, values: Array, rewards: Array, done: Array, gae
     return returns[:-1]
 
 
-def demonstrated(
-    choices: Choices, env: TrainingEnv, actor: nn.Module, steps: int, rng: np.random.Generator
-) -> Experience:
+def demonstrated(choices: Choices, env: TrainingEnv, steps: int, rng: np.random.Generator) -> Experience:
     """Another player's choices in the place of a rollout: as many as `steps` in each of the env's games would give."""
     count = len(env.games) * steps
     drawn = choices.take(rng.choice(len(choices.action), count, replace=count > len(choices.action)))
@@ -224,7 +217,7 @@ def demonstrated(
         "action": drawn.action,
         "old_logits": logits,
     }
-    inputs = env.policy.inputs(actor, drawn.observation, drawn.action_mask)
+    inputs = env.policy.inputs(env.actor, drawn.observation, drawn.action_mask)
     batch = Batch(inputs, **{name: upload(array, env.policy.device) for name, array in arrays.items()})
     return Experience(env, batch, np.arange(count))
 

@@ -1,7 +1,5 @@
 """The games that a run plays under one set of rules, and what each move in them earns."""
 
-from functools import cached_property
-
 import numpy as np
 import torch
 
@@ -9,11 +7,9 @@ from cross_env.agents.baselines import Baseline
 from cross_env.agents.match_odds import match_odds
 from cross_env.engine import NEXT_EPISODE, NEXT_HAND, SKIP_FORCED, GameArray
 from cross_env.envs.options import step_options
-from cross_env.learn.models.policies import Policy, universal_policy
-from cross_env.learn.models.torch_graph import TorchGraph
+from cross_env.envs.own_reward import Reward, step_for_reward
+from cross_env.learn.models.policies import Model
 from cross_env.learn.settings.config import Config
-from cross_env.networks.universal import FeatureGraph
-from cross_env.networks.versions import NO_PARTS
 from cross_env.rules.encodings import encoding_for
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
@@ -23,30 +19,26 @@ _MOST_WARM_UP = 1000  # decisions
 
 
 class TrainingEnv:
-    def __init__(self, config: Config, rules: Rules, reward: str, size: int, device: torch.device) -> None:
-        self.rules, self.encoding, self.games = rules, encoding_for(rules, config.observation), GameArray(rules, size)
-        universal = config.network.built_in == "universal"
-        self._parts = parts = config.network.parts
-        self.policy = (
-            universal_policy(self.encoding, reward, parts, device) if universal else Policy(self.encoding, device)
-        )
-        self.full_encoding, self._reward = encoding_for(rules, "full"), reward
+    def __init__(
+        self,
+        config: Config,
+        rules: Rules,
+        reward: Reward,
+        size: int,
+        actor: Model,
+        critic: Model | None,
+        device: torch.device,
+    ) -> None:
+        self.rules, self.games, self.actor, self.critic = rules, GameArray(rules, size), actor, critic
+        self.encoding, self.full_encoding = encoding_for(rules, config.observation), encoding_for(rules, "full")
+        self._reward, told = reward, config.reward if callable(reward) else reward
+        self.policy = actor.policy(self.encoding, told, device)
+        self.critic_policy = self.policy if critic is None else critic.policy(self.full_encoding, told, device)
         self._bfloat16 = config.run.precision == "bfloat16"
         self._odds = match_odds(rules) if reward == "match" else None
         self._options = SKIP_FORCED if self._odds else step_options(reward, True) | NEXT_EPISODE
         # Brings points to about the size of a win, so that one set of settings suits both rewards.
         self.reward_scale = 1 / rules.tiles if reward == "points" else 1.0
-
-    @cached_property
-    def critic_policy(self) -> Policy:
-        return universal_policy(self.full_encoding, self._reward, NO_PARTS, self.policy.device)
-
-    @cached_property
-    def belief(self) -> TorchGraph | None:
-        """The network's reader alone, if it has one."""
-        if not self._parts.reader:
-            return None
-        return TorchGraph([FeatureGraph(self.encoding, self._reward, self._parts).belief]).to(self.policy.device)
 
     def precision(self) -> torch.autocast:
         return torch.autocast(self.policy.device.type, torch.bfloat16, self._bfloat16, cache_enabled=False)
@@ -64,7 +56,7 @@ class TrainingEnv:
     def step(self, actions: Array) -> tuple[Array, Array]:
         """Rewards (n, players), and where credit stops (n,). Each game goes on to its next choice."""
         rows = self.games.rows
-        rewards, done = self.games.step_unchecked(rows, actions, self._options)
+        rewards, done = step_for_reward(self.games, rows, actions, self._options, self._reward)
         if self._odds:
             done = self.games.over != 0
             rewards[done] = self._odds.rewards(self.games, rows[done])

@@ -11,9 +11,9 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from cross_env.learn.models.checkpoints import Checkpoint
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config
+from cross_env.learn.storage.checkpoints import Checkpoint
 from cross_env.util.checks import ORDINARY_ERRORS, one_line
 
 _TAG = ""  # the only key of a JSON object that stands for something else

@@ -20,8 +20,9 @@ _LOOPBACK = {"linux": "lo", "win32": "Loopback Pseudo-Interface 1"}.get(sys.plat
 class Ranks:
     shares_games = False  # whether they divide the config's games between them, or each plays that many
 
-    def __init__(self, rank: int = 0, size: int = 1) -> None:
-        self.rank, self.size = rank, size
+    def __init__(self, rank: int = 0, size: int = 1, on_cpu: Any = None) -> None:
+        """`on_cpu` is the process group for tensors on the CPU, if that is not the default one."""
+        self.rank, self.size, self._on_cpu = rank, size, on_cpu
 
     @property
     def writes(self) -> bool:
@@ -37,10 +38,10 @@ class Ranks:
         message, lengths = pack(value), torch.zeros(self.size, dtype=torch.int64)
         lengths[self.rank] = len(message)
         with _with_the_others():
-            dist.all_reduce(lengths)
+            dist.all_reduce(lengths, group=self._on_cpu)
             padded = torch.zeros(self.size, int(lengths.max()), dtype=torch.uint8)
             padded[self.rank, : len(message)] = message
-            dist.all_gather(list(padded), padded[self.rank].clone())
+            dist.all_gather(list(padded), padded[self.rank].clone(), self._on_cpu)
         return [unpack(row[:length]) for row, length in zip(padded, lengths, strict=True)]
 
     def on_writer(self, task: Callable[[], Result]) -> Result:
@@ -48,34 +49,33 @@ class Ranks:
         if self.size == 1:
             return task()
         if not self.writes:
-            outcome = unpack(_broadcast(torch.empty(0, dtype=torch.uint8)))
+            outcome = unpack(self._broadcast(torch.empty(0, dtype=torch.uint8)))
             if isinstance(outcome, Exception):
                 raise outcome
             return outcome
         try:
             outcome = task()
         except ORDINARY_ERRORS as error:
-            _broadcast(pack(error))
+            self._broadcast(pack(error))
             raise
-        _broadcast(pack(outcome))
+        self._broadcast(pack(outcome))
         return outcome
 
     def average(self, tensor: torch.Tensor) -> torch.Tensor:
         """The mean over the ranks, in place."""
         if self.size > 1:
             with _with_the_others():
-                dist.all_reduce(tensor)
+                dist.all_reduce(tensor, group=self._on_cpu if tensor.is_cpu else None)
             tensor /= self.size
         return tensor
 
-
-def _broadcast(message: torch.Tensor) -> torch.Tensor:
-    """Rank 0's bytes."""
-    length = torch.tensor(len(message))
-    with _with_the_others():
-        dist.broadcast(length, 0)
-        dist.broadcast(message.resize_(int(length)), 0)
-    return message
+    def _broadcast(self, message: torch.Tensor) -> torch.Tensor:
+        """Rank 0's bytes."""
+        length = torch.tensor(len(message))
+        with _with_the_others():
+            dist.broadcast(length, 0, self._on_cpu)
+            dist.broadcast(message.resize_(int(length)), 0, self._on_cpu)
+        return message
 
 
 @contextmanager
@@ -89,16 +89,19 @@ def _with_the_others() -> Iterator[None]:
 
 @contextmanager
 def join_ranks() -> Iterator[Ranks]:
-    starting = int(os.environ.get("WORLD_SIZE", "1")) > 1 and not dist.is_initialized()
-    if starting:
-        if os.environ.get("LOCAL_WORLD_SIZE") == os.environ["WORLD_SIZE"]:  # one machine, so let no other in
-            for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
-                os.environ.setdefault(variable, _LOOPBACK)
+    if not (dist.is_available() and (dist.is_initialized() or int(os.environ.get("WORLD_SIZE", "1")) > 1)):
+        yield Ranks()
+        return
+    if os.environ.get("LOCAL_WORLD_SIZE", "") == os.environ.get("WORLD_SIZE"):  # one machine, so let no other in
+        for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+            os.environ.setdefault(variable, _LOOPBACK)
+    if dist.is_initialized():  # by the user, and perhaps with NCCL alone, which sends nothing from the CPU
+        own_group = dist.new_group(backend="gloo")
+    else:
         with_gpus = torch.cuda.is_available() and dist.is_nccl_available()
+        own_group = None
         dist.init_process_group("cpu:gloo,cuda:nccl" if with_gpus else "gloo")
     try:
-        joined = dist.is_available() and dist.is_initialized()
-        yield Ranks(dist.get_rank(), dist.get_world_size()) if joined else Ranks()
+        yield Ranks(dist.get_rank(), dist.get_world_size(), own_group)
     finally:
-        if starting:
-            dist.destroy_process_group()
+        dist.destroy_process_group(own_group)

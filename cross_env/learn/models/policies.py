@@ -1,6 +1,7 @@
-"""Any trainable network as PPO needs it: inputs that are built once, and a row of logits for each decision."""
+"""Any trainable network as PPO needs it: a `Model` holds the weights, and a `Policy` runs it under one set of rules."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,17 +10,54 @@ import torch
 from torch import Tensor, nn
 
 from cross_env.learn.devices import upload
-from cross_env.learn.models.torch_network import MaskedPolicy
-from cross_env.learn.models.universal_module import GridScorer, weights_of
+from cross_env.learn.models.grid_scorer import GridScorer
+from cross_env.learn.models.torch_graph import TorchGraph
 from cross_env.networks import universal
 from cross_env.networks.compiled_graph import CompiledGraph
+from cross_env.networks.network import Network
 from cross_env.networks.reader import reader_shapes
-from cross_env.networks.universal import ILLEGAL
-from cross_env.networks.versions import Parts
-from cross_env.rules.encodings import Encoding
+from cross_env.networks.stored_weights import check_shapes, with_present_features
+from cross_env.networks.universal import ILLEGAL, Parts
+from cross_env.rules.encodings import Encoding, encoding_for
 from cross_env.util.arrays import Array
+from cross_env.util.checks import error_prefix
 
+_ROWS_FOR_ONE_WITHOUT_EVENTS = 11  # so that a reader can also play from the `belief` encoding
 _MOST_TILES_THAT_REPEAT = 10  # a double-three set
+
+
+class Model(nn.Module, ABC):
+    """What an architecture's builder makes."""
+
+    has_belief = False  # `Policy.belief` is then trained on the hidden hands
+
+    @property
+    def layers(self) -> nn.Module:
+        """The module whose weights a checkpoint names."""
+        return self
+
+    @abstractmethod
+    def policy(self, encoding: Encoding, reward: str, device: torch.device) -> "Policy":
+        """It also serves any copy of this model."""
+
+    @abstractmethod
+    def as_network(self, encoding: Encoding, reward: str, name: str, training: Mapping[str, Any]) -> Network:
+        """It plays with a copy of the weights."""
+
+    def load_weights(self, stored: Mapping[str, Any], source: object) -> None:
+        with error_prefix(f"{source} cannot be loaded"):
+            found, wanted = with_present_features(stored), with_present_features(self.layers.state_dict())
+        check_shapes(found, {name: tuple(tensor.shape) for name, tensor in wanted.items()}, source)
+        self.layers.load_state_dict({name: torch.as_tensor(tensor) for name, tensor in stored.items()})
+
+    def start_from(self, stored: Mapping[str, Any], source: object) -> None:
+        """As a new run's first weights."""
+        self.load_weights(stored, source)
+
+
+def weights_of(module: nn.Module) -> Mapping[str, Any]:
+    """Of `UniversalWeights`, which has no layers. `named_parameters` would take a twentieth of a rollout."""
+    return module._parameters
 
 
 class Outputs(NamedTuple):
@@ -46,18 +84,23 @@ class Policy:
         return upload(observations, self.device), upload(masks, self.device)
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
-        assert isinstance(module, MaskedPolicy)
         # A copy, since a user's network may write to what it is given.
-        logits, value, *further = module.all_outputs(inputs[0].clone(), inputs[1])
-        return Outputs(logits.float(), value.float(), tuple(further))
+        logits, value, _, further = module.outputs(inputs[0].clone(), inputs[1])  # type: ignore[operator]
+        return Outputs(logits.float(), value.float(), further)
+
+    def belief(self, module: nn.Module, observation: Tensor, action_mask: Tensor) -> Tensor:
+        """The chance of each tile in each other hand, laid out as `held` is."""
+        return module.outputs(observation.clone(), action_mask).belief  # type: ignore[operator]
 
     @torch.no_grad()
-    def decide(self, module: nn.Module, inputs: Any) -> Decisions:
-        """Sample a move for each row."""
+    def decide(self, module: nn.Module, inputs: Any, chance: Tensor) -> Decisions:
+        """Sample a move for each row, by its number from 0 to 1. So a GPU samples what a CPU does."""
         logits, value, _ = self.forward(module, inputs)
-        gumbel_noise = -(-torch.rand_like(logits).clamp(min=1e-20).log()).log()
-        column = (logits + gumbel_noise).argmax(1)
-        log_prob = logits.log_softmax(1).gather(1, column[:, None])[:, 0]
+        log_probs = logits.log_softmax(1)
+        so_far = (probs := log_probs.exp()).cumsum(1)
+        # The first move past that number, or the likeliest if rounding leaves none. Never one that has no chance.
+        column = torch.where((so_far > chance[:, None]) & (probs > 0), 3 - so_far, probs).argmax(1)
+        log_prob = log_probs.gather(1, column[:, None])[:, 0]
         return Decisions(torch.where((log_prob + value).isfinite(), column, -1), log_prob, logits, value)
 
     def actions(self, inputs: Any, columns: Array) -> Array:
@@ -76,6 +119,11 @@ class GridPolicy(Policy):
     def __init__(self, encoding: Encoding, reward: str, parts: Parts, device: torch.device) -> None:
         super().__init__(encoding, device)
         self._scorer, self._reader = GridScorer(encoding, reward, parts).to(device), reader_shapes(parts.reader)
+        self._belief = TorchGraph([universal.FeatureGraph(encoding, reward, parts).belief]).to(device)
+
+    def belief(self, module: nn.Module, observation: Tensor, action_mask: Tensor) -> Tensor:
+        with torch.autocast(self.device.type, enabled=False):
+            return self._belief(observation=_partly_without_events(observation, self.encoding), **weights_of(module))[0]
 
     def forward(self, module: nn.Module, inputs: Any) -> Outputs:
         weights = weights_of(module)
@@ -120,7 +168,14 @@ class LegalMovePolicy(Policy):
     def __init__(self, encoding: Encoding, reward: str, parts: Parts, device: torch.device) -> None:
         super().__init__(encoding, device)
         self._graph = universal.FeatureGraph(encoding, reward, parts)
-        self._features, self._scorer = CompiledGraph([*self._graph.board, self._graph.moves]), None
+        self._features = CompiledGraph([*self._graph.board, self._graph.moves])
+        self._scorer: CompiledGraph | None = None
+        reader = (self._graph.graph.input(name, shape) for name, shape in reader_shapes(parts.reader).items())
+        self._belief = CompiledGraph([self._graph.belief], trained=reader)
+
+    def belief(self, module: nn.Module, observation: Tensor, action_mask: Tensor) -> Tensor:
+        given = {"observation": _partly_without_events(observation, self.encoding).numpy()}
+        return _run(self._belief, module, given, len(observation))[0]
 
     def inputs(self, module: nn.Module, observations: Array, masks: Array) -> LegalMoves:
         decisions, actions = np.divmod(np.flatnonzero(masks.view(np.bool_)), masks.shape[1])
@@ -140,7 +195,7 @@ class LegalMovePolicy(Policy):
         self._scorer, decisions = self._scorer or self._trace_scorer(module), inputs.decisions
         given = {**inputs.board._asdict(), "moves": inputs.moves}
         given |= self._graph.move_inputs(decisions, inputs.actions, len(inputs.counts))
-        scores, value = run_compiled(self._scorer, module, given, len(inputs.counts), decisions)
+        scores, value = _run(self._scorer, module, given, len(inputs.counts), decisions)
         columns = np.arange(len(decisions)) - inputs.starts[decisions]
         return Outputs(_spread(scores.clamp(min=ILLEGAL / 2), inputs, columns, columns.max() + 1), value)
 
@@ -152,11 +207,18 @@ class LegalMovePolicy(Policy):
         return _spread(scores, inputs, inputs.actions, self.encoding.rules.num_actions)
 
 
+def _partly_without_events(observation: Tensor, encoding: Encoding) -> Tensor:
+    if encoding.name == "events":
+        observation = observation.clone()
+        observation[::_ROWS_FOR_ONE_WITHOUT_EVENTS, encoding_for(encoding.rules, "belief").size :].zero_()
+    return observation
+
+
 def _arrays(module: nn.Module) -> dict[str, Array]:
     return {name: weights.numpy(force=True) for name, weights in weights_of(module).items()}
 
 
-def run_compiled(compiled: CompiledGraph, module: nn.Module, given: dict[str, Array], *sizes: Any) -> Sequence[Tensor]:
+def _run(compiled: CompiledGraph, module: nn.Module, given: dict[str, Array], *sizes: Any) -> Sequence[Tensor]:
     """With the module's weights, to which torch's gradients then flow back."""
     weights, inputs = weights_of(module), given | _arrays(module)
     if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in weights.values()):
@@ -188,6 +250,9 @@ class DistinctPolicy(Policy):
         super().__init__(encoding, device)
         self._inner = LegalMovePolicy(encoding, reward, parts, device)
         self._hash = torch.from_numpy(np.random.default_rng(0).random(encoding.size))
+
+    def belief(self, module: nn.Module, observation: Tensor, action_mask: Tensor) -> Tensor:
+        return self._inner.belief(module, observation, action_mask)
 
     def inputs(self, module: nn.Module, observations: Array, masks: Array) -> Any:
         observation, action_mask = super().inputs(module, observations, masks)

@@ -30,8 +30,9 @@ def map_texts(value: Any, change: Callable[[str], object]) -> Any:
 def shareable_config(config: Mapping[str, Any], with_options: bool = False) -> dict[str, Any]:
     """A user's network is made from its options, so weights keep those that hold no path. An agent needs none."""
     shared = dict(config) | {key: shareable_name(config[key]) for key in ("init", "imitate") if config.get(key)}
-    if isinstance(opponents := config.get("opponents"), dict) and isinstance(names := opponents.get("names"), list):
-        shared["opponents"] = opponents | {"names": list(map(shareable_name, names))}
+    for key in ("opponents", "partners"):
+        if isinstance(league := config.get(key), dict) and isinstance(names := league.get("names"), list):
+            shared[key] = league | {"names": list(map(shareable_name, names))}
     if isinstance(network := config.get("network"), dict):
         options = network.get("options") or {}
         pathless = map_texts(options, lambda text: PRIVATE if {"/", "\\"} & set(text) else text)

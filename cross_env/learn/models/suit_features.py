@@ -6,9 +6,15 @@ import torch
 from torch import Tensor, nn
 
 from cross_env.networks.traced_observation import other_hands
-from cross_env.networks.versions import BY_SUIT, OVERALL
 from cross_env.rules.encodings import END_FLAGS, Encoding
 from cross_env.rules.notation import tile_number
+
+# The fields that it takes as they are, in the order of its weights.
+BY_SUIT = ("ends", "owed", "hub", "locked", "end_suits", "left_open", "passed_over", "lacks_suit", "lacks_double")
+OVERALL = (
+    "hand_sizes", "boneyard", "opened", "drew", "second_hub", "end_flags", "points", "totals", "hand_number",
+    "first_turns", "chaining",
+)  # fmt: skip
 
 
 class Board(NamedTuple):

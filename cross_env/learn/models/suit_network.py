@@ -5,7 +5,9 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from cross_env.learn.models.policies import Model
 from cross_env.learn.models.suit_features import Board, Features
+from cross_env.learn.models.torch_network import MaskedPolicy
 from cross_env.rules.encodings import Encoding
 
 
@@ -66,6 +68,10 @@ class SuitNetwork(nn.Module):
         for one_round in self.rounds:
             suits, summary = one_round(suits, summary, links, pools)
         return suits, summary
+
+
+def build_suit(encoding: Encoding, _given: None, width: int, rounds: int) -> Model:
+    return MaskedPolicy(SuitNetwork(encoding, width, rounds))
 
 
 def _head(*sizes: int) -> nn.Sequential:

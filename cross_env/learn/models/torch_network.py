@@ -1,42 +1,70 @@
 """Any torch module as a `Network`."""
 
 import copy
-from collections.abc import Mapping
-from typing import Any
+import logging
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from cross_env.engine import GameArray
+from cross_env.learn.models.policies import Model, Policy
+from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network
 from cross_env.networks.universal import ILLEGAL
 from cross_env.rules.encodings import Encoding
 from cross_env.util.arrays import Array
 
+_OPSET = 18
 _SANE_LOGIT = 1e6
 
 
-class MaskedPolicy(nn.Module):
-    """Wraps a module that returns logits, or logits and values, so that no illegal move can be chosen."""
+class Heads(NamedTuple):
+    logits: Tensor
+    value: Any  # or None
+    belief: Any  # chances, or None
+    further: tuple[Any, ...]  # all that the module returned after its values, which only a loss reads
+
+
+class MaskedPolicy(Model):
+    """Wraps a user's module, so that no illegal move can be chosen. That returns logits, a tuple or a dict."""
 
     def __init__(self, network: nn.Module, mask_type: torch.dtype = torch.int8) -> None:
         super().__init__()
         self.network, self.mask_type = network, mask_type
 
+    @property
+    def layers(self) -> nn.Module:
+        return self.network
+
+    def policy(self, encoding: Encoding, reward: str, device: torch.device) -> Policy:
+        return Policy(encoding, device)
+
+    def as_network(self, encoding: Encoding, reward: str, name: str, training: Mapping[str, Any]) -> Network:
+        return TorchNetwork(copy.deepcopy(self), encoding, name, training)
+
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, ...]:
-        return self.all_outputs(observation, action_mask)[:2]
+        """The outputs of its export."""
+        return tuple(head for head in self.outputs(observation, action_mask)[:3] if head is not None)
 
-    def all_outputs(self, observation: Tensor, action_mask: Tensor) -> tuple[Any, ...]:
-        """With whatever the module returns after its values, which only a loss reads."""
-        legal = action_mask != 0
-        outputs = self.network(observation, legal.to(self.mask_type))
-        logits, *rest = (outputs,) if isinstance(outputs, Tensor) else outputs
+    def outputs(self, observation: Tensor, action_mask: Tensor) -> Heads:
+        legal, belief = action_mask != 0, None
+        given = self.network(observation, legal.to(self.mask_type))
+        if isinstance(given, Mapping):
+            belief = None if given.get("belief") is None else given["belief"].flatten(1).float().sigmoid()
+            further = (output for key, output in given.items() if key not in ("logits", "value"))
+            given = given["logits"], given.get("value"), *further
+        logits, value, *rest = (given, None) if isinstance(given, Tensor) else (*given, None)[: max(len(given), 2)]
         logits = torch.where(legal, logits.clamp(min=ILLEGAL / 2), ILLEGAL)
-        return (logits, rest[0].reshape(-1), *rest[1:]) if rest and rest[0] is not None else (logits,)
+        return Heads(logits, None if value is None else value.reshape(-1), belief, tuple(rest))
 
 
-def blank_inputs(encoding: Encoding, module: nn.Module) -> tuple[Tensor, Tensor]:
-    masks = torch.ones(2, encoding.rules.num_actions, dtype=torch.int8, device=device_of(module))
-    return torch.zeros(2, encoding.size, device=masks.device), masks
+def blank_inputs(encoding: Encoding, module: nn.Module, count: int = 2) -> tuple[Tensor, Tensor]:
+    masks = torch.ones(count, encoding.rules.num_actions, dtype=torch.int8, device=device_of(module))
+    return torch.zeros(count, encoding.size, device=masks.device), masks
 
 
 def masked(module: nn.Module, encoding: Encoding, name: str, needs_value: bool = False) -> MaskedPolicy:
@@ -51,15 +79,20 @@ def masked(module: nn.Module, encoding: Encoding, name: str, needs_value: bool =
         policy = MaskedPolicy(module, mask_type).eval()
         try:
             with torch.no_grad():
-                working.append((policy, policy(*blank_inputs(encoding, module))))
+                working.append((policy, policy.outputs(*blank_inputs(encoding, module))))
+        except KeyError as error:
+            raise ValueError(f"{name} lacks the key {error}; a dict holds logits, value and perhaps belief") from error
         except (RuntimeError, TypeError, IndexError, AttributeError, NotImplementedError) as error:
             errors.append(error)
     if not working:
         raise ValueError(f"{name} does not take {wanted} of {encoding.rules}: {errors[0]}")
     # `~mask` on integers raises nothing, but the huge number meant for illegal moves then lands on the legal ones.
-    policy, (logits, *value) = min(working, key=lambda tried: tried[1][0].abs().max().item() > _SANE_LOGIT)
-    if logits.shape != shape or [tensor.shape for tensor in value] not in ([(2,)], [(2,)] * needs_value):
+    policy, (logits, value, belief, _) = min(working, key=lambda tried: tried[1][0].abs().max().item() > _SANE_LOGIT)
+    if logits.shape != shape or (needs_value if value is None else value.shape != (2,)):
         raise ValueError(f"{name} must map {wanted} to logits (batch, {shape[1]}) and values (batch,)")
+    policy.has_belief, hidden = belief is not None, (encoding.rules.players - 1) * encoding.rules.tiles
+    if policy.has_belief and belief.shape != (2, hidden):
+        raise ValueError(f"the belief of {name} must be (batch, {hidden}): a logit for each tile of each other hand")
     return policy
 
 
@@ -70,19 +103,55 @@ def device_of(module: nn.Module) -> torch.device:
 class TorchNetwork(Network):
     def __init__(self, policy: MaskedPolicy, encoding: Encoding, name: str, training: Mapping[str, Any]) -> None:
         super().__init__(name, encoding, training)
-        self.policy = policy.eval()
+        self.policy, self.has_reader = policy.eval(), policy.has_belief
 
-    def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
+    def _heads(self, observations: Array, masks: Array) -> list[Any]:
         inputs = (torch.tensor(array, device=device_of(self.policy)) for array in (observations, masks))
         with torch.no_grad():
-            logits, *value = (output.cpu().numpy() for output in self.policy(*inputs))
-        return logits, value[0] if value else None
+            return [None if head is None else head.cpu().numpy() for head in self.policy.outputs(*inputs)[:3]]
+
+    def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
+        logits, value, _ = self._heads(observations, masks)
+        return logits, value
+
+    def belief(self, games: GameArray, seats: Array) -> Array:
+        if not self.has_reader:
+            return super().belief(games, seats)
+        chances = self._heads(*games.observe(self.encoding, games.rows, seats.copy()))[2]
+        return chances.reshape(len(games), -1, self.rules.tiles)
+
+    def export(self) -> bytes:
+        policy, batch = copy.deepcopy(self.policy).cpu().eval(), torch.export.Dim("batch")
+        example = blank_inputs(self.encoding, policy, 5)
+        heads = zip(Heads._fields[:3], policy.outputs(*example), strict=False)
+        try:
+            with _quietly():
+                program = torch.onnx.export(
+                    policy,
+                    example,
+                    input_names=["observation", "action_mask"],
+                    output_names=[name for name, head in heads if head is not None],
+                    dynamic_shapes=({0: batch}, {0: batch}),
+                    opset_version=_OPSET,
+                    dynamo=True,
+                    verbose=False,
+                )
+        except torch.onnx.OnnxExporterError as error:
+            cause = str(error.__cause__ or error).strip().splitlines()[0]
+            raise ValueError(f"{self.name} cannot be exported to ONNX: {cause}") from None
+        assert program is not None
+        program.model.metadata_props.clear()
+        program.model.metadata_props.update(write_metadata(AGENT_FORMAT, self.encoding, self.training))
+        return program.model_proto.SerializeToString()
 
 
-def adopt(
-    module: nn.Module, encoding: Encoding, name: str | None = None, training: Mapping[str, Any] | None = None
-) -> TorchNetwork:
-    """A network from a copy of a user's module, which may be in mid-training and must stay as it is."""
-    name = name or type(module).__name__
-    policy = masked(copy.deepcopy(module), encoding, name)
-    return TorchNetwork(policy, encoding, name, training or {"algorithm": "external", "module": name})
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter reports at length on things that users cannot act on."""
+    level = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(level)

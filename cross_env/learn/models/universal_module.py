@@ -1,26 +1,28 @@
-"""The universal network in torch."""
+"""The universal network's weights as torch modules."""
 
 from collections.abc import Mapping
-from types import SimpleNamespace
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from cross_env.learn.models.torch_graph import TorchGraph
+from cross_env.agents.universal_player import UniversalNetwork
+from cross_env.learn.models.grid_scorer import GridScorer
+from cross_env.learn.models.policies import Model, Policy, universal_policy, weights_of
 from cross_env.networks import reader, universal
-from cross_env.networks.move_features import places
-from cross_env.networks.versions import NO_PARTS, Parts
+from cross_env.networks.network import Network
+from cross_env.networks.stored_weights import NAMES, present_names, with_present_features
+from cross_env.networks.universal import NO_PARTS, Parts
 from cross_env.rules.encodings import Encoding
+from cross_env.util.checks import error_prefix
 
 _USUAL_INPUTS = {"embed_suit": 24, "embed_overall": 12, "embed_rules": 48, "score_move": 32}
-# torch's own `addmm` takes matrices only.
-_BROADCASTING = SimpleNamespace(cat=torch.cat, addmm=lambda start, inputs, weights: inputs @ weights + start)
 
 
-class UniversalWeights(nn.Module):
+class UniversalWeights(Model):
     def __init__(self, width: int, rounds: int, parts: Parts = NO_PARTS) -> None:
         super().__init__()
+        self.parts, self.has_belief = parts, bool(parts.reader)
         for name, shape in universal.weight_shapes(width, rounds, parts).items():
             # Most rows of the embeddings meet no feature in any one game.
             inputs = _USUAL_INPUTS.get(name, 3 * width if name.startswith(universal.MESSAGE) else shape[0])
@@ -29,35 +31,34 @@ class UniversalWeights(nn.Module):
             bound = 0 if name in (*reader.OUTPUTS, universal.OUTLOOK) else bound
             self.register_parameter(name, nn.Parameter(torch.empty(shape).uniform_(-bound, bound)))
 
+    def policy(self, encoding: Encoding, reward: str, device: torch.device) -> Policy:
+        return universal_policy(encoding, reward, self.parts, device)
 
-def weights_of(module: nn.Module) -> Mapping[str, Any]:
-    """Of `UniversalWeights`, which has no layers. `named_parameters` would take a twentieth of a rollout."""
-    return module._parameters
+    def as_network(self, encoding: Encoding, reward: str, name: str, training: Mapping[str, Any]) -> Network:
+        arrays = {name: weights.float().numpy(force=True).copy() for name, weights in weights_of(self).items()}
+        return UniversalNetwork(arrays, encoding, reward, name, training)
+
+    def start_from(self, stored: Mapping[str, Any], source: object) -> None:
+        """A part that the weights lack starts anew, and one that this network lacks is left out."""
+        theirs, ours = (universal.part_shapes(parts, 1) for parts in (universal.parts_of(stored), self.parts))
+        with error_prefix(f"{source} cannot be loaded"):
+            kept = {
+                name: rows for name, rows in with_present_features(stored).items() if name in ours or name not in theirs
+            }
+        own = self.state_dict()
+        self.load_weights({name: own[name] for name in (*ours, NAMES)} | kept, source)
+
+    def _save_to_state_dict(self, destination: dict[str, Any], prefix: str, keep_vars: bool) -> None:
+        super()._save_to_state_dict(destination, prefix, keep_vars)
+        destination[prefix + NAMES] = torch.from_numpy(present_names())
+
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
+        """So whatever holds a `state_dict`, a user's own file too, still loads once there are more features."""
+        super()._load_from_state_dict(with_present_features(state), prefix, *rest)
 
 
-class GridScorer(nn.Module):
-    """What the exported agent computes, features included, for any weights. No shape but the batch's varies."""
-
-    to_actions: Tensor
-
-    def __init__(self, encoding: Encoding, reward: str, parts: Parts) -> None:
-        super().__init__()
-        graph, rules = universal.FeatureGraph(encoding, reward, parts), encoding.rules
-        self._rules, self.features, self.selectors = rules, TorchGraph([*graph.board, *graph.grid()]), nn.Module()
-        for name, selector in graph.selectors.items():
-            self.selectors.register_buffer(name, torch.tensor(selector), persistent=False)
-        # A product, since a GPU must sort to add up the gradient of an index repeatably.
-        to_actions = torch.eye(places(rules) * rules.suits)[:, graph.action_cells]
-        self.register_buffer("to_actions", to_actions, persistent=False)
-
-    def forward(self, weights: Mapping[str, Tensor], observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        with torch.autocast(observation.device.type, enabled=False):  # counts must be exact
-            *board, against, moves = self.features(observation=observation.float(), **weights)
-        selected = universal.select(weights, dict(self.selectors.named_buffers()))
-        grid = universal.Grid(against, moves)
-        scores, values = universal.score_grid(_BROADCASTING, selected, universal.Board(*board), self._rules, grid)
-        logits = (scores @ self.to_actions).clamp(min=universal.ILLEGAL / 2)
-        return torch.where(action_mask != 0, logits, universal.ILLEGAL), values
+def build_universal(_encoding: Encoding, _given: None, width: int, rounds: int, reader: int, outlook: bool) -> Model:
+    return UniversalWeights(width, rounds, Parts(reader, outlook))
 
 
 class UniversalModule(nn.Module):
@@ -65,7 +66,7 @@ class UniversalModule(nn.Module):
 
     def __init__(self, weights: UniversalWeights, encoding: Encoding, reward: str) -> None:
         super().__init__()
-        self.weights, self.scorer = weights, GridScorer(encoding, reward, universal.parts_of(weights_of(weights)))
+        self.weights, self.scorer = weights, GridScorer(encoding, reward, weights.parts)
         self.rules, self.observation, self.reward = encoding.rules, encoding.name, reward
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:

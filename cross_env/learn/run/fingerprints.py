@@ -12,10 +12,10 @@ from pathlib import Path
 
 from cross_env.agents.agent import BuiltinAgent
 from cross_env.agents.spec import VERSIONS, Settled, name_of_path, parse_agent
-from cross_env.learn.models.checkpoints import checkpoints_in
 from cross_env.learn.run.run_folder import RunFolder
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.named_code import code_in
+from cross_env.learn.storage.checkpoints import checkpoints_in
 from cross_env.util.files import file_digest
 from cross_env.util.importing import import_object
 
@@ -24,7 +24,12 @@ Fingerprints = dict[str, list[str]]
 
 def inputs_of(config: Config, objects: Mapping[str, object] | None = None) -> Fingerprints:
     """Of all that a run reads beside its config. `objects` are those given from Python, by their names in it."""
-    names = [config.init, config.imitate and name_of_path(config.imitate), *config.opponents.names]
+    names = [
+        config.init,
+        config.imitate and name_of_path(config.imitate),
+        *config.opponents.names,
+        *config.partners.names,
+    ]
     named = {name: fingerprint(Settled(name)) for name in [*names, *code_in(config.to_dict())] if name}
     return named | {name: _of_object(value) for name, value in (objects or {}).items()}
 

@@ -11,6 +11,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Number
+from pathlib import Path
+from typing import Any
 
 import torch
 from tqdm import tqdm
@@ -39,11 +41,17 @@ class Run:
     Attributes:
         steps: the decisions so far.
         metrics: this update's row of `metrics.csv`, by name. Win rates are there only when they were measured.
+        folder: the run's folder.
     """
 
-    def __init__(self, learner: Learner, metrics: dict[str, float]) -> None:
-        self._learner, self.steps, self.metrics = learner, learner.steps, dict(metrics)
+    def __init__(self, learner: Learner, folder: Path, metrics: dict[str, float]) -> None:
+        self._learner, self.steps, self.folder, self.metrics = learner, learner.steps, folder, dict(metrics)
         self._logged: dict[str, float] = {}
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """Every setting, as `config.toml` has them."""
+        return self._learner.config.to_dict()
 
     def log(self, **metrics: float) -> None:
         """Add numbers of your own to this update's row, and to TensorBoard."""
@@ -124,9 +132,10 @@ class Loop:
 
     def _report(self, metrics: dict[str, float], measuring: bool) -> bool:
         """Log the update, and say whether the callback ends the run."""
+        assert self._folder
         measured = self._measure() | self._exploit() if measuring else {}
         metrics = {"seconds": self._learner.seconds, **metrics, **measured}
-        run, answer = Run(self._learner, metrics), None
+        run, answer = Run(self._learner, self._folder.path, metrics), None
         try:
             answer = self._callback and self._callback(run)
         except BaseException as error:  # raised again once the run is saved

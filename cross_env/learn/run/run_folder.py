@@ -8,9 +8,9 @@ from pathlib import Path
 from filelock import AcquireReturnProxy, FileLock, SoftFileLock, Timeout
 
 from cross_env.learn.algorithm.league import most_crowded
-from cross_env.learn.models.checkpoints import Checkpoint, checkpoint_file, checkpoint_path, checkpoints_in
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config, read_toml
+from cross_env.learn.storage.checkpoints import Checkpoint, checkpoint_file, checkpoint_path, checkpoints_in
 from cross_env.util.files import unless_held_open, write_atomically
 
 _LOCK, _SOFT_LOCK = ".lock", ".in-use"

@@ -13,18 +13,19 @@ import torch
 
 from cross_env.exact.sizes import Budget
 from cross_env.learn.algorithm.learner import Learner, OwnCode
-from cross_env.learn.devices import borrowing_torch, choose_device, keep_freed_memory
+from cross_env.learn.devices import CPU, CudaGraphs, borrowing_torch, keep_freed_memory
 from cross_env.learn.distributed.footprint import check_footprint
 from cross_env.learn.distributed.launching import process_count
 from cross_env.learn.distributed.ranks import Ranks, join_ranks
 from cross_env.learn.distributed.workers import start_workers
-from cross_env.learn.models.checkpoints import checkpoints_in, whole_checkpoints
-from cross_env.learn.models.initial_weights import initial_weights
 from cross_env.learn.models.onnx_export import to_onnx
+from cross_env.learn.run.device_check import working_device
 from cross_env.learn.run.fingerprints import changed_inputs, inputs_of
 from cross_env.learn.run.loop import Callback, Loop
 from cross_env.learn.run.run_folder import RunFolder, fresh_folder
 from cross_env.learn.settings.config import Config
+from cross_env.learn.storage.checkpoints import checkpoints_in, whole_checkpoints
+from cross_env.learn.storage.initial_weights import initial_weights
 from cross_env.networks.network import Network
 from cross_env.util.checks import error_prefix
 from cross_env.util.files import read_note, write_atomically
@@ -88,27 +89,26 @@ def run_unsaved(config: Config, find_code: Callable[[Config], OwnCode], progress
 
 def _new_learner(find_code: Callable[[Config], OwnCode], ranks: Ranks, stack: ExitStack, config: Config) -> Learner:
     ranks.on_writer(lambda: _check_size(config))
-    device = choose_device(config.run.device)
+    code = find_code(config)
+    device, replays = working_device(config, code.network, ranks)
     shares_cores = ranks.size == 1 and device.type == "cpu"
     check_footprint(config, device.type == "cpu", process_count(config) if shares_cores else 1)
     stack.enter_context(borrowing_torch(device))
     keep_freed_memory()
     if not shares_cores:
         torch.set_num_threads(config.run.threads or torch.get_num_threads())
-    code = find_code(config)
-    learner = Learner(config, code, _share_cores(config, find_code, stack) if shares_cores else ranks)
-    stack.callback(learner.graphs.clear)
-    return learner
+    stack.callback((graphs := CudaGraphs(replays)).clear)
+    return Learner(config, code, _share_cores(config, find_code, stack) if shares_cores else ranks, device, graphs)
 
 
 def try_out(config: Config, code: OwnCode) -> None:
     """Refuse what a new run would, short of the export, which can take seconds."""
     _check_size(config)
-    device = choose_device(config.run.device)
+    device, _ = working_device(config, code.network, Ranks())
     check_footprint(config, device.type == "cpu")
     with borrowing_torch(device):
         torch.set_num_threads(1)
-        learner = Learner(config, code, Ranks())
+        learner = Learner(config, code, Ranks(), device, CudaGraphs(False))
         _start_from_init(learner, Ranks())
         learner.try_own_code()
 
@@ -122,8 +122,12 @@ def _check_size(config: Config) -> None:
 def _share_cores(config: Config, find_code: Callable[[Config], OwnCode], stack: ExitStack) -> Ranks:
     processes = process_count(config)
     torch.set_num_threads(1)
+
+    def new_worker(ranks: Ranks) -> Learner:
+        return Learner(config, find_code(config), ranks, CPU, CudaGraphs(False))
+
     try:
-        return stack.enter_context(start_workers(processes, lambda ranks: Learner(config, find_code(config), ranks)))
+        return stack.enter_context(start_workers(processes, new_worker))
     except (TypeError, RuntimeError, pickle.PicklingError) as error:
         warnings.warn(f"training in one process, since your objects cannot be copied: {error}", stacklevel=2)
         torch.set_num_threads(processes)

@@ -2,20 +2,22 @@
 
 import os
 from dataclasses import replace
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import tomli_w
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
+from cross_env.learn.settings.architectures import BUILT_IN, OWN, Architecture
 from cross_env.learn.settings.mix import check_draw, check_never
 from cross_env.learn.settings.rewards import REWARDS, rules_for
-from cross_env.networks.versions import NETWORKS, Parts
+from cross_env.networks.universal import Parts
 from cross_env.rules.encodings import ENCODINGS, Encoding, encoding_for
 from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.checks import one_of, plain_name, quote, whole_number
 from cross_env.util.importing import OBJECT_NAME
 
-VERSION = 3
+VERSION = 4
 DEFAULT_STEPS = 1_150_000
 DEFAULT_READER = 24  # for the universal network with the `events` encoding
 _LONGEST_LIST = 10_000
@@ -56,6 +58,11 @@ def _code_name(value: object) -> object:
     return value
 
 
+def _reward(value: object) -> object:
+    named = isinstance(value, str) and (OBJECT_NAME.fullmatch(value) or is_from_python(value))
+    return value if named else one_of("value", value, REWARDS)
+
+
 Name = Annotated[str, BeforeValidator(_path_as_text)]
 Names = Annotated[list[Name], BeforeValidator(_listed)]
 Amount = Annotated[float, BeforeValidator(_not_a_flag), Field(ge=0, le=1e30)]  # torch refuses what float32 cannot hold
@@ -77,7 +84,16 @@ class NetworkConfig(_Table):
 
     @property
     def built_in(self) -> str | None:
-        return plain_name(self.name) if plain_name(self.name) in NETWORKS else None
+        return plain_name(self.name) if plain_name(self.name) in BUILT_IN else None
+
+    @property
+    def architecture(self) -> Architecture:
+        return BUILT_IN.get(plain_name(self.name), OWN)
+
+    def build(self, encoding: Encoding, given: Any = None) -> Any:
+        """A new `Model`. `given` is a module or a factory, where the name stands for one."""
+        row = self.architecture
+        return resolve_name(row.builder)(encoding, given, **{key: getattr(self, key) for key in row.keys})
 
     @property
     def parts(self) -> Parts:
@@ -89,7 +105,7 @@ class NetworkConfig(_Table):
             raise ValueError(f"its name must be 'universal', 'suit' or module:Class, not {quote(self.name)}")
         if self.built_in and self.options:
             raise ValueError(f"options are for module:Class; the {self.built_in} network takes width and rounds")
-        if any(self.parts) and self.built_in != "universal":
+        if any(getattr(self, part) and part not in self.architecture.keys for part in Parts._fields):
             raise ValueError(f"only the universal network has a reader or an outlook, and not {self.name}")
         return self
 
@@ -114,15 +130,21 @@ class PpoConfig(_Table):
     critic: Annotated[str, _word("shared", "full")] = "shared"  # the network's own value, or one that sees every hand
 
 
-class OpponentsConfig(_Table):
+class LeagueConfig(_Table):
+    """Opponents, or partners."""
+
     names: Names = []  # agents as `load_agent` names them
     weights: list[Positive] = []  # one for each name; by default they are even
     snapshots: Annotated[int, _whole(0, 1000)] = 0  # of the run's own past, which together count as one more name
     snapshot_updates: Annotated[int, _whole(1, 10**9)] = 4  # between two snapshots
     share: Fraction = 0.25  # of the games, split between the names; the rest are self-play
 
+    @property
+    def has_members(self) -> bool:
+        return bool(self.names or self.snapshots)
+
     @model_validator(mode="after")
-    def _check(self) -> "OpponentsConfig":
+    def _check(self) -> "LeagueConfig":
         if self.weights and len(self.weights) != len(self.names):
             raise ValueError(f"{len(self.names)} names need as many weights, not {len(self.weights)}")
         return self
@@ -159,34 +181,37 @@ class Config(_Table):
     seconds: Positive | None = None
     init: Name | None = None  # a checkpoint, run folder or shipped opponent whose weights to start from
     observation: Annotated[str, _word(*ENCODINGS)] = "belief"
-    reward: Annotated[str, _word(*REWARDS)] = "win"
+    reward: Annotated[str, BeforeValidator(_reward)] = "win"  # one of REWARDS, or a function of the outcome
     shaping: Annotated[str, BeforeValidator(_code_name)] | None = None
     loss: Annotated[str, BeforeValidator(_code_name)] | None = None
     imitate: Name | None = None  # a file from `collect`, which is learnt from in the place of games
     game: Annotated[dict[str, Any], BeforeValidator(_game)]
     network: NetworkConfig = NetworkConfig()
     ppo: PpoConfig = PpoConfig()
-    opponents: OpponentsConfig = OpponentsConfig()
+    opponents: LeagueConfig = LeagueConfig()
+    partners: LeagueConfig = LeagueConfig()
     mix: MixConfig = MixConfig()
     run: RunConfig = RunConfig()
 
     @model_validator(mode="after")
     def _check(self) -> "Config":
-        if self.mix.draws and not (self.network.built_in and NETWORKS[self.network.built_in].any_rules):
+        if self.mix.draws and not self.network.architecture.any_rules:
             raise ValueError("a mix of rules needs the universal network, since no other's weights suit them all")
         if self.mix.draws and self.mix.rule_sets > self.ppo.games:
             raise ValueError(f"{self.ppo.games} games cannot be shared between {self.mix.rule_sets} rule sets")
         if self.run.exploitability and self.observation == "full":
             raise ValueError("a network that sees every hand has no exploitability")
         for_games = {
-            "opponents": self.opponents.names or self.opponents.snapshots,
+            "opponents": self.opponents.has_members,
+            "partners": self.partners.has_members,
             "a mix of rules": self.mix.draws,
             "shaping": self.shaping,
             "a full critic": self.ppo.critic == "full",
         }
         if self.imitate and any(for_games.values()):
             raise ValueError(f"imitate plays no games, so it has no use for {next(filter(for_games.get, for_games))}")
-        rules_for(self.game, self.reward)
+        if not self.rules.teams and self.partners.has_members and not self.mix.draws:
+            raise ValueError(f"there are no partners in {self.rules}; add teams=True")
         return self
 
     @property

@@ -9,14 +9,15 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from cross_env.learn.settings.architectures import BUILT_IN, OWN
 from cross_env.learn.settings.config import (
     DEFAULT_READER,
     DEFAULT_STEPS,
     VERSION,
     Config,
+    LeagueConfig,
     MixConfig,
     NetworkConfig,
-    OpponentsConfig,
     PpoConfig,
     RunConfig,
 )
@@ -47,15 +48,16 @@ _EARLIER_DEFAULTS = {1: _DEFAULTS_OF_VERSION_1, 2: _DEFAULTS_OF_VERSION_2}
 _SECTIONS: dict[str, type[BaseModel]] = {
     "network": NetworkConfig,
     "ppo": PpoConfig,
-    "opponents": OpponentsConfig,
+    "partners": LeagueConfig,
+    "opponents": LeagueConfig,  # later, so that a bare key such as `share` is theirs
     "mix": MixConfig,
     "run": RunConfig,
 }
-_SECTION_OF = {
-    **{key: section for section, table in _SECTIONS.items() for key in table.model_fields},
-    **dict.fromkeys(("variant", "players", "match", *HOUSE_RULES), "game"),
-}
-_SHORTHANDS = {"network": "network.name", "opponents": "opponents.names"}
+_KEYS = {section: [*table.model_fields] for section, table in _SECTIONS.items()}
+_KEYS["game"] = ["variant", "players", "match", *HOUSE_RULES]
+_SECTION_OF = {key: section for section, keys in _KEYS.items() for key in keys}
+LEAGUES = ("opponents", "partners")
+_SHORTHANDS = {"network": "network.name", **{league: f"{league}.names" for league in LEAGUES}}
 _STRING_OR_COMMENT = re.compile(
     r"""\"{3}(?:[^"\\]|\\.|"(?!""))*+"{0,5}|'{3}(?:[^']|'(?!''))*+'{0,5}|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#[^\n]*+""",
     re.DOTALL,
@@ -105,8 +107,9 @@ def merge_settings(table: Mapping[str, Any], settings: Mapping[str, Any] | None)
     base, changes = _flatten(table), _flatten(settings or {})
     if "steps" in changes or "seconds" in changes:
         base = {key: value for key, value in base.items() if key not in ("steps", "seconds")}
-    if "opponents.names" in changes and changes["opponents.names"] != base.get("opponents.names"):
-        base.pop("opponents.weights", None)
+    for league in LEAGUES:
+        if changes.get(names := f"{league}.names", base.get(names)) != base.get(names):
+            base.pop(f"{league}.weights", None)
     return base | changes
 
 
@@ -119,7 +122,7 @@ def make_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None = N
     flat = {key: value for key, value in defaults.items() if key != "steps" or "seconds" not in flat} | flat
 
     observation, network = (plain_name(str(flat.get(key, "universal"))) for key in ("observation", "network.name"))
-    if observation == "events" and network == "universal":
+    if observation == "events" and "reader" in BUILT_IN.get(network, OWN).keys:
         flat.setdefault("network.reader", DEFAULT_READER)
 
     nested: dict[str, Any] = {"game": {}}
@@ -145,8 +148,8 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         key = _full_key(f"{prefix}{name}")
         if value is None:
             continue
-        if key in ("opponents", "opponents.names") and _is_by_weight(key, value):
-            entries: dict[str, Any] = {"opponents.names": [*value], "opponents.weights": [*value.values()]}
+        if (league := key.removesuffix(".names")) in LEAGUES and _is_by_weight(key, value):
+            entries: dict[str, Any] = {f"{league}.names": [*value], f"{league}.weights": [*value.values()]}
         elif key in _SHORTHANDS and isinstance(value, str | os.PathLike | list | tuple):
             entries = {_SHORTHANDS[key]: value}
         elif key in ("game", *_SECTIONS, "network.options"):
@@ -165,7 +168,7 @@ def _is_by_weight(key: str, value: object) -> bool:
     """Whether it is `{agent: weight}`, and not the table `[opponents]` itself."""
     if not (isinstance(value, Mapping) and value):
         return False
-    return key != "opponents" or not any(plain_name(str(name)) in OpponentsConfig.model_fields for name in value)
+    return key not in LEAGUES or not any(plain_name(str(name)) in LeagueConfig.model_fields for name in value)
 
 
 def _full_key(key: str) -> str:
@@ -174,7 +177,7 @@ def _full_key(key: str) -> str:
         name = one_of("config key", first, [*Config.model_fields, *_SECTION_OF])
         return f"{_SECTION_OF[name]}.{name}" if name in _SECTION_OF else name
     section = one_of("config table", first, ["game", *_SECTIONS])
-    name = one_of(f"key in [{section}]", rest[0], [key for key, home in _SECTION_OF.items() if home == section])
+    name = one_of(f"key in [{section}]", rest[0], _KEYS[section])
     if rest[1:] and name != "options":
         raise ValueError(f"bad config at {section}.{name}: it is a value, not a table")
     return ".".join([section, name, *rest[1:]])

@@ -6,19 +6,19 @@ from contextlib import suppress
 from typing import Any
 
 from cross_env.agents.spec import parse_agent
-from cross_env.learn.settings.config_files import ConfigLike, as_table, merge_settings
+from cross_env.learn.settings.config_files import LEAGUES, ConfigLike, as_table, merge_settings
 from cross_env.util.importing import OBJECT_NAME
 from cross_env.util.trust import check_trust
 
-_IMPORTED = ("network.name", "shaping", "loss")  # the keys whose value may be `module:name`
+_IMPORTED = ("network.name", "reward", "shaping", "loss")  # the keys whose value may be `module:name`
 
 
 def code_in(table: Mapping[str, Any]) -> list[str]:
     """The table's values need not be valid yet."""
     settings = merge_settings(table, None)
     code = [settings[key] for key in _IMPORTED if OBJECT_NAME.fullmatch(str(settings.get(key)))]
-    opponents = settings.get("opponents.names", [])
-    for name in opponents if isinstance(opponents, list) else [opponents]:
+    leagues = [settings.get(f"{league}.names", []) for league in LEAGUES]
+    for name in (name for names in leagues for name in (names if isinstance(names, list) else [names])):
         with suppress(ValueError):  # such a name loads nothing, and is reported with the config's other mistakes
             code += [name] if isinstance(name, str) and parse_agent(name).runs_code else []
     return code

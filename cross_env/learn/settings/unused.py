@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from cross_env.learn.settings.config import Config
-from cross_env.learn.settings.config_files import make_config, merge_settings
-from cross_env.networks.versions import NETWORKS
+from cross_env.learn.settings.config_files import LEAGUES, make_config, merge_settings
 
 
 def refuse_unused(keys: Iterable[str], configs: Sequence[Config]) -> None:
@@ -18,8 +17,8 @@ def refuse_unused(keys: Iterable[str], configs: Sequence[Config]) -> None:
 
 def _unused(config: Config) -> dict[str, str]:
     """Each key that makes no difference to this run, with the reason."""
-    network, opponents, ppo, run = config.network.built_in, config.opponents, config.ppo, config.run
-    skips_history = network and config.observation == "history" and "history" not in NETWORKS[network].reads
+    network, ppo, run = config.network.built_in, config.ppo, config.run
+    skips_history = config.observation == "history" and "history" not in config.network.architecture.encodings
     skips_events = network and config.observation == "events" and not config.network.reader
     sized = network or ppo.critic == "full"
     cases = [
@@ -27,9 +26,6 @@ def _unused(config: Config) -> dict[str, str]:
         (skips_history, "observation", f"the {network} network does not read the history"),
         (skips_events, "observation", "only the universal network reads the events, with network.reader above 0"),
         (config.rules.scoring != "fives" and not config.mix.draws, "network.outlook", "the game is not All Fives"),
-        (not (opponents.names or opponents.snapshots), "opponents.share", "there are no opponents"),
-        (not opponents.share, "opponents.names opponents.snapshots", "the opponents' share is 0"),
-        (not opponents.snapshots, "opponents.snapshot_updates", "snapshots is 0"),
         (not config.mix.draws, "mix.never mix.rule_sets mix.lifetime", "the mix has no draws"),
         (ppo.optimizer != "muon", "ppo.weight_decay", "only muon decays weights"),
         (config.imitate, "ppo.gae_lambda ppo.clip ppo.entropy_start ppo.entropy_end", "imitate has no use for PPO"),
@@ -37,4 +33,11 @@ def _unused(config: Config) -> dict[str, str]:
         (not ppo.magnet, "ppo.magnet_rate", "magnet is 0"),
         (not (run.evaluation_hands or run.exploitability), "run.evaluation_steps", "evaluation_hands is 0"),
     ]
+    for name in LEAGUES:
+        league = getattr(config, name)
+        cases += [
+            (not league.has_members, f"{name}.share", f"there are no {name}"),
+            (not league.share, f"{name}.names {name}.snapshots", f"the {name}' share is 0"),
+            (not league.snapshots, f"{name}.snapshot_updates", "snapshots is 0"),
+        ]
     return {key: reason for applies, keys, reason in cases if applies for key in keys.split()}

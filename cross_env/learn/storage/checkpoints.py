@@ -1,23 +1,24 @@
-"""Checkpoints: tensors and JSON in one safetensors file, never a pickle."""
+"""Checkpoints: tensors and JSON in one safetensors file, never a pickle. Reading one needs no torch."""
 
 import hashlib
 import json
 import re
 import warnings
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from math import prod
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors
-import safetensors.torch
-import torch
-from torch import Tensor, nn
 
 from cross_env.learn.models.sharing import shareable_config
 from cross_env.learn.settings.config import Config
 from cross_env.learn.settings.config_files import make_config
 from cross_env.networks.metadata import CHECKPOINT_FORMAT, read_metadata, write_metadata
+from cross_env.networks.universal import Tensor
 from cross_env.util.checks import real_number, whole_number
 from cross_env.util.tensor_files import open_tensors
 
@@ -30,7 +31,7 @@ class Checkpoint:
     steps: int
     seconds: float
     ranks: int
-    tensors: Mapping[str, Tensor]  # under "network.", "optimizer.", "snapshots." and "games.RANK."
+    tensors: Mapping[str, Tensor]  # torch's or NumPy's, under "network.", "optimizer.", "games.RANK." and others
 
     def part(self, prefix: str) -> dict[str, Tensor]:
         return {key.removeprefix(prefix): value for key, value in self.tensors.items() if key.startswith(prefix)}
@@ -41,15 +42,6 @@ class Checkpoint:
         return {"algorithm": "ppo", **totals, "config": self.config.to_dict()}
 
 
-def load_weights(network: nn.Module, saved: Mapping[str, Tensor], source: object) -> None:
-    wanted = network.state_dict()
-    for name in sorted(saved.keys() | wanted.keys()):
-        shapes = [tuple(weights[name].shape) if name in weights else "absent" for weights in (saved, wanted)]
-        if shapes[0] != shapes[1]:
-            raise ValueError(f"{source} holds another network: its {name} is {shapes[0]}, and ours is {shapes[1]}")
-    network.load_state_dict(saved)
-
-
 class _NewerFormat(ValueError):
     """Unlike a damaged checkpoint, this must not be passed over."""
 
@@ -58,17 +50,33 @@ def _digest(tensors: Mapping[str, Tensor], metadata: Mapping[str, str] | None) -
     """Version 1 covered the tensors' names and bytes alone, as this does without `metadata`."""
     digest = hashlib.sha256()
     for name in sorted(tensors):
-        digest.update(name.encode() + bytes(tensors[name].flatten().view(torch.uint8).numpy()))
+        digest.update(name.encode() + _as_bytes(tensors[name]))
     if metadata is not None:
-        layout = {name: [str(tensor.dtype), *tensor.shape] for name, tensor in tensors.items()}
+        layout = {
+            name: ["torch." + str(tensor.dtype).removeprefix("torch."), *tensor.shape]
+            for name, tensor in tensors.items()
+        }
         digest.update(json.dumps([layout, metadata], sort_keys=True).encode())
     return digest.hexdigest()
 
 
+def _as_bytes(tensor: Tensor) -> bytes:
+    if isinstance(tensor, np.ndarray):
+        return tensor.tobytes()
+    import torch
+
+    return tensor.flatten().view(torch.uint8).numpy().tobytes()
+
+
 def checkpoint_file(checkpoint: Checkpoint) -> bytes:
-    tensors = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in checkpoint.tensors.items()}
+    import torch
+    from safetensors.torch import save
+
+    tensors = {
+        name: torch.as_tensor(tensor).detach().cpu().contiguous().clone() for name, tensor in checkpoint.tensors.items()
+    }
     metadata = write_metadata(CHECKPOINT_FORMAT, checkpoint.config.encoding, checkpoint.provenance)
-    content = safetensors.torch.save(tensors, {**metadata, "checksum": _digest(tensors, metadata)})
+    content = save(tensors, {**metadata, "checksum": _digest(tensors, metadata)})
     if len(content) > MAX_CHECKPOINT_BYTES:
         raise ValueError(f"the checkpoint would be larger than the limit of {MAX_CHECKPOINT_BYTES:,} bytes")
     return content
@@ -125,9 +133,11 @@ def read_checkpoint(path: Path) -> Checkpoint:
 def _read(path: Path) -> Checkpoint:
     if path.stat().st_size > MAX_CHECKPOINT_BYTES:
         raise ValueError(f"it is larger than the limit of {MAX_CHECKPOINT_BYTES:,} bytes")
-    with open_tensors(path, "pt") as file:
+    with open_tensors(path, "numpy") as file:
+        types = {file.get_slice(name).get_dtype() for name in file.keys()}  # noqa: SIM118
+    with open_tensors(path, "pt" if any(kind.startswith(("BF", "F8")) for kind in types) else "numpy") as file:
         metadata = file.metadata() or {}
-        tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        tensors = {name: deepcopy(file.get_tensor(name)) for name in file.keys()}  # noqa: SIM118
     checksum = metadata.pop("checksum", None)
     if checksum not in (None, _digest(tensors, metadata)):
         raise ValueError("it is damaged: it does not match its checksum")
@@ -146,6 +156,6 @@ def _read(path: Path) -> Checkpoint:
         if metadata.get("sha256") != _digest(tensors, None) or (named and int(named[1]) != checkpoint.steps):
             raise ValueError("it is damaged: it does not match its checksum or its name")
     network = checkpoint.config.network
-    if network.built_in and network.width**2 * network.rounds > sum(tensor.numel() for tensor in tensors.values()):
+    if network.built_in and network.width**2 * network.rounds > sum(prod(tensor.shape) for tensor in tensors.values()):
         raise ValueError("it is damaged: it holds fewer weights than its network has")
     return checkpoint
