@@ -173,11 +173,6 @@ def outcome(game):
     return game.over, game.blocked, game.winners, game.points
 
 
-def is_cut_short(game):
-    """Whether the target of a match ended this hand, which it cannot do to the hand on its own."""
-    return game.over and game.rules.match_ends != "after_hand" and not game._scene().lightest
-
-
 def stepped(batch, step, count):
     """Copies of the next `count` steps of a batch under random play, from `step` on."""
     chance, steps = np.random.default_rng(0), []

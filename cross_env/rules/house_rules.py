@@ -57,10 +57,15 @@ class HouseRule(NamedTuple):
 
     def refusal(self, game: Any, given: Mapping[str, Any]) -> str | None:
         """Why the rule cannot be added to a variant's own rules along with the other keywords, if it cannot."""
-        facts = {f"game_{name}": value for name, value in vars(game).items()} | dict(given)
-        for reason, *conditions in self.refusals:
-            when, unless = ([facts.get(name) in values for name, values in each.items()] for each in conditions)
-            if all(when) and not (unless and all(unless)):
+
+        def met(facts: dict[str, Any]) -> bool:
+            return all(
+                (getattr(game, name[5:]) if name.startswith("game_") else given.get(name)) in values
+                for name, values in facts.items()
+            )
+
+        for reason, when, unless in self.refusals:
+            if met(when) and not (unless and met(unless)):
                 return f"{self.name}{reason}".format(game=game.variant, **given)
         return None
 

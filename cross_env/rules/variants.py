@@ -1,6 +1,6 @@
 """The nine games as rows of rule fields, and the house rules that change them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -120,7 +120,7 @@ class Rules:
     def hands_an_episode(self) -> int:
         """Roughly, for sharing out work."""
         if self.match_resets and self.sides == 2:
-            return 3 << (self.target or 1) - 1  # each run of wins takes three hands, and few are long enough
+            return min(3 * 2 ** ((self.target or 1) - 1), 1000)  # a run of wins takes three hands, and few are enough
         return 8 if self.match else 1
 
     @cached_property
@@ -286,8 +286,8 @@ class Choice(NamedTuple):
     default: Any  # None where the game's own way is none of the values
 
 
-def house_choices(rules: Rules) -> dict[str, Choice]:
-    """The house rules that could be changed in `rules` with the rest left as they are."""
+def house_choices(rules: Rules, names: Iterable[str] = HOUSE_RULES) -> dict[str, Choice]:
+    """Those of the house rules that could be changed in `rules` with the rest left as they are."""
     standard, given = VARIANTS[rules.variant].rules, rules.to_dict()
     usual = _defaults(rules)
     usual = replace(usual, hand_size=_fitting_hand_size(replace(rules, hand_size=usual.hand_size)))
@@ -296,7 +296,8 @@ def house_choices(rules: Rules) -> dict[str, Choice]:
         "hand_size": range(1, (rules.tiles - len(rules.set_aside)) // rules.players + 1),
     }
     choices = {}
-    for name, rule in HOUSE_RULES.items():
+    for name in names:
+        rule = HOUSE_RULES[name]
         values = ranges.get(name, rule.values)
         if not isinstance(values, range):
             values = tuple(value for value in values if _accepts(given | {name: value}))

@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 import pytest
 from client_support import CLIENT, POSITION, WRONG_REQUESTS, barely_decided_agent, decisions, in_node, replies_of
-from support import DATA, GAMES, HOUSE_RULES, MATCHES, VARIANTS, halves, over, positions, random_options, start
+from support import DATA, GAMES, HOUSE_RULES, MATCHES, TABLES, VARIANTS, halves, over, positions, random_options, start
 
 import cross_env
 from cross_env.agents.match_odds import match_odds
@@ -46,7 +46,8 @@ def some_views(options, chance):
 
 def test_it_builds_the_engines_observation_and_mask_bit_for_bit():
     chance = random.Random(0)
-    generated = [random_options(chance, variant, match=not turn % 4) for variant in VARIANTS for turn in range(85)]
+    variants = [*VARIANTS * 76, *TABLES * 16]
+    generated = [random_options(chance, variant, match=chance.random() < 0.25) for variant in variants]
     views = [view for options in (*GAMES, *MATCHES, *generated) for view in some_views(options, chance)]
     assert len(views) >= 20_000
     played = {item for rules in {view.rules for view in views} for item in vars(rules).items()}

@@ -29,5 +29,12 @@ def test_the_clients_tables_are_current():
     assert TABLES.read_text() == tables(), f"run python {__file__}"
 
 
+def test_the_types_name_every_house_rule_and_its_words():
+    declared = (TABLES.parents[2] / "index.d.ts").read_text()
+    for name, rule in variants.HOUSE_RULES.items():
+        kind = {int: "number", bool: "boolean"}.get(rule.kind) or " | ".join(map(json.dumps, rule.values))
+        assert f"  {name}?: {kind};" in declared
+
+
 if __name__ == "__main__":
     TABLES.write_text(tables())

@@ -37,6 +37,9 @@ def house_games(count):
         {"variant": "mexican_train", "first_turn": "chain", "dead_double": "block", **TINY},
         {"variant": "maltese_cross", "unlock": "all", "hand_size": 3, **TINY},
         {"variant": "mexican_train", "first_turn": "chain", "max_pip": 3, "hand_size": 1, "draw": "none"},
+        {"variant": "mexican_train", "after_double": "anywhere", "reserve": 1, **TINY},
+        {"variant": "block", "tied_block": "against_blocker", "winner_scores": "one", **TINY},
+        {"variant": "fives_and_threes", "hand_size": 2, **TINY},
     ]
 )
 def test_it_equals_a_search_of_every_game(options):

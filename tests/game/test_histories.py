@@ -15,7 +15,6 @@ from support import (
     MATCHES,
     VARIANTS,
     dealt,
-    is_cut_short,
     outcome,
     over,
     play_out,
@@ -44,7 +43,7 @@ def check_rebuilt(game, seat, seed):
     sample = rebuilt.sample(seed)
     replayed = load_record(sample.record())
     assert (replayed.hands, replayed.history) == (sample.hands, sample.history)
-    assert replayed.turn == game.turn or is_cut_short(game)
+    assert replayed.turn == game.turn
     assert sample.view(seat).to_dict() == view.sample(seed + 1).view(seat).to_dict() == data  # other hidden tiles
 
 

@@ -31,6 +31,9 @@ GAMES = [
     {"variant": "mexican_train", "first_turn": "chain", **SMALL},
     {"variant": "draw", "players": 3, "opening": "highest_double", **SMALL},
     {"variant": "block", "players": 4, "teams": True, "team_block": "lightest_hand"},
+    {"variant": "dominican", "players": 4},
+    {"variant": "fives_and_threes", **SMALL},
+    {"variant": "mexican_train", "after_double": "anywhere", **SMALL},
     {"variant": "mexican_train", "players": 5, "max_pip": 4, "hand_size": 2},
 ]
 EVERY_PAIR = GAMES + [options for options in HOUSE_GAMES if options["players"] == 2 and options.get("max_pip", 6) < 9]
@@ -48,6 +51,10 @@ def walk(state, chance):
         else:
             yield state
             state.apply_action(chance.choice(state.legal_actions()))
+
+
+def test_a_table_of_pairs_has_its_four_players():
+    assert load({"variant": "jamaican"}).num_players() == 4
 
 
 @over(GAMES)

@@ -83,7 +83,7 @@ def _with_house_rules(rules: Rules, entry: Mapping[str, Any], rng: np.random.Gen
     """Change each other house rule with the entry's chance. The set stays, since its size decides the cost."""
     for name in HOUSE_RULES:
         wanted = name not in (*entry, "max_pip") and rng.random() < entry.get("house_rules", 0)
-        if wanted and (choice := house_choices(rules).get(name)):
+        if wanted and (choice := house_choices(rules, [name]).get(name)):
             now = getattr(rules, name)
             usual = now or 100  # a penalty match has no target of its own
             near = range(-(-usual // 2), usual * 3 // 2 + 1) if name in ("hand_size", "target") else choice.values
