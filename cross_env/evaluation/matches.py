@@ -136,7 +136,8 @@ def play_deals(
     """
     agent.check(rules)
     opponent.check(rules)
-    size = max(games_at_once(agent, opponent) // rules.sides // rules.hands_an_episode, 1)
+    # Very long matches differ as much in length, so a piece needs many, or most of it is played a game at a time.
+    size = max(games_at_once(agent, opponent) // rules.sides // min(rules.hands_an_episode, 8), 1)
     one_by_one = unpaired is not None and not (agent.batched and opponent.batched)
 
     def play(start: int) -> Outcomes:
