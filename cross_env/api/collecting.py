@@ -115,8 +115,8 @@ def _from_records(records: Records, seat: int | None, observation: str, reward: 
         raise ValueError(f"the records hold no choice that was made in finished {episodes(rules)}")
     if left_out := len(given) - len(finished):
         warnings.warn(f"{left_out:,} of the records are left out: unfinished, they have no reward", stacklevel=3)
-    about = {"agent": "records", "versions": {}, "temperature": None, "hands": len(finished), "seed": None}
-    return Demonstrations(Choices.join(pieces), encoding, about | {"reward": reward})
+    about = {"agent": "records", "hands": len(finished), "reward": reward}
+    return Demonstrations(Choices.join(pieces), encoding, about)
 
 
 def _ends_episode(played: Game | Match) -> bool:

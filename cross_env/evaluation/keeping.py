@@ -1,5 +1,6 @@
 """A record of each hand or match that an evaluation plays."""
 
+import os
 import re
 from collections.abc import Sequence
 from itertools import count
@@ -11,12 +12,15 @@ from cross_env.game.game import Game
 from cross_env.game.match import Match
 from cross_env.game.record_format import save_record
 from cross_env.rules.variants import Rules
+from cross_env.util.checks import quote
 from cross_env.util.files import PathLike
 from cross_env.util.outputs import Output
 
 
 def record_folders(parent: PathLike, opponents: Sequence[str]) -> list[Path]:
     """One for each opponent. Each must be empty, so that the hands of two evaluations are never mixed."""
+    if not isinstance(parent, str | os.PathLike):
+        raise ValueError(f"records is the name of a folder, not {quote(parent)}")
     labels, names = public_labels(opponents), list[str]()
     for opponent in opponents:
         word = re.sub(r"\W+", "-", labels[opponent].lower())[-80:].strip("-") or "opponent"

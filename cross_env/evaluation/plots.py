@@ -135,7 +135,7 @@ def cross_play_plot(table: CrossPlay, file_format: str) -> bytes:
     image = axes.imshow(rates, cmap="Blues")
     for (row, column), rate in np.ndenumerate(rates if size <= _MOST_CELLS else []):
         error = max(abs(end - rate) for end in table.results[row][column].ci95)
-        ink = "white" if image.norm(rate) > 0.6 else "black"
+        ink = "white" if rate > rates.min() + 0.6 * np.ptp(rates) else "black"
         text = f"{100 * rate:.1f}\n±{100 * error:.1f}"
         axes.text(column, row, text, ha="center", va="center", color=ink, size=min(70 / size, 10))
     axes.set_xticks(range(size), names, rotation=30, ha="right", rotation_mode="anchor")

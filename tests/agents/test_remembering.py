@@ -1,9 +1,12 @@
 """Agents with `for_hand()`, and evaluation that plays no deal twice."""
 
+import io
 import json
+from unittest import mock
 
 import gymnasium
 import pytest
+from play_support import connect, serving, sit
 
 import cross_env
 from cross_env.api.protocol import ProtocolServer
@@ -58,6 +61,32 @@ def in_a_batch(agent):
         batch.step(batch.ask(agent))
 
 
+def by_name(agent):
+    globals()["NAMED"] = agent
+    return f"{__name__}:NAMED"
+
+
+def in_the_terminal(agent):
+    with mock.patch("sys.stdin", io.StringIO("1\n" * 50)):
+        main(["play", "--seed", "3", "--variant", "block", "--teams", "--against", by_name(agent)])
+
+
+def in_the_browser(agent):
+    with serving(f"Diary={by_name(agent)}") as address, connect(address) as client:
+        sit(client, TEAMS, "Diary", "Diary", "Diary").finish_hand()
+
+
+def in_openspiel(agent):
+    pytest.importorskip("pyspiel")
+    from cross_env.integrations.openspiel import AgentBot, to_state
+
+    bot = AgentBot(agent)
+    for seed in (0, 0):
+        state = to_state(cross_env.Game(**TEAMS, seed=seed))
+        while not state.is_terminal():
+            state.apply_action(bot.step(state))
+
+
 USES = {
     "evaluate": lambda agent: cross_env.evaluate(agent, agent, 8, variant="draw"),
     "match": lambda agent: cross_env.evaluate(agent, "random", 2, variant="block", match=True, target=40),
@@ -66,6 +95,9 @@ USES = {
     "collect": lambda agent: cross_env.collect(agent, "choices.npz", 4, variant="block"),
     "gymnasium": in_gymnasium,
     "batch": in_a_batch,
+    "terminal": in_the_terminal,
+    "browser": in_the_browser,
+    "openspiel": in_openspiel,
 }
 
 

@@ -96,6 +96,8 @@ def test_records_give_the_very_file_that_their_player_does(options, tmp_path):
 
 
 def test_what_is_wrong_with_many_records_is_named(tmp_path):
+    with pytest.raises(ValueError, match="records is the name of a folder, not True"):
+        cross_env.evaluate("random", records=True)
     games = [cross_env.Game(variant, seed=0) for variant in ("block", "draw")]
     for given, reason in (
         ([], "is empty"),

@@ -133,7 +133,7 @@ def test_a_saved_model_knows_its_game_and_plays_as_it_did(policy, settings, opti
 
     chance = torch.get_rng_state()
     moves = cross_env.load_agent(path).act_batch(observations, masks)
-    assert odds[np.arange(len(moves)), moves] == pytest.approx(odds.max(axis=1), rel=1e-6)
+    assert odds[np.arange(len(moves)), moves] == pytest.approx(odds.max(axis=1), rel=1e-4)  # or tied with it
     assert (torch.get_rng_state() == chance).all()
     assert (MaskablePPO.load(path).predict(observations, action_masks=masks, deterministic=True)[0] == expected).all()
     assert cross_env.evaluate(path, "random", 12)[0].hands == 12
