@@ -80,7 +80,7 @@ class Network(ABC):
         """`evaluate` for the mover of each listed game."""
         return self.evaluate(*games.observe(self.encoding, rows))
 
-    def evaluate_alike(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
+    def evaluate_deduplicated(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
         """`evaluate_games`, quicker where many movers see the same, as they do in deals sampled from one view."""
         observations, masks = games.observe(self.encoding, rows)
         whole_rows = observations.view(np.dtype((np.void, observations.itemsize * self.encoding.size)))[:, 0]

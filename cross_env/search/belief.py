@@ -31,7 +31,7 @@ def odds_ratios(view: GameArray, reader: Player) -> Array:
 
 def _policy(player: Player, deals: GameArray, rows: Array) -> Array:
     if isinstance(player, NeuralPlayer):
-        return player.policy_from(player.network(deals.rules).evaluate_alike(deals, rows)[0])
+        return player.policy_from(player.network(deals.rules).evaluate_deduplicated(deals, rows)[0])
     return player.policy(deals, rows)
 
 

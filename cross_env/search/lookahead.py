@@ -31,7 +31,7 @@ def after_moves(deals: GameArray, moves: Array) -> GameArray:
 def _actions_and_values(player: Player, trials: GameArray, rows: Array) -> tuple[Array, Array]:
     if not isinstance(player, NeuralPlayer):
         return player.choose(trials, rows), np.full(len(rows), np.nan)
-    logits, values = player.network(trials.rules).evaluate_alike(trials, rows)
+    logits, values = player.network(trials.rules).evaluate_deduplicated(trials, rows)
     return player.actions_from(logits), values
 
 

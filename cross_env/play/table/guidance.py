@@ -38,11 +38,11 @@ def options(view: View, names: words.Names) -> list[Option]:
         elif view.rules.count:
             effect = f"counts {count_ends(placements).total}"
         tile = max(against, leaving), min(against, leaving)
-        found.append(Option(move, tile, end, _alike(scene, end), place, effect))
+        found.append(Option(move, tile, end, _equivalent_ends(scene, end), place, effect))
     return found
 
 
-def _alike(scene: Scene, end: int | None) -> tuple[int, ...]:
+def _equivalent_ends(scene: Scene, end: int | None) -> tuple[int, ...]:
     if end is None:
         return ()
     if scene.rules.named_ends:
