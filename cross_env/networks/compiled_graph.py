@@ -13,7 +13,8 @@ from cross_env.engine import LOOPS, OPERATORS, run_tape
 from cross_env.networks.tracing import BATCH, MOVES, Shape, Traced, gradients, steps_to
 from cross_env.util.arrays import Array
 
-BLOCK = 64  # positions that go through the whole tape together. Indexes count from the start of their own block
+# The positions that go through the whole tape together, a power of two. Indexes count from the start of their block.
+BLOCK = 64
 
 _ALIGNMENT = 64  # bytes, so that no vector straddles two lines of the cache
 _SCRATCH, _CONSTANTS, _KEPT, _FIRST_PORT = range(4)  # the buffers; a port is an input or an output
@@ -201,7 +202,7 @@ class _Tape:
             case "Reshape":
                 return _View.of(a.storage, shape, a.offset)
             case "Slice":
-                return a.narrow(*option, shape[option[0]])
+                return a.narrow(option[0], option[1], shape[option[0]])
             case "Concat":
                 lengths = [part.shape[option] for part in (a, *others)]
                 for part, start, length in zip((a, *others), [0, *accumulate(lengths)], lengths, strict=False):
@@ -219,7 +220,7 @@ class _Tape:
             case "Clip":
                 self._emit("Min", out, self._emit("Max", out, a, others[0]), others[1])
             case _:
-                self._emit(operator, out, a, *others)
+                self._emit(operator, out, a, others[0] if others else None)
         return out
 
     def _emit(self, operator: str, out: _View, a: _View, b: _View | None = None, shape: Shape | None = None) -> _View:

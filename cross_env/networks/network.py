@@ -50,9 +50,9 @@ class Network(ABC):
     def predict(self, observations: Array, masks: Array) -> tuple[Array, Array | None]:
         """Raw logits (n, actions) and, if the network has them, values (n,)."""
 
-    @abstractmethod
     def export(self) -> bytes:
         """As an ONNX file, which `to_onnx` checks and makes fit to share."""
+        raise ValueError(f"{self.name} cannot be exported")
 
     def evaluate(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         """Logits that are -inf for illegal moves, and values that are NaN if the network has none."""

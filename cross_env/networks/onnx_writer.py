@@ -29,7 +29,7 @@ def write_onnx(
         else:
             integers, attributes = _arguments(step)
             constants |= {f"i{numbers}": np.array(numbers, np.int64) for numbers in integers}
-            operands = [*map(names.get, step.operands), *(f"i{numbers}" for numbers in integers)]
+            operands = [*(names[operand] for operand in step.operands), *(f"i{numbers}" for numbers in integers)]
             nodes.append(helper.make_node(step.operator, operands, [name], **attributes))
     nodes += [helper.make_node("Identity", [names[tensor]], [name]) for name, tensor in outputs.items()]
     results = [_port(name, tensor, np.float32) for name, tensor in outputs.items()]

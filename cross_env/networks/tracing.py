@@ -152,39 +152,39 @@ def gradients(upstream: Mapping[Traced, Traced], weights: Iterable[Traced]) -> d
 
 def _backward(step: Traced, gradient: Traced) -> Iterator[Traced]:
     """For each operand, in the operators that only a `CompiledGraph` has, too."""
-    apply, (a, *others), option = step.graph.apply, step.operands, step.option
-    match step.operator, *others:
-        case "Add", _:
+    apply, option, a, b = step.graph.apply, step.option, step.operands[0], step.operands[-1]
+    match step.operator:
+        case "Add":
             yield from (gradient, gradient)
-        case "Sub", _:
+        case "Sub":
             yield from (gradient, 0 - gradient)
-        case "Mul", b:
+        case "Mul":
             yield from (gradient * b, gradient * a)
-        case "Div", b:
+        case "Div":
             yield from (gradient / b, 0 - gradient / b * step)
-        case "MatMul", b:
+        case "MatMul":
             yield gradient @ b.mT
             if len(b.shape) == 2:  # one long product, in the place of a sum of short ones
                 a, gradient = a.reshape(-1, b.shape[0]), gradient.reshape(-1, b.shape[1])
             yield a.mT @ gradient
-        case ("Relu",):
+        case "Relu":
             yield apply("IfPositive", gradient, step)
-        case "Clip", low, high:
-            yield apply("IfPositive", gradient, (step - low) * (high - step))
-        case ("Exp",):
+        case "Clip":
+            yield apply("IfPositive", gradient, (step - step.operands[1]) * (b - step))
+        case "Exp":
             yield gradient * step
-        case ("Reshape",):
+        case "Reshape":
             yield gradient.reshape(*a.shape)
-        case ("Transpose",):
+        case "Transpose":
             yield gradient.permute(*np.argsort(option).tolist())
-        case ("ReduceSum",):
+        case "ReduceSum":
             yield apply("Copy", gradient.reshape(*_resized(a.shape, option, 1)), shape=a.shape)
-        case "Gather", index:
-            yield apply("Scatter", gradient, index, shape=a.shape, option=option)
-        case ("Slice",):
+        case "Gather":
+            yield apply("Scatter", gradient, b, shape=a.shape, option=option)
+        case "Slice":
             index = step.graph.constant(option[1] + np.arange(step.shape[option[0]]), np.int64)
             yield apply("Scatter", gradient, index, shape=a.shape, option=option[0])
-        case "Concat", *_:
+        case "Concat":
             lengths = [operand.shape[option] for operand in step.operands]
             yield from map(gradient.narrow, [option] * len(lengths), [0, *accumulate(lengths)], lengths)
         case _:

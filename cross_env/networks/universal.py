@@ -154,9 +154,9 @@ class FeatureGraph:
 
     def move_inputs(self, positions: Array, actions: Array, batch: int) -> dict[str, Array]:
         """The inputs that name some moves to a `CompiledGraph`: where their features lie, and the fields of `Legal`."""
-        size, within = self.rules.suits, positions % BLOCK
-        cells = self.action_cells[actions] * np.minimum(batch - positions + within, BLOCK) + within
-        against, leaving = self._halves[:, actions] + within * size
+        within = positions & (BLOCK - 1)
+        cells = self.action_cells.take(actions) * np.minimum(batch - positions + within, BLOCK) + within
+        against, leaving = self._halves.take(actions, axis=1) + within * self.rules.suits
         return {"cells": cells, "positions": within, "against": against, "leaving": leaving}
 
     def score_legal(self, selected: Mapping[str, Tensor], board: Board, moves: Traced) -> tuple[Traced, Traced]:

@@ -57,7 +57,8 @@ class MaskedPolicy(Model):
             belief = None if given.get("belief") is None else given["belief"].flatten(1).float().sigmoid()
             further = (output for key, output in given.items() if key not in ("logits", "value"))
             given = given["logits"], given.get("value"), *further
-        logits, value, *rest = (given, None) if isinstance(given, Tensor) else (*given, None)[: max(len(given), 2)]
+        logits, *rest = (given,) if isinstance(given, Tensor) else given
+        value = rest.pop(0) if rest else None
         logits = torch.where(legal, logits.clamp(min=ILLEGAL / 2), ILLEGAL)
         return Heads(logits, None if value is None else value.reshape(-1), belief, tuple(rest))
 
