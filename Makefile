@@ -5,7 +5,7 @@ TORCH ?=
 BIN := $(VENV)/bin
 CLIENT := clients/javascript/node_modules/.package-lock.json
 
-.PHONY: train test lint docs benchmark
+.PHONY: train test lint docs benchmark gpu
 
 train: $(VENV)/.core
 	$(BIN)/cross-dominoes train $(ARGS)
@@ -26,6 +26,11 @@ docs: $(VENV)/.docs
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+gpu: $(VENV)/.test
+	$(BIN)/python -c 'import sys, torch; sys.exit(None if torch.cuda.is_available() else "torch finds no CUDA GPU")'
+	$(BIN)/pytest -q tests/learn/test_gpu.py
+	$(BIN)/python benchmarks/gpu.py
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --loglevel=error

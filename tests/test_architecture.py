@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import re
+import sys
 from collections import Counter, defaultdict
 from functools import cached_property
 from graphlib import TopologicalSorter
@@ -76,6 +77,29 @@ def test_no_subfolders_import_each_other():
 def test_a_name_finds_one_file():
     paths = [path for path in MODULES.values() if path.stem != "__init__"]
     assert [name for name, count in Counter(path.stem for path in paths).items() if count > 1] == []
+
+
+def files_run_above_the_engine(function):
+    names = set()
+    sys.setprofile(lambda frame, *_: names.add(frame.f_globals.get("__name__", "")))
+    try:
+        function()
+    finally:
+        sys.setprofile(None)
+    return {name for name in names if re.match(r"cross_env\.(?!engine|rules|util)", name)}
+
+
+def test_an_update_and_a_move_can_be_read_in_one_sitting():
+    from cross_env.learn.algorithm.learner import Learner, OwnCode
+    from cross_env.learn.devices import CPU, CudaGraphs
+    from cross_env.learn.distributed.ranks import Ranks
+    from cross_env.learn.settings.config_files import make_config
+
+    learner = Learner(make_config({"games": 16}), OwnCode(None), Ranks(), CPU, CudaGraphs(False))
+    expert, view = cross_env.load_agent("expert"), cross_env.Game(seed=1).view()
+    for function, most in ((lambda: learner.update(0), 10), (lambda: expert.act(view), 8)):
+        function()  # the first call traces the network
+        assert 3 < len(files := files_run_above_the_engine(function)) <= most, files
 
 
 def test_the_tests_mirror_the_folders():

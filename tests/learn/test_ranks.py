@@ -88,13 +88,15 @@ def look_at_sockets(run):
 
 os.chdir(Path(sys.argv[1], os.environ["RANK"]))
 dist.distributed_c10d._pickler = dist.distributed_c10d._unpickler = None
-from cross_env.learn.distributed.ranks import join_ranks
-with join_ranks():  # once for all three runs
-    with pytest.raises(ValueError, match="absent"):
-        cross_env.train(SMALL, "run", init="absent")
-    with pytest.raises(KeyboardInterrupt):
-        cross_env.train(SMALL, "run", steps=4096, init="first", learning_rate=1e-30, callback=look_at_sockets)
-    cross_env.train(out="run", resume=True)
+os.environ["GLOO_SOCKET_IFNAME"] = "lo"
+dist.init_process_group("cuda:gloo")  # the user's own, which like NCCL's sends nothing from the CPU
+del os.environ["GLOO_SOCKET_IFNAME"]
+with pytest.raises(ValueError, match="absent"):
+    cross_env.train(SMALL, "run", init="absent")
+with pytest.raises(KeyboardInterrupt):
+    cross_env.train(SMALL, "run", steps=4096, init="first", learning_rate=1e-50, callback=look_at_sockets)
+cross_env.train(out="run", resume=True)
+dist.destroy_process_group()
 """
 
 

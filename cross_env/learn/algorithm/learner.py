@@ -59,6 +59,7 @@ class Learner:
         self._objective = Objective(config, config.network.build(config.encoding, code.network), code.loss, self.device)
         self._actor, self._critic = self._objective.actor, self._objective.critic
         _set_mode(self._actor, training=bool(config.imitate))
+        self._running = sorted(dict(self._actor.named_buffers()).keys() & self._actor.state_dict().keys())
         self._optimizer = Optimizer(self._trained(), config.ppo, reader_shapes(config.network.reader))
         leagues = {
             "snapshots.": (config.opponents, code.opponents, False),
@@ -133,9 +134,7 @@ class Learner:
 
     def _update_running_statistics(self, played: Sequence[Experience], rng: np.random.Generator) -> None:
         """Those of batch norm and its like stay as they are during an update, and see one minibatch after it."""
-        stored = self._actor.state_dict()
-        buffers = [buffer for name, buffer in self._actor.named_buffers() if name in stored]
-        if not buffers:
+        if not self._running:
             return
         for experience in played:
             env, batch, _ = next(experience.minibatches(self.config.ppo.minibatches, False, rng))
@@ -143,6 +142,7 @@ class Learner:
                 with torch.no_grad():
                     env.policy.forward(self._actor.train(), batch.inputs)
         _set_mode(self._actor, training=bool(self.config.imitate))
+        buffers = [self._actor.get_buffer(name) for name in self._running]
         for buffer, *of_ranks in zip(buffers, *self._ranks.gather(buffers), strict=True):
             buffer.copy_(torch.stack(of_ranks).mean(dim=0) if buffer.is_floating_point() else of_ranks[0])
 

@@ -56,7 +56,9 @@ class TrainingEnv:
     def step(self, actions: Array) -> tuple[Array, Array]:
         """Rewards (n, players), and where credit stops (n,). Each game goes on to its next choice."""
         rows = self.games.rows
-        rewards, done = step_for_reward(self.games, rows, actions, self._options, self._reward)
+        if callable(self._reward):
+            return step_for_reward(self.games, rows, actions, self._options, self._reward)
+        rewards, done = self.games.step_unchecked(rows, actions, self._options)
         if self._odds:
             done = self.games.over != 0
             rewards[done] = self._odds.rewards(self.games, rows[done])
