@@ -20,6 +20,10 @@ RULE_SETS = [
     {"variant": "all_fives", "teams": True, "bonus": "down", "match": True, "target": 15, "match_ends": "at_once"},
     {"variant": "chicken_foot", "max_pip": 4, "opening": "highest_double", "match": True, "opening_hands": "first",
      "target": 9},
+    {"variant": "dominican", "hand_size": 3, "match": True, "target": 60},
+    {"variant": "jamaican", "hand_size": 2, "match": True, "target": 2},
+    {"variant": "fives_and_threes", "match": True, "target": 7},
+    {"variant": "mexican_train", "players": 2, "max_pip": 4, "hand_size": 5, "after_double": "anywhere"},
     *MATCHES[:3],
 ]  # fmt: skip
 
