@@ -100,6 +100,15 @@ def _network(weights: MixedWeights, rules: Rules, reward: str) -> Network:
     return UniversalNetwork(weights.arrays, encoding, reward, weights.name, weights.training, reads)
 
 
+@lru_cache(maxsize=16)  # it is asked at every move
+def _network_for(weights_for: Callable[[Rules], MixedWeights], rules: Rules, reward: str | None) -> Network:
+    weights = weights_for(rules)
+    rewards = {reward} if reward else weights.rewards
+    if rules.match and "match" in rewards:
+        return _network(weights, rules, "match")
+    return _network(weights, rules.of_hand(0), min(rewards) if len(rewards) == 1 and "match" not in rewards else "win")
+
+
 class UniversalPlayer(NeuralPlayer):
     """Plays under any rules: for the hand, or in a match for the match, as far as its training allows."""
 
@@ -114,22 +123,16 @@ class UniversalPlayer(NeuralPlayer):
         reward: str | None = None,
     ) -> None:
         """`default_rules` are the rules that `act_batch` is for."""
-        name = weights_for(default_rules).name
-        super().__init__(f"{name}:{reward}" if reward else name, seed, temperature)
+        weights = weights_for(default_rules)
+        super().__init__(f"{weights.name}:{reward}" if reward else weights.name, seed, temperature)
+        self._sees_hands = weights.training["config"]["observation"] == "full"
         self._weights_for, self._default_rules, self._reward = weights_for, default_rules, reward
 
     def network(self, rules: Rules | None = None) -> Network:
-        rules = rules or self._default_rules
-        weights = self._weights_for(rules)
-        rewards = {self._reward} if self._reward else weights.rewards
-        if rules.match and "match" in rewards:
-            return _network(weights, rules, "match")
-        return _network(
-            weights, rules.of_hand(0), min(rewards) if len(rewards) == 1 and "match" not in rewards else "win"
-        )
+        return _network_for(self._weights_for, rules or self._default_rules, self._reward)
 
     def check(self, rules: Rules) -> None:
-        if self._weights_for(rules).training["config"]["observation"] == "full":
+        if self._sees_hands:
             super().check(rules)
 
 
