@@ -16,7 +16,10 @@ _TURNS_A_ROUND = 5
 
 
 def rates(
-    workloads: Mapping[str, Callable[[], int]], seconds: float = 1.0, rounds: int = ROUNDS
+    workloads: Mapping[str, Callable[[], int]],
+    seconds: float = 1.0,
+    rounds: int = ROUNDS,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> dict[str, list[float]]:
     """Steps a second in each round. The workloads take turns, so that a slow spell of the machine hits them alike."""
     for play in workloads.values():
@@ -25,8 +28,8 @@ def rates(
     for _ in range(rounds):
         steps, spent = dict.fromkeys(workloads, 0), dict.fromkeys(workloads, 0.0)
         for name, play in [*workloads.items()] * _TURNS_A_ROUND:
-            start = time.perf_counter()
-            while (elapsed := time.perf_counter() - start) < seconds / _TURNS_A_ROUND:
+            start = clock()
+            while (elapsed := clock() - start) < seconds / _TURNS_A_ROUND:
                 steps[name] += play()
             spent[name] += elapsed
         for name in workloads:

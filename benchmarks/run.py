@@ -53,6 +53,16 @@ def positions() -> None:
     print_table(["`View.from_moves`", "ms"], rows)
 
 
+def sampling() -> None:
+    rows = []
+    for game, options in {"Cross": {}, "partnership Block": {"variant": "block", "teams": True}}.items():
+        measured = in_new_process("sampling", "both_ways", options)
+        for way, values in measured.items():
+            gains = [rate / slow for rate, slow in zip(values, measured["objects"], strict=True)]
+            rows.append([game, way, spread([1e6 / rate for rate in values], ".2f"), spread(gains, ".0f", "x")])
+    print_table(["64 deals for each of 64 positions", "way", "CPU microseconds a deal", "as quick as objects"], rows)
+
+
 def engine() -> None:
     (times, _), (_, memory) = (in_new_process("scaling", "engine_replies", size) for size in (5_000, 100_000))
     header = ["`engine`", "median ms", "99th percentile", "MB after 1,000 requests", "after 100,000"]
@@ -138,7 +148,7 @@ def training() -> None:
 
 
 def main() -> None:
-    every = (peers, games, agents, positions, engine, threads, scaling, agreement, exact, startup, training)
+    every = (peers, games, agents, positions, sampling, engine, threads, scaling, agreement, exact, startup, training)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")

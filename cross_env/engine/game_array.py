@@ -163,6 +163,12 @@ class GameArray:
         stepping.hand_rewards(self._rules, self._states, seat, rewards)
         return rewards
 
+    def episode_rewards(self, options: int) -> Array:
+        """(size, players): what `step` paid as each episode ended. All must have."""
+        rewards = np.empty((len(self), self.rules.players), np.float32)
+        stepping.episode_rewards(self._rules, self._states, options, rewards)
+        return rewards
+
     def observe(self, encoding: Encoding, rows: Array, seats: Array | None = None) -> tuple[Array, Array]:
         """Observations (n, size) and masks (n, actions) of `seats` (int64), or else of the movers."""
         seats = np.full(len(rows), NONE) if seats is None else seats
@@ -338,14 +344,13 @@ class GameArray:
     def sample(self, seats: Array | int, seed: int, count: int, tile_odds: Array | None = None) -> "GameArray":
         """For each game, `count` whole ones that fit it. It came from `seen_by` for the same seats.
 
-        For one seat, `tile_odds` (other seats, tiles) makes a deal likelier by that factor for each tile in each hand.
+        `tile_odds` (size, other seats, tiles) makes a deal likelier by that factor for each tile in each hand.
         """
         samples, rng = GameArray(self.rules, len(self) * count), derive_seeds("sample", seed, 1)
-        seats = np.array(seats, np.int64, ndmin=1)
-        by_seat = sampling.UNIFORM
+        seats, players = np.array(seats, np.int64, ndmin=1), self.rules.players
+        by_seat = np.ones((len(self), 0 if tile_odds is None else players, self.rules.tiles))
         if tile_odds is not None:
-            by_seat = np.ones((self.rules.players, self.rules.tiles))
-            by_seat[(seats.item() + np.arange(1, self.rules.players)) % self.rules.players] = tile_odds.clip(1e-3, 1e3)
+            by_seat[self.rows[:, None], (seats[:, None] + np.arange(1, players)) % players] = tile_odds.clip(1e-3, 1e3)
         sampling.sample(self._rules, self._states, self._logs, seats, rng, by_seat, samples._states, samples._logs)
         return samples
 

@@ -36,6 +36,7 @@ MATCHING = np.dtype(
     [
         ("unseen", np.int64),
         ("slots", np.int64),
+        ("mixed", np.int64),  # `order` holds an earlier deal
         ("order", np.int16, (TILES,)),
         ("owner", np.int16, (TILES,)),  # by slot: its seat
         ("age", np.int16, (TILES,)),  # by slot: its place in that hand
@@ -65,7 +66,7 @@ def hide_from(rules: Record, state: Record, seat: int) -> None:
 @compiled
 def set_up_matching(rules: Record, view: Record, seat: int, matching: Record) -> None:
     undealt = undealt_doubles(rules, view) if view.moves == 0 and seat == view.turn else 0
-    matching.unseen = matching.slots = 0
+    matching.unseen = matching.slots = matching.mixed = 0
     for tile in range(rules.tiles):
         high, low = HIGH[tile], LOW[tile]
         seen = view.table[high]
@@ -82,12 +83,14 @@ def set_up_matching(rules: Record, view: Record, seat: int, matching: Record) ->
             for age in range(view.hand_sizes[other]):
                 matching.owner[matching.slots], matching.age[matching.slots] = other, age
                 matching.slots += 1
+    for place in range(matching.slots, matching.unseen):  # the boneyard admits any tile, at the seat's own odds of 1
+        matching.owner[place], matching.age[place] = seat, TILES
 
 
 @compiled
 def _admits(matching: Record, slot: int, place: int) -> bool:
-    """Whether `slot` could hold the tile now at `place`. The boneyard can hold any."""
-    return slot >= matching.slots or matching.age[slot] >= matching.oldest[matching.owner[slot], matching.order[place]]
+    """Whether `slot` could hold the tile now at `place`."""
+    return matching.age[slot] >= matching.oldest[matching.owner[slot], matching.order[place]]
 
 
 @compiled
@@ -146,7 +149,7 @@ def fill_slots(matching: Record, rng: Array) -> bool:
 
 @compiled
 def _weight(matching: Record, tile_odds: Array, slot: int, place: int) -> float:
-    return tile_odds[matching.owner[slot], matching.order[place]] if slot < matching.slots else 1.0
+    return tile_odds[matching.owner[slot], matching.order[place]]
 
 
 @compiled
@@ -159,14 +162,20 @@ def _accepts(matching: Record, tile_odds: Array, one: int, other: int, rng: Arra
 
 @compiled
 def _match_slots(rules: Record, matching: Record, rng: Array, tile_odds: Array) -> None:
-    fill_slots(matching, rng)
-    if (rules.players > 2 or len(tile_odds)) and matching.slots:
+    weighted = len(tile_odds) != 0
+    # With one hidden hand, exchanges reach every deal. So they go on from the last, and need only forget it.
+    goes_on = weighted and rules.players == 2 and matching.mixed != 0
+    if not goes_on:
+        fill_slots(matching, rng)
+    if (rules.players > 2 or weighted) and matching.slots:
         # Filling hands in turn favours the first. Random exchanges lead toward each fitting deal's due share.
-        for _ in range((12 if len(tile_odds) else 4) * matching.unseen):
+        for _ in range((12 if weighted and not goes_on else 4) * matching.unseen):
             one, other = random_below(rng, matching.slots), random_below(rng, matching.unseen)
-            fits = _admits(matching, one, other) and _admits(matching, other, one)
-            if fits and (not len(tile_odds) or _accepts(matching, tile_odds, one, other, rng)):
-                _swap(matching, one, other)
+            taken = _admits(matching, one, other) & _admits(matching, other, one)
+            if weighted:
+                taken &= _accepts(matching, tile_odds, one, other, rng)
+            _swap(matching, one, one + (other - one) * taken)  # a branch costs more
+    matching.mixed = 1
     shuffle(rng, matching.order, matching.slots, matching.unseen)
 
 
@@ -262,13 +271,13 @@ def hide(rules: Array, states: Array, logs: Array, seats: Array) -> None:
 def sample(
     rules: Array, views: Array, view_logs: Array, seats: Array, rng: Array, tile_odds: Array, states: Array, logs: Array
 ) -> None:
-    """Fill `states` and `logs` with whole games that fit the views, equally many for each."""
+    """Fill `states` and `logs` with whole games that fit the views, equally many for each, by its `tile_odds`."""
     matchings = on_stack(MATCHING, 1)
     for seen in range(len(views)):
         view, seat, each = views[seen], seats[seen], len(states) // len(views)
         set_up_matching(rules[0], view, seat, matchings[0])
         for row in range(seen * each, (seen + 1) * each):
-            sample_into(rules[0], view, matchings[0], rng, tile_odds, states[row])
+            sample_into(rules[0], view, matchings[0], rng, tile_odds[seen], states[row])
             for index in range(view.moves):
                 logs[row, index] = view_logs[seen, index]
             for other in range(rules[0].players):

@@ -91,6 +91,20 @@ def hand_rewards(rules: Array, states: Array, seat: int, rewards: Array) -> None
 
 
 @compiled
+def _reward(rules: Record, state: Record, seat: int, options: int) -> float:
+    if options & POINTS_REWARD:
+        return points_reward(rules, state, seat)
+    return win_reward(rules, state.episode_winners, seat)
+
+
+@kernel
+def episode_rewards(rules: Array, states: Array, options: int, rewards: Array) -> None:
+    for row in range(len(states)):
+        for seat in range(rules[0].players):
+            rewards[row, seat] = _reward(rules[0], states[row], seat, options)
+
+
+@compiled
 def _step_rows(
     rules: Record, states: Array, logs: Array, rows: Array, actions: Array, options: int,
     rewards: Array, done: Array, start: int, stop: int,
@@ -105,12 +119,7 @@ def _step_rows(
             _play_on(rules, state, logs[row], actions[index], options)
         done[index] = playing and state.episode_over != 0
         for seat in range(rules.players):
-            if not done[index]:
-                rewards[index, seat] = 0
-            elif options & POINTS_REWARD:
-                rewards[index, seat] = points_reward(rules, state, seat)
-            else:
-                rewards[index, seat] = win_reward(rules, state.episode_winners, seat)
+            rewards[index, seat] = _reward(rules, state, seat, options) if done[index] else 0.0
         redealt = done[index] and options & NEXT_EPISODE != 0
         if redealt:
             deal_next(rules, state)

@@ -1,31 +1,33 @@
-"""Many games stepped at once, for training."""
+"""Many games stepped at once, for training and for search."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from cross_env.agents.agent import as_player
-from cross_env.agents.player import Player
-from cross_env.engine import NEXT_EPISODE, NEXT_HAND, NONE, GameArray
+from cross_env.agents.agent import UserPlayer, as_player
+from cross_env.agents.player import Player, refuse_memory
+from cross_env.engine import MAX_GAMES, NEXT_EPISODE, NEXT_HAND, NONE, GameArray
 from cross_env.envs.options import step_options
-from cross_env.envs.own_reward import Reward, step_for_reward
-from cross_env.envs.room import checked_num_envs
+from cross_env.envs.own_reward import Reward, own_rewards, step_for_reward
+from cross_env.envs.room import check_room, checked_num_envs
 from cross_env.envs.snapshots import restore_snapshot, take_snapshot
-from cross_env.game.game import Game, View
+from cross_env.game.game import Game, View, check_turn
 from cross_env.game.match import Match
 from cross_env.rules.encodings import encoding_for, state_encoding
 from cross_env.rules.variants import Rules, make_rules
+from cross_env.search.belief import odds_ratios
 from cross_env.util.arrays import Array, integer_array
-from cross_env.util.checks import MAX_SEED, flag, quote, seed_or_random, whole_number
+from cross_env.util.checks import MAX_SEED, error_prefix, flag, one_of, quote, seed_or_random, whole_number
 from cross_env.util.copies import Independent
 from cross_env.util.seeds import derive_seeds
 
 _GAMES_A_SHARE = 1024
+_PLAYED_AT_ONCE = 4096  # by `play_out`, which bounds the memory that an agent takes
 
 
 class Step(NamedTuple):
@@ -74,15 +76,18 @@ class BatchEnv(Independent):
     ) -> None:
         self._rules = make_rules(variant, players, match=match, **house_rules)
         self._encoding = encoding_for(self._rules, observation)
-        self._size = checked_num_envs(num_envs, self._encoding)
         self._options = step_options(reward, skip_forced) | NEXT_EPISODE * flag("autoreset", autoreset)
         self._reward = reward
         self._seed = seed_or_random(seed)
-        self._threads = min(whole_number("threads", threads, 1, 256), self._size)
-        pieces = 1 if self._threads == 1 else max(self._threads, self._size // _GAMES_A_SHARE)
-        self._shares = [slice(*bounds) for bounds in pairwise(self._size * i // pieces for i in range(pieces + 1))]
+        self._most_threads = whole_number("threads", threads, 1, 256)
         self._games: GameArray | None = None
         self._copies = flag("copy", copy)
+        self._resize(checked_num_envs(num_envs, self._encoding))
+
+    def _resize(self, size: int) -> None:
+        self._size, self._threads = size, min(self._most_threads, size)
+        pieces = 1 if self._threads == 1 else max(self._threads, size // _GAMES_A_SHARE)
+        self._shares = [slice(*bounds) for bounds in pairwise(size * i // pieces for i in range(pieces + 1))]
         self._reused: Step | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -147,9 +152,13 @@ class BatchEnv(Independent):
         if not callable(self._reward):
             return self._advance(games, checked, self._options)
         rewards, done = step_for_reward(games, games.rows, checked, self._options, self._reward)
-        step = self._advance(games, np.full(self._size, NONE), 0)
+        step = self.observe()
         step.rewards[:], step.done[:] = rewards, done
         return step
+
+    def observe(self) -> Step:
+        """The present step, with no move made. So its `rewards` are zero and no row is `done`."""
+        return self._advance(self._dealt(), np.full(self._size, NONE), 0)
 
     def state(self) -> Array:
         """(B, size): everything, hidden tiles too, from the side of each seat to move."""
@@ -171,6 +180,83 @@ class BatchEnv(Independent):
         actions[rows] = player.choose(games, rows)
         return actions
 
+    def take(self, rows: Sequence[int] | Array) -> Self:
+        """A new batch of copies of the listed rows, which may repeat. It does not reset itself."""
+        games, listed = self._dealt(), np.asarray(rows)
+        if listed.ndim != 1 or listed.dtype.kind not in "iu" or not len(listed):
+            raise ValueError(f"rows must be a list of one or more row numbers, not {quote(rows)}")
+        check_room(len(listed), self._encoding, "take fewer rows")
+        for row in (listed.min(), listed.max()):
+            whole_number("a row", int(row), 0, self._size - 1)
+        return self._holding(games.take(listed.astype(np.int64)), self._seed)
+
+    def sample(self, count: int, seed: int | None = None, *, belief: Any = None) -> Self:
+        """A new batch with, for each row in turn, `count` deals that fit its mover's view. It does not reset itself.
+
+        Args:
+            belief: an agent or a torch module, by whose belief the hidden tiles are dealt. By default they are counted.
+        """
+        games, seed = self._dealt(), seed_or_random(seed)
+        count = whole_number("count", count, 1, MAX_GAMES)
+        check_room(self._size * count, self._encoding, "lower count, or sample fewer rows at a time")
+        views = games.seen_by(games.rows, games.turn)
+        tile_odds = None if belief is None else odds_ratios(views, self._reader(belief))
+        return self._holding(views.sample(views.turn, seed, count, tile_odds), seed)
+
+    def play_out(self, agent: Any) -> Array:
+        """Play every row to its end, the agent in all seats. Returns all rewards, (B, players), earlier ones too."""
+        games, player = self._dealt(), self._player(agent)
+        refuse_memory(player, "play_out goes on from mid-hand")
+        player.check(self._rules)
+        try:
+            for start in range(0, self._size, _PLAYED_AT_ONCE):
+                rows = games.rows[start : start + _PLAYED_AT_ONCE]
+                while len(rows := rows[games.over[rows] == 0]):
+                    games.step_unchecked(rows, player.choose(games, rows), self._options & ~NEXT_EPISODE)
+            if callable(self._reward):
+                return own_rewards(self._reward, games, games.rows)
+            return games.episode_rewards(self._options)
+        finally:
+            if self._options & NEXT_EPISODE:
+                games.start(np.flatnonzero(games.over), None, self._options)
+
+    @classmethod
+    def from_views(cls, views: Sequence[View], seed: int | None = None, **options: Any) -> Self:
+        """A batch with one deal that fits each view, whose seat is to move. It does not reset itself.
+
+        Args:
+            options: `observation`, `reward`, `skip_forced`, `copy` and `threads`. The rules are the views'.
+        """
+        if not isinstance(views, Sequence) or not views:
+            raise ValueError(f"views must be a list of one or more views, not {quote(views)}")
+        for name in options:
+            one_of("an option of from_views", name, ("observation", "reward", "skip_forced", "copy", "threads"))
+        for row, view in enumerate(views):
+            with error_prefix(f"row {row}"):
+                check_turn(view)
+                if view.rules != views[0].rules:
+                    raise ValueError(f"the view is of {view.rules}, not of {views[0].rules}")
+        batch = cls(num_envs=len(views), seed=seed, autoreset=False, **views[0].rules.to_dict(), **options)
+        seen = GameArray(batch.rules, len(views))
+        for row, view in enumerate(views):
+            seen.put(row, view._games)
+        batch._games = seen.sample(seen.turn, batch._seed, 1)
+        return batch
+
+    def _holding(self, games: GameArray, seed: int) -> Self:
+        """A batch of these games, with this one's settings."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _games=games, _seed=seed, _options=self._options & ~NEXT_EPISODE)
+        other._resize(len(games))
+        return other
+
+    def _reader(self, agent: object) -> Player:
+        player = self._player(agent)
+        if isinstance(player, UserPlayer) or player.remembers:
+            raise ValueError(f"belief takes a name, a path, a loaded agent or a torch module; {player.name} is none")
+        player.check(self._rules)
+        return player
+
     def _player(self, agent: object) -> Player:
         return as_player(agent)
 
@@ -180,9 +266,8 @@ class BatchEnv(Independent):
 
     def set_state(self, state: Mapping[str, Array]) -> Step:
         """Return to a saved position, and show it."""
-        games = restore_snapshot(state, self._rules, self._size)
-        self._adopt(games)
-        return self._advance(games, np.full(self._size, NONE), 0)
+        self._adopt(restore_snapshot(state, self._rules, self._size))
+        return self.observe()
 
     def _dealt(self) -> GameArray:
         if self._games is None:

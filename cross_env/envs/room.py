@@ -13,5 +13,11 @@ def game_bytes(encoding: Encoding) -> int:
 
 def checked_num_envs(num_envs: object, encoding: Encoding) -> int:
     size = whole_number("num_envs", num_envs, 1, MAX_GAMES)
-    check_memory(size * game_bytes(encoding), f"{size:,} games of {encoding.rules}", "lower num_envs")
+    check_room(size, encoding, "lower num_envs")
     return size
+
+
+def check_room(size: int, encoding: Encoding, advice: str) -> None:
+    check_memory(size * game_bytes(encoding), f"{size:,} games of {encoding.rules}", advice)
+    if size > MAX_GAMES:
+        raise ValueError(f"a batch holds at most {MAX_GAMES:,} games, not {size:,}; {advice}")

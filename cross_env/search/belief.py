@@ -21,10 +21,12 @@ def table_reader(player: Player, view: GameArray) -> Player:
     return shipped_level("expert", view.rules, 0, 0.0, None)
 
 
-def odds_ratios(view: GameArray, reader: Player) -> Array:
-    """(other seats, tiles): by what factor a tile in a hand makes a deal likelier than counting has it."""
-    believed, counted = reader.belief(view, view.turn)[0], view.tiles_in("held", view.turn)[0]
-    in_boneyard = (1 - believed.sum(axis=0)).clip(0)
+def odds_ratios(views: GameArray, reader: Player) -> Array:
+    """(size, other seats, tiles): by what factor a tile in a hand makes a deal likelier than counting has it."""
+    believed, counted = reader.belief(views, views.turn), views.tiles_in("held", views.turn)
+    if not np.isfinite(believed).all():
+        raise ValueError(f"{reader.name} is damaged: its belief is NaN or infinite")
+    in_boneyard = (1 - believed.sum(axis=1, keepdims=True)).clip(0)
     odds = (believed + _LEAST_CHANCE) / (in_boneyard + _LEAST_CHANCE)
     return odds * (1 - counted + _LEAST_CHANCE) / (counted + _LEAST_CHANCE)
 
