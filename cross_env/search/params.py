@@ -1,4 +1,4 @@
-"""Every constant of the search. Budgets count work, not time, so that a seed gives the same moves on any machine."""
+"""The search's budgets and settings. Budgets count work, not time, so that a slower machine plays no differently."""
 
 from dataclasses import dataclass
 
