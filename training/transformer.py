@@ -14,8 +14,6 @@ from torch import Tensor, nn
 
 import cross_env
 
-LEARNING_RATE = 0.005
-
 
 class Block(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
@@ -95,10 +93,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--variant", default="cross", help="default: %(default)s")
     args = parser.parse_args()
-    shared = {"hands": args.hands, "seed": args.seed, "variant": args.variant}
+    shared: dict[str, Any] = {"hands": args.hands, "seed": args.seed, "variant": args.variant}
     torch.manual_seed(args.seed)
     try:
-        own = {"network": Transformer(variant=args.variant), "observation": "history", "learning_rate": LEARNING_RATE}
+        own: dict[str, Any] = {"network": Transformer(variant=args.variant), "observation": "history"}
         seconds = measure("transformer", args.out / "transformer", steps=args.steps, **own, **shared)
         measure("default network, equal steps", args.out / "equal-steps", steps=args.steps, **shared)
         measure("default network, equal time", args.out / "equal-time", seconds=seconds, **shared)
