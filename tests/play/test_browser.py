@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
+from itertools import combinations
 
 import httpx
 import pytest
@@ -608,6 +609,16 @@ def test_a_large_hand_and_a_long_count_fit_a_small_phone(visit, client):
     page = visit(player=player, viewport={"width": 375, "height": 553})
     for part in ("#others .rack", "#count strong", "#own .who"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_eight_trains_keep_their_marks_apart_and_the_heading_whole_on_a_small_phone(visit, client):
+    player = sit(client, {"variant": "mexican_train", "players": 8, "match": True}, *["Greedy"] * 7)
+    for laid in (0, 35):  # at first the board is turned
+        play_until(player, lambda state, laid=laid: len(state["tiles"]) > laid)
+        page = visit(player=player, viewport={"width": 360, "height": 553})
+        marks = boxes(page, "#board :is(.badge, .end)")
+        assert len(marks) == 18 and not any(overlap(*pair) for pair in combinations(marks, 2))
+    assert page.locator("#heading strong").evaluate("title => title.scrollWidth <= title.clientWidth")
 
 
 @pytest.mark.parametrize("phone", [UPRIGHT, SIDEWAYS], ids=["upright", "sideways"])

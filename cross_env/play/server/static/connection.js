@@ -72,7 +72,7 @@ function showFailure(reason, status, { table }) {
   showDoor(
     failureTitle(status),
     element("p", {}, sentence(reason)),
-    element("p.note", {}, "It stays under Your games until you remove it."),
+    element("p.note", {}, "The game stays under Your games until you remove it."),
     element("button.primary", { onclick: () => go(`${fragment}=${table}`) }, button),
   );
 }
