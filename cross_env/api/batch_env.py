@@ -26,7 +26,8 @@ class BatchEnv(batch.BatchEnv):
         named = isinstance(agent, str | os.PathLike)
         if not (named or hasattr(agent, "for_hand")):
             return resolve_player(agent, self.rules, self._seed)  # type: ignore[arg-type]
-        key = agent if named else id(agent)  # its player keeps it alive, with its memory of each row
+        # A bound method stands for its object alone. An id would not: in a copy of the batch it can become another's.
+        key = agent if named else agent.for_hand  # type: ignore[attr-defined]
         if key not in self._loaded:
             self._loaded[key] = resolve_player(agent, self.rules, self._seed)  # type: ignore[arg-type]
         if key not in self._players:

@@ -1,5 +1,6 @@
 """Agents with `for_hand()`, and evaluation that plays no deal twice."""
 
+import copy
 import io
 import json
 from unittest import mock
@@ -114,6 +115,15 @@ def test_each_seat_of_each_hand_has_its_own_agent_which_meets_every_choice_in_or
 def test_it_plays_as_the_same_agent_without_memory_does():
     plain, remembering = (cross_env.evaluate(agent, Watcher([]), 20)[0] for agent in (Watcher([]), Diary()))
     assert plain == remembering
+
+
+def test_a_copy_of_a_batch_asks_the_agent_that_it_is_given():
+    batch, agent = cross_env.BatchEnv("block", num_envs=3, seed=0), Diary()
+    batch.reset()
+    batch.ask(agent)
+    twin, agent.hands = copy.deepcopy(batch), []
+    twin.ask(agent)
+    assert len(agent.hands) == 3
 
 
 def test_its_wrong_move_can_lose_and_a_wrong_for_hand_is_named():
