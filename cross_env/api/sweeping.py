@@ -86,7 +86,7 @@ class _Job(NamedTuple):
         write_atomically(self._note, json.dumps(key | asdict(result)))
         return result.win_rate
 
-    def check_trained_alike(self) -> None:
+    def check_existing_run(self) -> None:
         """Runs that are there already must be the ones that this command would make."""
         folder = RunFolder(self.folder)
         if not folder.config.exists():
@@ -166,7 +166,7 @@ def _checked_jobs(setting: Setting, seeds: int, out: Path, against: str, hands: 
         for seed in range(first.seed, first.seed + seeds):
             config = make_config(first.to_dict(), {"seed": seed})
             jobs.append(_Job(out / setting.folder / f"seed-{seed}", config, inputs, against, hands, trust))
-            jobs[-1].check_trained_alike()
+            jobs[-1].check_existing_run()
         if not all(RunFolder(job.folder).agent.exists() for job in jobs):
             trainer.try_out(first, GivenObjects(trust).own_code(first))
     return jobs

@@ -16,8 +16,8 @@ def public_labels(names: Iterable[str]) -> dict[str, str]:
     programs = [name for name in names if _COMMAND.match(name)]
     kept = {name: 1 for name in names if name not in programs}
     for _ in range(max(map(len, kept), default=0)):
-        alike = Counter(_tail(name, parts) for name, parts in kept.items())
-        if not (unclear := [name for name, parts in kept.items() if alike[_tail(name, parts)] > 1]):
+        namesakes = Counter(_tail(name, parts) for name, parts in kept.items())
+        if not (unclear := [name for name, parts in kept.items() if namesakes[_tail(name, parts)] > 1]):
             break
         kept |= {name: kept[name] + 1 for name in unclear}
     numbered = {name: f"program {number}" for number, name in enumerate(programs, 1)}

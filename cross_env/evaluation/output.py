@@ -45,8 +45,8 @@ def _columns(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> str:
     """Columns are aligned to the right, except those in `left`."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    styles = [f"{'<' if column in left else '>'}{width}" for column, width in enumerate(widths)]
-    return "\n".join("  ".join(map(format, row, styles)).rstrip() for row in cells)
+    formats = [f"{'<' if column in left else '>'}{width}" for column, width in enumerate(widths)]
+    return "\n".join("  ".join(map(format, row, formats)).rstrip() for row in cells)
 
 
 def _result_headings(rules: Rules) -> list[str]:

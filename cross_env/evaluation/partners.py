@@ -47,8 +47,8 @@ def play_as_partners(
             result = play_against(team, opponent, rules, hands, seed, threads=threads, forfeits=forfeits)
             results[one].append(replace(result, opponent=opponent_name, partner=other))
             bar.update()
-    rows, alike = list(results.values()), np.eye(len(names), dtype=bool)
+    rows, diagonal = list(results.values()), np.eye(len(names), dtype=bool)
     by_deal = np.array([[vars(result)["by_deal"] for result in row] for row in rows])
-    own, others = by_deal[alike].mean(axis=0), by_deal[~alike].mean(axis=0)
+    own, others = by_deal[diagonal].mean(axis=0), by_deal[~diagonal].mean(axis=0)
     gap, rates = Tally.of(own - others), [[result.win_rate for result in row] for row in rows]
     return CrossPlay(names, rates, rows, float(own.mean()), float(others.mean()), gap.mean, bounded_interval(gap, -1))
