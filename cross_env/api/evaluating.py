@@ -13,7 +13,6 @@ rules that the first trained agent among the players was trained on.
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,7 +26,7 @@ from cross_env.envs.options import forfeits
 from cross_env.evaluation.analysis import Analysis, analyse_decisions, seat_loss
 from cross_env.evaluation.chances import MAX_DEALS
 from cross_env.evaluation.keeping import record_folders
-from cross_env.evaluation.matches import MAX_HANDS, Result, play_against
+from cross_env.evaluation.matches import MAX_HANDS, Result, Terms, play_against
 from cross_env.evaluation.partners import CrossPlay, play_as_partners
 from cross_env.evaluation.round_robin import Tournament, play_round_robin
 from cross_env.evaluation.sequential import Comparison, compare_agents
@@ -73,17 +72,15 @@ def evaluate(
         records: a folder for a record of each hand, in a folder for each opponent. The agent is in seat 0 of each.
         observation: the encoding that the agent reads, if it is a torch module; by default `belief`.
     """
-    loses, paired = forfeits(illegal_move), flag("paired", paired)
+    terms = Terms(threads, progress, forfeits(illegal_move), flag("paired", paired))
     agent, opponents = module_player(agent, observation) if observation else agent, _listed(against, "against")
     loaded = load_agents([agent, *opponents, *([] if partner is None else [partner])], rules, seed, trust)
     team = at_temperature(loaded.agents[0], temperature)
     team, partner_name = (team, None) if partner is None else (Partnership(team, loaded.agents[-1]), loaded.names[-1])
     names, results = loaded.names[1 : 1 + len(opponents)], []
     folders = [None] * len(names) if records is None else record_folders(records, names)
-    play = partial(play_against, threads=threads, progress=progress, forfeits=loses)
     for number, (name, opponent, folder) in enumerate(zip(names, loaded.agents[1:], folders, strict=False)):
-        unpaired = None if paired else number
-        result = play(team, opponent, loaded.rules, hands, loaded.seed, unpaired=unpaired, records=folder)
+        result = play_against(team, opponent, loaded.rules, hands, loaded.seed, terms, number, folder)
         results.append(replace(result, opponent=name, partner=partner_name))
     return results
 
@@ -109,13 +106,13 @@ def evaluate_checkpoints(
     checkpoints, opponents, seed = _checkpoints(run), _listed(against, "against"), seed_or_random(seed)
     if plot is not None:
         figure, file_format = Output(plot, PLOT), picture_format(plot)
-    curve, options = (
-        {},
-        {"temperature": temperature, "partner": partner, "illegal_move": illegal_move, "threads": threads, **rules},
-    )
+    options = {"temperature": temperature, "partner": partner, "illegal_move": illegal_move, **rules}
+    curve = {}
     with progress_bar(progress, "checkpoints", len(checkpoints), "checkpoints") as bar:
         for steps, path in checkpoints.items():
-            curve[steps] = evaluate(path, opponents, hands, seed, progress=progress, trust=trust, **options)
+            curve[steps] = evaluate(
+                path, opponents, hands, seed, threads=threads, progress=progress, trust=trust, **options
+            )
             bar.update()
     if plot is not None:
         from cross_env.evaluation.plots import strength_plot
@@ -141,10 +138,10 @@ def tournament(
 
     `illegal_move` and `paired` are as in `evaluate`.
     """
-    terms = forfeits(illegal_move), flag("paired", paired)
+    terms = Terms(threads, progress, forfeits(illegal_move), flag("paired", paired))
     loaded = load_agents(_entrants(agents, "a tournament"), rules, seed, trust)
     report = None if html is None else Output(html, REPORT)
-    played = play_round_robin(loaded.by_name(), loaded.rules, hands, loaded.seed, threads, progress, *terms)
+    played = play_round_robin(loaded.by_name(), loaded.rules, hands, loaded.seed, terms)
     if report:
         from cross_env.evaluation.report import tournament_report
 
@@ -173,9 +170,9 @@ def compare(
     """
     margin, error = real_number("margin", margin, 0.0001, 0.25), real_number("error", error, 1e-9, 0.5)
     max_hands = whole_number("max_hands", max_hands, 1, MAX_HANDS)
-    terms = threads, progress, forfeits(illegal_move), flag("paired", paired)
+    terms = Terms(threads, progress, forfeits(illegal_move), flag("paired", paired))
     loaded = load_agents([agent, opponent], rules, seed, trust)
-    return compare_agents(loaded.by_name(), loaded.rules, margin, error, max_hands, loaded.seed, *terms)
+    return compare_agents(loaded.by_name(), loaded.rules, margin, error, max_hands, loaded.seed, terms)
 
 
 def cross_play(
@@ -195,12 +192,12 @@ def cross_play(
 
     `plot` names a .png, .svg or .pdf for a heat map.
     """
-    terms, hands = (threads, progress, forfeits(illegal_move)), whole_number("hands", hands, 1, MAX_HANDS)
+    terms, hands = Terms(threads, progress, forfeits(illegal_move)), whole_number("hands", hands, 1, MAX_HANDS)
     if plot is not None:
         figure, file_format = Output(plot, PLOT), picture_format(plot)
     names, players, game, seed = load_agents([*_entrants(agents, "cross-play"), against], rules, seed, trust)
     opponent = names.pop(), players.pop()
-    table = play_as_partners(LoadedAgents(names, players, game, seed).by_name(), opponent, game, hands, seed, *terms)
+    table = play_as_partners(LoadedAgents(names, players, game, seed).by_name(), opponent, game, hands, seed, terms)
     if plot is not None:
         from cross_env.evaluation.plots import cross_play_plot
 

@@ -15,7 +15,7 @@ from cross_env.evaluation.keeping import save_episode
 from cross_env.evaluation.playouts import finish_episodes
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
-from cross_env.util.checks import seed_or_random, whole_number
+from cross_env.util.checks import whole_number
 from cross_env.util.seeds import derive_seed, derive_seeds
 from cross_env.util.threads import in_order, progress_bar, thread_count
 
@@ -48,6 +48,15 @@ class Result:
 
     def __post_init__(self, by_deal: Array | None) -> None:
         object.__setattr__(self, "by_deal", by_deal)
+
+
+class Terms(NamedTuple):
+    """How a contest is played, whoever takes part."""
+
+    threads: int | None = None
+    progress: bool = False
+    forfeits: bool = False  # an illegal move loses its episode
+    paired: bool = True
 
 
 class Outcomes(NamedTuple):
@@ -109,10 +118,10 @@ def episodes(rules: Rules) -> str:
     return "matches" if rules.match else "hands"
 
 
-def deal_seeds(rules: Rules, hands: int, seed: int | None) -> Array:
+def deal_seeds(rules: Rules, hands: int, seed: int) -> Array:
     """Enough deals for `hands` hands, rounded up so that each is played from every side."""
     deals = -(-whole_number("hands", hands, 1, MAX_HANDS) // rules.sides)
-    return derive_seeds("evaluation", seed_or_random(seed), deals)
+    return derive_seeds("evaluation", seed, deals)
 
 
 def games_at_once(*players: Player) -> int:
@@ -120,31 +129,24 @@ def games_at_once(*players: Player) -> int:
 
 
 def play_deals(
-    agent: Player,
-    opponent: Player,
-    rules: Rules,
-    deals: Array,
-    threads: int | None,
-    forfeits: bool = False,
-    unpaired: int | None = None,
-    records: Path | None = None,
+    agent: Player, opponent: Player, rules: Rules, deals: Array, terms: Terms, meeting: int, records: Path | None = None
 ) -> Generator[Outcomes, None, None]:
     """The outcomes of `deals` in order, some at a time.
 
-    With a number as `unpaired`, each seating gets a deal of its own instead, which no other number gets. A person can
+    Unless they are paired, each seating gets a deal of its own instead, which no other `meeting` gets. A person can
     then follow, since a player that is not batched finishes one hand before it begins the next.
     """
     agent.check(rules)
     opponent.check(rules)
     # Very long matches differ as much in length, so a piece needs many, or most of it is played a game at a time.
     size = max(games_at_once(agent, opponent) // rules.sides // min(rules.hands_an_episode, 8), 1)
-    one_by_one = unpaired is not None and not (agent.batched and opponent.batched)
+    one_by_one, forfeits = not (terms.paired or (agent.batched and opponent.batched)), terms.forfeits
 
     def play(start: int) -> Outcomes:
         some = deals[start : start + size]
         seeds, sides = some.repeat(rules.sides), np.tile(np.arange(rules.sides), len(some))
-        if unpaired is not None:
-            seeds += (unpaired * rules.sides + sides).astype(np.uint64)
+        if not terms.paired:
+            seeds += (meeting * rules.sides + sides).astype(np.uint64)
         games, choices = GameArray(rules, len(seeds)), [list[int]() for _ in seeds] if records else None
         games.start(games.rows, seeds)
         players = agent.fork(int(some[0]), forfeits), opponent.fork(derive_seed("opponent", int(some[0])), forfeits)
@@ -156,7 +158,7 @@ def play_deals(
                 save_episode(records / name, rules, int(seeds[row]), chosen, int(sides[row]))
         return Outcomes(shares.reshape(len(some), -1), points.reshape(len(some), -1), *illegal_moves)
 
-    threads = thread_count(threads, agent.thread_safe and opponent.thread_safe)
+    threads = thread_count(terms.threads, agent.thread_safe and opponent.thread_safe)
     return in_order(play, range(0, len(deals), size), threads)
 
 
@@ -165,19 +167,16 @@ def play_against(
     opponent: Player,
     rules: Rules,
     hands: int,
-    seed: int | None,
-    *,
-    threads: int | None = None,
-    progress: bool = False,
-    forfeits: bool = False,
-    unpaired: int | None = None,
+    seed: int,
+    terms: Terms,
+    meeting: int = 0,
     records: Path | None = None,
 ) -> Result:
-    """`agent` plays one side and `opponent` all the others. The result does not depend on `threads`."""
-    deals, score, name = deal_seeds(rules, hands, seed), Score(unpaired is None), opponent.name
+    """`agent` plays one side and `opponent` all the others. The result does not depend on the threads."""
+    deals, score, name = deal_seeds(rules, hands, seed), Score(terms.paired), opponent.name
     with (
-        closing(play_deals(agent, opponent, rules, deals, threads, forfeits, unpaired, records)) as played,
-        progress_bar(progress, f"against {name}", len(deals) * rules.sides, episodes(rules)) as bar,
+        closing(play_deals(agent, opponent, rules, deals, terms, meeting, records)) as played,
+        progress_bar(terms.progress, f"against {name}", len(deals) * rules.sides, episodes(rules)) as bar,
     ):
         for outcomes in played:
             score.add(outcomes)

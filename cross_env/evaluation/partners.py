@@ -9,7 +9,7 @@ import numpy as np
 from cross_env.agents.partnership import Partnership
 from cross_env.agents.player import Player
 from cross_env.evaluation.intervals import Interval, Tally, bounded_interval
-from cross_env.evaluation.matches import Result, play_against
+from cross_env.evaluation.matches import Result, Terms, play_against
 from cross_env.rules.variants import Rules
 from cross_env.util.capacity import check_memory
 from cross_env.util.threads import progress_bar
@@ -29,22 +29,15 @@ class CrossPlay:
 
 
 def play_as_partners(
-    agents: Mapping[str, Player],
-    against: tuple[str, Player],
-    rules: Rules,
-    hands: int,
-    seed: int,
-    threads: int | None,
-    progress: bool,
-    forfeits: bool,
+    agents: Mapping[str, Player], against: tuple[str, Player], rules: Rules, hands: int, seed: int, terms: Terms
 ) -> CrossPlay:
     names, (opponent_name, opponent) = list(agents), against
     check_memory(12 * len(names) ** 2 * hands, "this table", "lower hands, or enter fewer agents")
     results: dict[str, list[Result]] = {name: [] for name in names}
-    with progress_bar(progress, "cross-play", len(names) ** 2, "pairs") as bar:
+    with progress_bar(terms.progress, "cross-play", len(names) ** 2, "pairs") as bar:
         for one, other in product(names, repeat=2):
             team = Partnership(agents[one], agents[other])
-            result = play_against(team, opponent, rules, hands, seed, threads=threads, forfeits=forfeits)
+            result = play_against(team, opponent, rules, hands, seed, terms._replace(progress=False))
             results[one].append(replace(result, opponent=opponent_name, partner=other))
             bar.update()
     rows, diagonal = list(results.values()), np.eye(len(names), dtype=bool)

@@ -10,7 +10,7 @@ import numpy as np
 
 from cross_env.agents.player import Player
 from cross_env.evaluation.intervals import Interval
-from cross_env.evaluation.matches import Result, Score, deal_seeds, episodes, play_deals
+from cross_env.evaluation.matches import Result, Score, Terms, deal_seeds, episodes, play_deals
 from cross_env.evaluation.ratings import rate
 from cross_env.rules.variants import Rules
 from cross_env.util.capacity import check_memory
@@ -38,25 +38,15 @@ class Tournament:
     standings: list[Standing]  # strongest first
 
 
-def play_round_robin(
-    agents: Mapping[str, Player],
-    rules: Rules,
-    hands: int,
-    seed: int,
-    threads: int | None,
-    progress: bool,
-    forfeits: bool,
-    paired: bool,
-) -> Tournament:
+def play_round_robin(agents: Mapping[str, Player], rules: Rules, hands: int, seed: int, terms: Terms) -> Tournament:
     """With more than two sides a pair meets twice, so that each of the two is once alone against the other."""
     names, players, deals = list(agents), list(agents.values()), deal_seeds(rules, hands, seed)
     pairs = list((combinations if rules.sides == 2 else permutations)(range(len(names)), 2))
-    scores = {pair: Score(paired) for pair in permutations(range(len(names)), 2)}
+    scores = {pair: Score(terms.paired) for pair in permutations(range(len(names)), 2)}
     check_memory(_BYTES_A_DEAL * len(scores) * len(deals), "this tournament", "lower hands, or enter fewer agents")
-    with progress_bar(progress, "tournament", len(pairs) * len(deals) * rules.sides, episodes(rules)) as bar:
+    with progress_bar(terms.progress, "tournament", len(pairs) * len(deals) * rules.sides, episodes(rules)) as bar:
         for meeting, (one, other) in enumerate(pairs):
-            unpaired = None if paired else meeting
-            with closing(play_deals(players[one], players[other], rules, deals, threads, forfeits, unpaired)) as played:
+            with closing(play_deals(players[one], players[other], rules, deals, terms, meeting)) as played:
                 for outcomes in played:
                     scores[one, other].add(outcomes)
                     if rules.sides == 2:

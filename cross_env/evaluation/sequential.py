@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from cross_env.agents.player import Player
-from cross_env.evaluation.matches import Outcomes, deal_seeds, episodes, play_deals
+from cross_env.evaluation.matches import Outcomes, Terms, deal_seeds, episodes, play_deals
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 from cross_env.util.threads import progress_bar
@@ -69,16 +69,7 @@ class EdgeTest:
 
 
 def compare_agents(
-    agents: dict[str, Player],
-    rules: Rules,
-    margin: float,
-    error: float,
-    max_hands: int,
-    seed: int,
-    threads: int | None,
-    progress: bool,
-    forfeits: bool,
-    paired: bool,
+    agents: dict[str, Player], rules: Rules, margin: float, error: float, max_hands: int, seed: int, terms: Terms
 ) -> Comparison:
     """Whether the first of two agents is the stronger."""
     name, opponent_name = agents
@@ -87,8 +78,8 @@ def compare_agents(
     test, hands_a_deal = EdgeTest(margin, error), meetings * rules.sides
     illegal_moves = np.zeros(2, int)
     with (
-        closing(_edges(agents[name], agents[opponent_name], rules, deals, threads, forfeits, paired)) as pieces,
-        progress_bar(progress, "comparing", None, episodes(rules)) as bar,
+        closing(_edges(agents[name], agents[opponent_name], rules, deals, terms)) as pieces,
+        progress_bar(terms.progress, "comparing", None, episodes(rules)) as bar,
     ):
         for edges, illegal in pieces:
             illegal_moves += illegal
@@ -103,12 +94,12 @@ def compare_agents(
 
 
 def _edges(
-    agent: Player, opponent: Player, rules: Rules, deals: Array, threads: int | None, forfeits: bool, paired: bool
+    agent: Player, opponent: Player, rules: Rules, deals: Array, terms: Terms
 ) -> Generator[tuple[Array, Array], None, None]:
     """And each one's illegal moves. With more than two sides, each agent plays every deal alone against the other."""
     with (
-        closing(play_deals(agent, opponent, rules, deals, threads, forfeits, None if paired else 0)) as there,
-        closing(play_deals(opponent, agent, rules, deals, threads, forfeits, None if paired else 1)) as back,
+        closing(play_deals(agent, opponent, rules, deals, terms, 0)) as there,
+        closing(play_deals(opponent, agent, rules, deals, terms, 1)) as back,
     ):
         for own in there:
             theirs = Outcomes(1 - own.shares, -own.points) if rules.sides == 2 else next(back)

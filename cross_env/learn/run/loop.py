@@ -20,7 +20,7 @@ from tqdm import tqdm
 from cross_env.agents.agent import Agent, as_agent
 from cross_env.agents.baselines import Baseline
 from cross_env.agents.network_player import NetworkPlayer
-from cross_env.evaluation.matches import play_against
+from cross_env.evaluation.matches import Terms, play_against
 from cross_env.exact.response import best_response
 from cross_env.learn.algorithm.learner import Learner
 from cross_env.learn.distributed.ranks import Ranks
@@ -106,7 +106,7 @@ class Loop:
             trust = ["--trust"] if code_in(self._config.to_dict()) else []
             command = join(["cross-dominoes", "train", "--resume", *trust, "--out", str(folder.path)])
             raise KeyboardInterrupt(f"saved; go on with: {command}")
-        self._ranks.on_writer(lambda: self._export(folder))
+        self._ranks.on_writer(lambda: write_atomically(folder.agent, to_onnx(learner.network())))
 
     def _train(self, stop: threading.Event, bar: tqdm) -> None:
         learner, settings, stopping = self._learner, self._config.run, False
@@ -148,8 +148,8 @@ class Loop:
         if not config.evaluation_episodes or config.observation == "full":  # open hands are no contest
             return {}
         agent, seed = NetworkPlayer(self._learner.network()), derive_seed("training", config.seed)
-        contest, threads = (config.rules, config.evaluation_episodes, seed), config.run.threads or None
-        rates = {name: play_against(agent, Baseline(name), *contest, threads=threads).win_rate for name in BASELINES}
+        contest = config.rules, config.evaluation_episodes, seed, Terms(config.run.threads or None)
+        rates = {name: play_against(agent, Baseline(name), *contest).win_rate for name in BASELINES}
         self._status = "".join(f", {rate:.1%} against {name}" for name, rate in rates.items())
         return {f"win_rate_{name}": rate for name, rate in rates.items()}
 
@@ -169,9 +169,6 @@ class Loop:
             self._logs.draw_curve()
 
         self._ranks.on_writer(write)
-
-    def _export(self, folder: RunFolder) -> None:
-        write_atomically(folder.agent, to_onnx(self._learner.network()))
 
     def _progress_bar(self) -> tqdm:
         return tqdm(
