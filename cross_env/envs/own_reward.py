@@ -29,16 +29,23 @@ def own_rewards(function: RewardFunction, games: GameArray, rows: Array) -> Arra
     """(n, players) float32, for listed games whose episodes are over."""
     winners = games.episode_winners[rows, None] >> np.arange(games.rules.players) & 1 == 1
     outcome = Outcome(winners, games.totals[rows], games.pips[rows], games.tiles_held(rows), games.blocked[rows] != 0)
-    result = call_own(function, outcome, "the reward function")
+    return call_for_rewards(function, outcome, "the reward function", "n", winners.shape)
+
+
+def call_for_rewards(
+    function: Callable[..., Any], shown: object, role: str, rows: str, shape: tuple[int, ...]
+) -> Array:
+    """What a user's function returns, as float32 of that shape. `rows` is what the manual calls its first axis."""
+    result = call_own(function, shown, role)
     try:
         rewards = np.array(result, np.float32)
     except (TypeError, ValueError):
         rewards = np.empty((), np.float32)
-    if rewards.shape != winners.shape:
+    if rewards.shape != shape:
         given = f"the shape {rewards.shape}" if rewards.ndim else quote(result)
-        raise ValueError(f"the reward function must return an array shaped (n, players), {winners.shape}, not {given}")
+        raise ValueError(f"{role} must return an array shaped ({rows}, players), {shape}, not {given}")
     if not np.isfinite(rewards).all():
-        raise ValueError("the reward function returned a reward that is NaN or infinite")
+        raise ValueError(f"{role} returned a reward that is NaN or infinite")
     return rewards
 
 

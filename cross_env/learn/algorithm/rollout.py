@@ -9,10 +9,11 @@ from torch import Tensor
 
 from cross_env.agents.demonstrations import Choices
 from cross_env.agents.player import Player
+from cross_env.envs.own_reward import call_for_rewards
 from cross_env.learn.algorithm.training_env import TrainingEnv
 from cross_env.learn.devices import CudaGraphs, map_fields, start_download, upload
 from cross_env.learn.models.policies import Decisions
-from cross_env.learn.settings.rewards import Shaping, Transitions, shaped
+from cross_env.learn.settings.rewards import Shaping, Transitions
 from cross_env.networks.universal import ILLEGAL
 from cross_env.util.arrays import Array
 
@@ -159,7 +160,8 @@ class Rollout:
             arrays = seen[:-1], seats[:-1], self._actions, seen[1:], seats[1:], rewards, self._done
             flat = [array.reshape(-1, *array.shape[2:]).copy() for array in arrays]
             moves = Transitions._make([*flat, dict(env.encoding.slices), env.rules])
-            rewards = shaped(self._shaping, moves).reshape(rewards.shape)
+            rewards = call_for_rewards(self._shaping, moves, "shaping", "moves", moves.rewards.shape)
+            rewards = rewards.reshape(self._rewards.shape)
         if not self._batches:
             return None
         values = np.full(seats.shape, np.nan, np.float32)

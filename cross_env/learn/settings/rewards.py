@@ -3,12 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from cross_env.rules.variants import Rules, rules_from_dict
 from cross_env.util.arrays import Array
-from cross_env.util.checks import quote
-from cross_env.util.importing import call_own
 
 REWARDS = ("win", "points", "match")
 
@@ -32,19 +28,3 @@ class Transitions(NamedTuple):
 
 
 Shaping = Callable[[Transitions], Any]
-
-
-def shaped(shaping: Shaping, transitions: Transitions) -> Array:
-    result = call_own(shaping, transitions, "shaping")
-    try:
-        rewards = np.asarray(result, np.float32)
-    except (TypeError, ValueError):
-        rewards = np.empty((), np.float32)
-    if rewards.shape != transitions.rewards.shape:
-        given = f"the shape {rewards.shape}" if rewards.ndim else quote(result)
-        raise ValueError(
-            f"shaping must return rewards shaped (moves, players), {transitions.rewards.shape}, not {given}"
-        )
-    if not np.isfinite(rewards).all():
-        raise ValueError("shaping returned a reward that is NaN or infinite")
-    return rewards
