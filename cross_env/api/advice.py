@@ -1,18 +1,11 @@
 """Ranking the moves of a position: for `advise`, the command of that name, and hints."""
 
-from typing import NamedTuple
-
 from cross_env.agents.spec import EXPERT
 from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.evaluation.chances import MAX_DEALS, MoveChance, move_chances
 from cross_env.game.game import View, check_turn
 from cross_env.search import advice_deals
 from cross_env.util.checks import whole_number
-
-
-class Advice(NamedTuple):
-    chances: list[MoveChance]
-    method: str
 
 
 def advise(
@@ -35,7 +28,7 @@ def advise(
         threads: one for each core by default. It never changes the result.
         trust: run the code that the agent's file names.
     """
-    return explained_advice(view, agent, deals, seed, trust, threads).chances
+    return explained_advice(view, agent, deals, seed, trust, threads)[0]
 
 
 def explained_advice(
@@ -45,7 +38,7 @@ def explained_advice(
     seed: int | None = 0,
     trust: bool = False,
     threads: int | None = 1,
-) -> Advice:
+) -> tuple[list[MoveChance], str]:
     """As `advise`, with a sentence on how the chances were found."""
     check_turn(view)
     adviser = resolve_player(EXPERT if agent is None else agent, view.rules, trust=trust)
@@ -57,4 +50,4 @@ def explained_advice(
         f"Chances of winning the {prize}, from {deals:,} likely deals played out by {adviser.name} in every seat. "
         "A tie counts as a share of the win: half, between two sides."
     )
-    return Advice(move_chances(view, adviser, deals, seed, threads), method)
+    return move_chances(view, adviser, deals, seed, threads), method

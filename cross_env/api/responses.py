@@ -61,8 +61,8 @@ def _own_weights(victim: Player, rules: Rules, trust: bool) -> dict[str, Any]:
     own = name_of_path(path.parent if path.name == "agent.onnx" else path)  # a run folder has its checkpoints
     source = next(iter(victim.versions.values()), own)
     try:
-        network, observation, _ = initial_weights(source, rules)
+        config = initial_weights(source, rules).config
     except ValueError:
         return {}
-    check_trust(source, code_in({"network": network.name}), trust)
-    return {"init": source, "network": network.model_dump(), "observation": observation, **_FINE_TUNING}
+    check_trust(source, code_in({"network": config.network.name}), trust)
+    return {"init": source, "network": config.network.model_dump(), "observation": config.observation, **_FINE_TUNING}

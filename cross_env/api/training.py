@@ -34,7 +34,7 @@ def new_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None) -> 
         parse_agent(name)  # which refuses one that is ambiguous
     if not config.init:
         return config
-    network, said = initial_weights(config.init, config.rules).network, merge_settings(table, settings)
+    network, said = initial_weights(config.init, config.rules).config.network, merge_settings(table, settings)
     if not (network.built_in and config.network.built_in):  # a module of one's own may fit any weights
         return config
     if "network.name" in said and network.built_in != config.network.built_in:

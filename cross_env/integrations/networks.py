@@ -44,13 +44,13 @@ def universal_network(
     if not isinstance(init, str | os.PathLike | None):
         raise ValueError(f"init is a level, a run folder or a checkpoint, not {quote(init)}")
     start = None if init is None else initial_weights(os.fspath(init), game)
-    usual = start.network if start else NetworkConfig()
+    usual = start.config.network if start else NetworkConfig()
     shape = checked_shape(usual.width if width is None else width, usual.rounds if rounds is None else rounds)
-    encoding = encoding_for(game, observation or (start.observation if start else "belief"))
+    encoding = encoding_for(game, observation or (start.config.observation if start else "belief"))
     reader = usual.reader or DEFAULT_READER * (encoding.name == "events")
     weights = UniversalWeights(*shape, usual.parts._replace(reader=reader))
     if start:
-        weights.start_from(start.weights, init)
+        weights.start_from(start.part("network."), init)
     return UniversalModule(weights, encoding, reward)
 
 

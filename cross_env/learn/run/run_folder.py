@@ -72,10 +72,6 @@ class RunFolder:
         with self.claim() if (self.path / _LOCK).exists() else nullcontext():
             self.check_unused()
 
-    def check_no_checkpoints(self) -> None:
-        if checkpoints_in(self.path):
-            raise ValueError(f"every checkpoint in {self.path} is damaged; remove them to train again from the start")
-
     def check_unused(self) -> None:
         if self.agent.exists():
             raise ValueError(f"{self.path} holds a finished run; choose another folder")
@@ -83,9 +79,6 @@ class RunFolder:
             raise ValueError(f"{self.path} holds an unfinished run; go on with --resume, or choose another folder")
         if self.path.is_dir() and any(not item.name.startswith(".") for item in self.path.iterdir()):
             raise ValueError(f"{self.path} is not empty; choose a new folder for the run")
-
-    def write_config(self, config: Config) -> None:
-        write_atomically(self.config, config.to_toml())
 
     def read_config(self) -> Config:
         return make_config(read_toml(self.config))

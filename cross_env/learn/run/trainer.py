@@ -136,7 +136,8 @@ def _share_cores(config: Config, find_code: Callable[[Config], OwnCode], stack: 
 
 def _start_from_init(learner: Learner, ranks: Ranks) -> None:
     if source := learner.config.init:
-        learner.start_from(ranks.on_writer(lambda: initial_weights(source, learner.config.rules).weights), source)
+        weights = ranks.on_writer(lambda: initial_weights(source, learner.config.rules).part("network."))
+        learner.start_from(weights, source)
 
 
 def _begin(
@@ -154,7 +155,7 @@ def _begin(
     def create() -> None:
         stack.enter_context(folder.claim())
         folder.check_unused()
-        folder.write_config(config)
+        write_atomically(folder.config, config.to_toml())
 
     ranks.on_writer(create)
     return folder, learner
@@ -178,8 +179,9 @@ def _reopen(
     learner = new_learner(config)
     if checkpoint:
         learner.restore(checkpoint)
+    elif ranks.on_writer(lambda: bool(checkpoints_in(folder.path))):
+        raise ValueError(f"every checkpoint in {folder.path} is damaged; remove them to train again from the start")
     else:
-        ranks.on_writer(folder.check_no_checkpoints)
         _start_from_init(learner, ranks)
     learner.try_own_code()
     return folder, learner
