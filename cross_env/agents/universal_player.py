@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from cross_env.agents.network_player import NetworkPlayer, NeuralPlayer
-from cross_env.engine import GameArray
 from cross_env.networks.compiled_graph import CompiledGraph
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network, rewards_in_mix
@@ -57,11 +56,8 @@ class UniversalNetwork(Network):
         logits.put(legal, scores)
         return logits, values
 
-    def belief(self, games: GameArray, seats: Array) -> Array:
-        if not self.has_reader:
-            return super().belief(games, seats)
-        observations, _ = games.observe(self.encoding, games.rows, seats.copy())
-        return self._reader({"observation": observations}, len(games))[0].reshape(len(games), -1, self.rules.tiles)
+    def _read(self, observations: Array, masks: Array) -> Array:
+        return self._reader({"observation": observations}, len(masks))[0]
 
     def on_encoding(self, name: str) -> Network:
         """A reader also learns to do without events."""

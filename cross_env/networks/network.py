@@ -68,7 +68,14 @@ class Network(ABC):
 
     def belief(self, games: GameArray, seats: Array) -> Array:
         """(size, other seats, tiles): the chance of each tile in each hand, to each seat. By default it counts."""
-        return games.tiles_in("held", seats)
+        if not self.has_reader:
+            return games.tiles_in("held", seats)
+        chances = self._read(*games.observe(self.encoding, games.rows, seats.copy()))
+        return chances.reshape(len(games), -1, self.rules.tiles)
+
+    def _read(self, observations: Array, masks: Array) -> Array:
+        """For one that `has_reader`: its belief, laid out as `held` is."""
+        raise NotImplementedError
 
     def on_encoding(self, name: str) -> "Network":
         """The same network, taking these observations."""

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from cross_env.engine import GameArray
 from cross_env.networks.metadata import AGENT_FORMAT, read_metadata
 from cross_env.networks.network import Network
 from cross_env.util.arrays import Array
@@ -97,15 +96,12 @@ class OnnxNetwork(Network):
             f"{self.encoding.name!r} encoding of {self.rules}, which its metadata names"
         ) from cause
 
-    def belief(self, games: GameArray, seats: Array) -> Array:
-        counted = super().belief(games, seats)
-        if not self.has_reader:
-            return counted
-        observations, masks = games.observe(self.encoding, games.rows, seats.copy())
+    def _read(self, observations: Array, masks: Array) -> Array:
         (chances,) = self._session.run(["belief"], {"observation": observations, "action_mask": masks})
-        if chances.size != counted.size or not ((chances >= 0) & (chances <= 1)).all():
+        hidden = len(masks) * (self.rules.players - 1) * self.rules.tiles
+        if chances.size != hidden or not ((chances >= 0) & (chances <= 1)).all():
             raise ValueError(f"{self.name} is damaged: its belief is not a chance for each tile of each other hand")
-        return chances.reshape(counted.shape)
+        return chances
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_session": None}

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from cross_env.engine import GameArray
 from cross_env.learn.models.policies import Model, Policy
 from cross_env.networks.metadata import AGENT_FORMAT, write_metadata
 from cross_env.networks.network import Network
@@ -115,11 +114,8 @@ class TorchNetwork(Network):
         logits, value, _ = self._heads(observations, masks)
         return logits, value
 
-    def belief(self, games: GameArray, seats: Array) -> Array:
-        if not self.has_reader:
-            return super().belief(games, seats)
-        chances = self._heads(*games.observe(self.encoding, games.rows, seats.copy()))[2]
-        return chances.reshape(len(games), -1, self.rules.tiles)
+    def _read(self, observations: Array, masks: Array) -> Array:
+        return self._heads(observations, masks)[2]
 
     def export(self) -> bytes:
         policy, batch = copy.deepcopy(self.policy).cpu().eval(), torch.export.Dim("batch")
