@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cross_env.cli.flags import AGENT_HELP, Commands, add_command, add_rule_flags, count, given_flags, rule_options
+from cross_env.cli.flags import AGENT_HELP, Commands, add_command, add_rule_flags, count, given_flags, given_options
 
 
 def add_commands(commands: Commands) -> None:
@@ -71,8 +71,8 @@ def _add_shared_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Keywords for the function behind a command, which holds the defaults."""
-    return given_flags(arguments, *names, "seed", "threads", "trust") | {"progress": True}
+    """Keywords for the function behind a command that plays, which holds the defaults."""
+    return given_options(arguments, *names, "illegal_move", "seed", "threads", "trust") | {"progress": True}
 
 
 def _show(arguments: argparse.Namespace, data: object, text: str) -> None:
@@ -83,8 +83,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     from cross_env.api.evaluating import evaluate, evaluate_checkpoints
     from cross_env.evaluation import output
 
-    options = _given(arguments, "against", "hands", "temperature", "partner", "illegal_move") | rule_options(arguments)
-    options |= given_flags(arguments, "paired", "records")
+    options = _given(arguments, "against", "hands", "temperature", "partner", "paired", "records")
     if arguments.checkpoints:
         plot = arguments.plot or Path(arguments.agent) / "strength.png"
         curve = evaluate_checkpoints(arguments.agent, plot=plot, **options)
@@ -101,9 +100,7 @@ def _tournament(arguments: argparse.Namespace) -> None:
     from cross_env.api.evaluating import tournament
     from cross_env.evaluation import output
 
-    played = tournament(
-        arguments.agents, **_given(arguments, "hands", "html", "illegal_move", "paired"), **rule_options(arguments)
-    )
+    played = tournament(arguments.agents, **_given(arguments, "hands", "html", "paired"))
     _show(arguments, asdict(played), output.tournament_text(played))
     if arguments.html:
         print(f"wrote {arguments.html}", file=sys.stderr)
@@ -113,7 +110,7 @@ def _compare(arguments: argparse.Namespace) -> None:
     from cross_env.api.evaluating import compare
     from cross_env.evaluation import output
 
-    options = _given(arguments, "margin", "error", "max_hands", "illegal_move", "paired") | rule_options(arguments)
+    options = _given(arguments, "margin", "error", "max_hands", "paired")
     comparison = compare(arguments.agent, arguments.opponent, **options)
     _show(arguments, asdict(comparison), output.comparison_text(comparison))
 
@@ -122,8 +119,7 @@ def _cross_play(arguments: argparse.Namespace) -> None:
     from cross_env.api.evaluating import cross_play
     from cross_env.evaluation import output
 
-    options = _given(arguments, "against", "hands", "plot", "illegal_move") | rule_options(arguments)
-    table = cross_play(arguments.agents, **options)
+    table = cross_play(arguments.agents, **_given(arguments, "against", "hands", "plot"))
     _show(arguments, asdict(table), output.cross_play_text(table))
     if arguments.plot:
         print(f"wrote {arguments.plot}", file=sys.stderr)
@@ -134,5 +130,7 @@ def _analyse(arguments: argparse.Namespace) -> None:
     from cross_env.evaluation import output
 
     records = arguments.records if len(arguments.records) > 1 else arguments.records[0]
-    analysis = analyse(records, **_given(arguments, "agent", "deals", "seat"))
+    analysis = analyse(
+        records, progress=True, **given_flags(arguments, "agent", "deals", "seat", "seed", "threads", "trust")
+    )
     _show(arguments, output.analysis_data(analysis), output.analysis_text(analysis))
