@@ -61,7 +61,7 @@ class Workers(Ranks):
                 made.flush()
             # Windows deletes no file that is mapped, unless all have opened it as one to go with its last handle.
             flags = os.O_RDWR | getattr(os, "O_TEMPORARY", 0) | getattr(os, "O_BINARY", 0)
-            with os.fdopen(os.open(self.gather(made and made.name)[0], flags), "r+b") as file:
+            with os.fdopen(os.open(self.gather(made.name if made else "")[0], flags), "r+b") as file:
                 self._shared = torch.from_numpy(np.memmap(file, np.float32, shape=shape))
             self.gather(None)
 
