@@ -5,10 +5,12 @@ import gc
 import json
 import pickle
 import shlex
+import signal
 import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 from client_support import POSITION
 
@@ -29,7 +31,14 @@ for line in sys.stdin:
     {change}
     print(json.dumps(reply), flush=True)
 """
-WITH_A_CHILD = "print(subprocess.Popen(['sleep', '600']).pid, file=log); "
+WITH_A_CHILD = "print(subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(600)']).pid, file=log); "
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 class Bot:
@@ -46,10 +55,7 @@ class Bot:
 
     def is_gone(self):
         for _ in range(100):
-            states = subprocess.run(
-                ["ps", "-o", "stat=", "-p", ",".join(map(str, self.noted(int)))], capture_output=True
-            )
-            if all(state.startswith(b"Z") for state in states.stdout.split()):
+            if not any(map(is_running, self.noted(int))):
                 return bool(self.noted(int))
             time.sleep(0.05)
         return False
@@ -160,7 +166,8 @@ def test_a_hung_bot_ends_with_the_job_that_was_stopped(stop, tmp_path):
         while len(bot.noted(int)) < 2 and job.poll() is None:
             time.sleep(0.05)
         getattr(job, stop)()
-    assert job.returncode < 0 and bot.is_gone()
+    assert job.returncode in ((1,) if sys.platform == "win32" else (-signal.SIGTERM, -signal.SIGKILL))
+    assert bot.is_gone()
 
 
 def test_it_starts_again_after_a_failure_and_a_copy_has_a_process_of_its_own(tmp_path):
@@ -182,6 +189,7 @@ def test_a_servers_tables_share_one_process_and_never_see_the_command(tmp_path):
     assert len(bot.noted(int)) == 1
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
 def test_a_program_ends_with_python_and_outlives_a_fork(tmp_path):
     bot = Bot(tmp_path, WITH_A_CHILD)
     code = (

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -22,6 +23,13 @@ def command(*words):
             raise ValueError("cannot write it")
 
     return write
+
+
+def link(path, target):
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        pytest.skip("Windows lets few users make links, and Wine makes none")
 
 
 def picture(path):
@@ -81,7 +89,8 @@ def test_what_a_run_writes_is_left_to_it(writer, place, tmp_path, capsys):
     for run in ("a/seed-0", "unfinished"):
         shutil.copytree(RUN, tmp_path / run)
     (tmp_path / "a/seed-0/agent.onnx").write_text("the run's agent")
-    (tmp_path / "link.onnx").symlink_to(tmp_path / "a/seed-0/agent.onnx")
+    if place == "link.onnx":
+        link(tmp_path / place, tmp_path / "a/seed-0/agent.onnx")
     before = contents(tmp_path)
     with pytest.raises(ValueError, match="cannot write"):
         WRITERS[writer](tmp_path / place)
@@ -127,6 +136,6 @@ def test_the_refusal_comes_before_the_work(tmp_path, monkeypatch, capsys):
 
 def test_an_empty_file_is_filled_and_a_link_is_followed(tmp_path):
     (tmp_path / "empty.json").touch()
-    (tmp_path / "link.json").symlink_to("empty.json")
+    link(tmp_path / "link.json", "empty.json")
     cross_env.Game(seed=0).save(tmp_path / "link.json")
     assert cross_env.load_record(tmp_path / "empty.json").record() == cross_env.Game(seed=0).record()

@@ -142,7 +142,7 @@ def test_settings_override_the_file_and_its_budget():
 )
 def test_a_bad_config_gets_one_line_and_leaves_nothing(text, cause, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    Path("bad.toml").write_text(text)
+    Path("bad.toml").write_text(text, encoding="utf-8")
     threads = 2 if cause == "depth" else 1  # a second process spends seconds on loading torch, so one case has it
     assert main(["train", "bad.toml", "--trust", "--set", f"threads={threads}"]) == 2
     (line,) = capsys.readouterr().err.splitlines()
