@@ -122,7 +122,8 @@ def test_a_failure_gives_one_line_and_leaves_no_process(change, cause, tmp_path,
     monkeypatch.setenv("CROSS_DOMINOES_REPLY_SECONDS", "2" if "no reply in" in cause else "100")
     bot = Bot(tmp_path, WITH_A_CHILD + change)
     assert main(["evaluate", bot.name, "--against", "random", "--hands", "4"]) == 2
-    (line,) = capfd.readouterr().err.splitlines()
+    (shown,) = capfd.readouterr().err.strip().split("\n")
+    line = shown.rpartition("\r")[2]  # which has overwritten any progress bar
     assert cause in line and len(line) < 600 and bot.is_gone()
 
 
