@@ -54,7 +54,7 @@ def barely_decided_agent(folder):
     """An export whose logits rise with the action id, by no more than rounding might make them."""
     import onnx
 
-    steps = ", ".join(f"{1 + action * 1e-6:.6f}" for action in range(51))
+    steps = ", ".join(f"{1 + action * 3e-7:.7f}" for action in range(51))
     model = onnx.parser.parse_model(f"""
         <ir_version: 7, opset_import: ["": 13]>
         agent (float[n, 168] observation, int8[n, 51] action_mask) => (float[n, 51] logits)

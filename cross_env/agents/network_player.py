@@ -11,7 +11,7 @@ from cross_env.rules.encodings import Encoding
 from cross_env.rules.variants import Rules
 from cross_env.util.arrays import Array
 
-TIE = 1e-4  # logits this near the best count as equal to it. The manual and the JavaScript client have it too
+TIE = 3e-5  # logits this near the best count as equal to it. The manual and the JavaScript client have it too
 
 
 class NeuralPlayer(Player):

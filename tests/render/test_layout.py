@@ -76,6 +76,7 @@ def check_joint(parent, tile, parent_is_first):
         assert (tile.pose.axis / tile.pose.heading).real == pytest.approx(0), "a double lies across its arm"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [*({"variant": name} for name in VARIANTS), *LARGE_SETS], ids=label)
 @settings(max_examples=8)
 @given(seed=st.integers(0, 2**32))

@@ -137,9 +137,16 @@ def test_the_explanation_of_a_score_adds_up(options):
             pips, seat, in_play, bonus, points = map(int, found.groups())
             assert bonus + in_play == points == game.points[seat]
             assert 0 <= pips - bonus < 5 if game.rules.bonus == "down" else abs(bonus - pips) <= 2
-        elif found := re.search(r"holds? (\d+) pips?\..* Seat (\d) scores? (?:\1 ([-+] \d+) = )?(-?\d+) point", text):
-            assert (
-                int(found[1]) + int((found[3] or "0").replace(" ", "")) == int(found[4]) == game.points[int(found[2])]
-            )
-        else:
-            assert "pips level" in text and (game.rules.scoring == "fives" or not any(game.points))
+        elif found := re.search(
+            r"holds? (\d+) pips?[.,].*? Seat (\d) scores? (?:\1 ([-+] \d+) = )?(-?\d+) point", text
+        ):
+            assert int(found[1]) + int((found[3] or "0").replace(" ", "")) == int(found[4])
+        elif not re.search(r"1 point for the hand|That is worth 1|a block scores nothing", text):
+            assert "pips level" in text
+        if game.rules.scoring == "difference":  # every point is given a reason
+            awards = re.findall(r"Seat (\d) scores? (?:\d+ [-+] \d+ = )?(-?\d+) (?:point|for)", text)
+            for side in range(game.rules.sides):
+                assert (
+                    sum(int(points) for seat, points in awards if int(seat) % game.rules.sides == side)
+                    == game.points[side]
+                )

@@ -10,7 +10,7 @@ import { readMetadata } from "./metadata.js";
 /** @import * as Runtime from "onnxruntime-web/wasm" */
 /** @import * as Public from "../../index.d.ts" */
 
-const TIE = 1e-4; // logits this near the best count as equal to it, so that rounding picks no move
+const TIE = 3e-5; // logits this near the best count as equal to it, so that rounding picks no move
 
 // An ONNX model that returns its input. A runtime that fails on this is at fault itself.
 const TRIVIAL = "CAc6NwoQCgF4EgF5IghJZGVudGl0eRIBZ1oPCgF4EgoKCAgBEgQKAggBYg8KAXkSCgoICAESBAoCCAFCBAoAEA0=";
