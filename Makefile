@@ -11,7 +11,7 @@ train: $(VENV)/.core
 	$(BIN)/cross-dominoes train $(ARGS)
 
 test: $(VENV)/.test $(if $(shell command -v npm),$(CLIENT))
-	$(BIN)/pytest -q -n 2 --dist worksteal --durations 10 $(ARGS)
+	$(BIN)/pytest -q -n 2 --dist worksteal --durations 10 $(if $(SLOW),,-m 'not slow') $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json $(CLIENT)
 	$(BIN)/ruff check .

@@ -99,6 +99,7 @@ def answers(tmp_path_factory):
     return dict(zip(TOO_MUCH, done.stdout.splitlines(), strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the cap")
 def test_what_cannot_fit_is_refused_with_its_cause(answers):
     assert {code: answer for code, answer in answers.items() if TOO_MUCH[code] not in answer} == {}

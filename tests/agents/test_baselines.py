@@ -106,6 +106,7 @@ def test_hidden_tiles_change_no_move(name, rules):
         assert (np.array(made) == made[0]).all(), game.record()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "opponent", "hands", "reference", "allowed"),
     [  # measured with another implementation; `allowed` is about three standard errors of the difference

@@ -9,6 +9,7 @@ from support import GAMES, MATCHES, dealt, over, positions, some_positions, star
 import cross_env
 
 
+@pytest.mark.slow
 @over(GAMES[::2])
 def test_a_belief_fills_each_hand_and_is_certain_only_of_what_is_so(options):
     agent, tiles = cross_env.load_agent("expert"), whole_set(start(options, 0).rules.max_pip)
@@ -93,10 +94,12 @@ def log_loss_ratio(player, hands, seats, **options):
     return losses[0] / losses[1]
 
 
+@pytest.mark.slow
 def test_expert_reads_a_player_whom_it_knows():
     assert log_loss_ratio("expert", 400, [1]) < 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seats", "options"), [([1], {}), ([2], {"variant": "block", "teams": True})], ids=str)
 def test_expert_is_not_misled_by_a_stranger(seats, options):
     assert log_loss_ratio("greedy", 120, seats, **options) < 1.05

@@ -1,6 +1,7 @@
 """The opponents play under house rules that change how a match is scored or ends, and their odds follow."""
 
 import numpy as np
+import pytest
 from support import over, play_out, start
 
 import cross_env
@@ -17,12 +18,14 @@ RULE_SETS = [
 JAMAICAN = {"variant": "jamaican", "match": True}
 
 
+@pytest.mark.slow
 @over(RULE_SETS)
 def test_expert_beats_heuristic(options):
     (result,) = cross_env.evaluate("expert", "heuristic", hands=600, seed=1, **options)
     assert result.ci95[0] > result.even_share
 
 
+@pytest.mark.slow
 @over(RULE_SETS)
 def test_master_plays_to_the_end(options):
     played = start(options | ({"target": 15} if options.get("match") else {}), seed=0)
@@ -32,8 +35,8 @@ def test_master_plays_to_the_end(options):
     assert played.winners
 
 
-def best_chance(**position):
-    return cross_env.advise(cross_env.View.from_moves(**position, match=True), deals=40, seed=0)[0]
+def best_chance(deals=40, **position):
+    return cross_env.advise(cross_env.View.from_moves(**position, match=True), deals=deals, seed=0)[0]
 
 
 def test_a_tile_that_reaches_the_target_is_a_sure_win_only_if_the_match_ends_at_once():
@@ -64,5 +67,5 @@ def test_a_jamaican_match_of_hundreds_of_hands_is_saved_and_opened(tmp_path):
 def test_a_lead_is_worth_more_when_a_target_will_soon_end_a_penalty_match():
     position = {"variant": "chicken_foot", "players": 2, "hand_number": 1, "totals": [20, 60]}
     position |= {"hand": ["8-8", "8-1", "7-2", "6-3", "5-4", "4-0", "3-3", "2-1", "9-0"]}
-    chances = [best_chance(**position, target=target).chance for target in (None, 100, 61)]
+    chances = [best_chance(200, **position, target=target).chance for target in (None, 100, 61)]
     assert (np.diff(chances) > 0.02).all()

@@ -35,6 +35,7 @@ class Drawn:
         self.odds = {member: odds * member.policy(view).get(move, 0) for member, odds in self.odds.items()}
 
 
+@pytest.mark.slow
 @over(
     [
         {"variant": "cross"},
@@ -66,6 +67,7 @@ def test_one_member_plays_a_whole_hand_as_often_as_its_weight_says(tmp_path):
     assert np.mean(shares) == pytest.approx(0.25, abs=0.06)
 
 
+@pytest.mark.slow
 @over(
     [
         {"variant": "block", "max_pip": 2, "hand_size": 3},

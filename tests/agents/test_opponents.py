@@ -24,6 +24,7 @@ def play_out(game, agent):
     return game
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_each_level_beats_the_one_below(variant):
     hands = 1000 if variant == "mexican_train" else 3000
@@ -32,6 +33,7 @@ def test_each_level_beats_the_one_below(variant):
         assert result.ci95[0] > result.even_share
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_game_has_an_expert_that_beats_heuristic(variant):
     (result,) = cross_env.evaluate(
@@ -74,6 +76,7 @@ def test_a_level_exports_under_any_rules_and_the_file_plays_the_same(name, optio
         step = batch.step(ours)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variant", "own"),
     [
@@ -134,6 +137,7 @@ def test_expert_takes_arrays_with_events_or_without():
     assert 0.75 < np.mean(moves["belief"] == moves["events"]) < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"variant": "cross"}, {"variant": "block", "teams": True}], ids=label)
 def test_expert_beats_its_earlier_weights(options):
     assert cross_env.evaluate("expert", "expert-v2", 12_000, seed=1, **options)[0].ci95[0] > 0.5

@@ -69,6 +69,7 @@ class First:
         return masks.argmax(axis=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"variant": "mexican_train", "first_turn": "chain"}, {"match": True}], ids=str)
 def test_a_program_plays_like_the_same_agent_in_python_and_is_sent_only_its_view(options, tmp_path):
     bot = Bot(tmp_path)
@@ -103,6 +104,7 @@ def test_it_plays_in_a_tournament_at_the_prompt_and_in_training(tmp_path, monkey
     assert bot.noted(int) == started
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

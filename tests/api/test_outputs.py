@@ -50,6 +50,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_an_output_is_replaced_until_somebody_changes_it(name, tmp_path):
     WRITERS[name](tmp_path / "first" / name)

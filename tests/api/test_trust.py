@@ -62,6 +62,7 @@ def assert_refused(command, code, capsys):
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -139,6 +140,7 @@ def test_a_configs_code_is_refused_wherever_the_config_is_read(settings, code, c
     assert not Path("new").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("consent", ["--trust", "--set shaping=theirs:shaping"])
 def test_code_that_the_user_trusts_or_names_runs(consent):
     Path("stopped").mkdir()

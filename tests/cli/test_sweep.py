@@ -24,6 +24,8 @@ from cross_env.cli.run_flags import parse_value, split_values
 from cross_env.learn.run.sweep_plan import plan_settings
 from cross_env.learn.settings.config_files import make_config
 
+pytestmark = pytest.mark.slow
+
 SMALL = "width=8 rounds=1 games=32 rollout_steps=16 minibatches=2 evaluation_hands=20 evaluation_steps=4096"
 SMALL += " checkpoint_seconds=0"
 BASE = ["--steps", "10240", "--seeds", "2", "--hands", "400", "--jobs", "1", "--set", *SMALL.split()]
@@ -145,7 +147,7 @@ def test_an_evaluation_is_reused_only_for_the_same_content(finished, tmp_path, c
     note = run / "evaluation.json"
     shutil.copy(finished / "ppo.learning_rate=1e-05" / "seed-0" / "agent.onnx", rival)
     first = win_rate(rival)
-    cross_env.export("expert", rival)
+    shutil.copy(cross_env.export("expert", tmp_path / "expert.onnx"), rival)
     assert win_rate(rival) == truth(rival) != first
     written = note.stat().st_mtime_ns
     assert win_rate(rival) == truth(rival) and note.stat().st_mtime_ns == written
@@ -173,7 +175,7 @@ def test_runs_are_not_reused_once_their_first_weights_have_changed(finished, tmp
 def test_a_sweep_of_an_earlier_config_version_goes_on_with_its_defaults(tmp_path, capsys):
     sweep(capsys, tmp_path, "--seeds", 1, "--set", "version=2")
     (config,) = tmp_path.glob("*/seed-*/config.toml")
-    config.write_text(config.read_text().replace("version = 3", "version = 2"))
+    config.write_text(config.read_text().replace("version = 4", "version = 2"))
     sweep(capsys, tmp_path)
     assert "gae_lambda = 0.7" in (tmp_path / "base" / "seed-1" / "config.toml").read_text()
 

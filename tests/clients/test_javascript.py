@@ -44,6 +44,7 @@ def some_views(options, chance):
     return views[:2] + chance.sample(views[2:], min(len(views[2:]), 58))
 
 
+@pytest.mark.slow
 def test_it_builds_the_engines_observation_and_mask_bit_for_bit():
     chance = random.Random(0)
     variants = [*VARIANTS * 76, *TABLES * 16]
@@ -107,6 +108,7 @@ def with_metadata(**changes):
     return model.SerializeToString()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -136,6 +138,7 @@ def test_a_level_that_was_exported_for_single_hands_refuses_a_match(expert):
     assert "move" in hand and "export it with --match" in match["error"]
 
 
+@pytest.mark.slow
 def test_it_plays_an_export_with_events_as_expert_does(tmp_path):
     exported = cross_env.export("expert", tmp_path / "agent.onnx", observation="events", variant="all_fives")
     views, agent = decisions({"variant": "all_fives"}, 200), cross_env.load_agent("expert", temperature=1)
@@ -144,6 +147,7 @@ def test_it_plays_an_export_with_events_as_expert_does(tmp_path):
         assert policy[reply["move"]] == pytest.approx(max(policy.values()), rel=1e-4)
 
 
+@pytest.mark.slow
 def test_it_has_the_same_result_as_the_file_that_it_runs(expert):
     name = f"run:node '{CLIENT / 'engine.js'}' '{expert}'"
     (theirs,), (ours,) = (cross_env.evaluate(agent, "heuristic", hands=200) for agent in (name, expert))
@@ -157,6 +161,7 @@ EXPORTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "options"), EXPORTS, ids=str)
 def test_onnxruntime_web_picks_the_same_moves(name, options, tmp_path):
     path, views = cross_env.export(name, tmp_path / "agent.onnx", **options), decisions(options, 100)
@@ -197,6 +202,7 @@ ADVISED = [
 ]
 
 
+@pytest.mark.slow
 @over(ADVISED)
 def test_advice_has_the_agents_policy_and_the_chance_that_its_value_stands_for(options, tmp_path):
     path, views = cross_env.export("expert", tmp_path / "agent.onnx", **options), decisions(options, 60)
@@ -221,6 +227,7 @@ def test_advice_has_no_chance_where_the_value_is_not_one(tmp_path):
     assert advice["chance"] is None and len(advice["moves"]) == 2
 
 
+@pytest.mark.slow
 def test_a_temperature_samples_from_the_policy_and_a_seed_repeats_the_move(expert):
     agent = cross_env.load_agent(expert, temperature=2)
     views = decisions({}, 40)

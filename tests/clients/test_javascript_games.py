@@ -5,6 +5,7 @@ import random
 import re
 from pathlib import Path
 
+import pytest
 from client_support import CLIENT, in_node, replies_of
 from support import DATA, GAMES, HOUSE_RULES, MATCHES, TABLES, VARIANTS, play_some, positions, random_options, start
 
@@ -49,6 +50,7 @@ def random_episode(options, chance):
         played.play(case["moves"][-1])
 
 
+@pytest.mark.slow
 def test_the_same_seed_and_moves_give_the_same_deals_moves_positions_results_and_records():
     chance = random.Random(0)
     drawn = [

@@ -15,6 +15,8 @@ from playwright.sync_api import expect
 
 import cross_env
 
+pytestmark = pytest.mark.slow
+
 MANUAL = (CLIENT.parents[1] / "docs" / "game-makers.md").read_text()
 
 

@@ -21,6 +21,7 @@ def run(*arguments, **variables):
     return subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variable", ["NUMBA_DISABLE_JIT", "NUMBA_BOUNDSCHECK"])
 def test_a_debugging_mode_gives_the_same_results(variable):
     usual, debugged = run(HERE / "transcript.py"), run(HERE / "transcript.py", **{variable: "1"})

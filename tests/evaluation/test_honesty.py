@@ -47,6 +47,7 @@ def test_intervals_cover_when_two_agents_seldom_differ(deals):
     assert coverage(points, 0.08) >= 0.925
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "hands", "at_most"),
     [({}, 8, 1), ({}, 200, 0.985), ({"players": 4}, 400, 0.99), ({"teams": True}, 200, 0.985)],
@@ -89,6 +90,7 @@ def test_ratings_recover_the_strengths_behind_exact_win_rates(elo, sides, monkey
     assert ratings.rate(pairs, shares, sides, seed=0)[0] == pytest.approx(elo, abs=0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("elo", "deals", "shared_luck", "at_most"),
     [([-80, 0, 80], 200, False, 0.98), ([-80, 0, 80], 200, True, 0.985), ([-80, 0, 80], 5, False, 1),

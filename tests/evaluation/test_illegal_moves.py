@@ -130,6 +130,7 @@ class StatesAWrongPolicy(Silent):
         return {"pass": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("member", [Mumbling, OutOfRange, StatesAWrongPolicy])
 def test_a_mixture_loses_the_hands_for_which_it_drew_a_wrong_member(member):
     mixture = cross_env.mixture({member(): 1, "heuristic": 3})

@@ -16,6 +16,7 @@ def best_response(agent):
     return cross_env.exploit(agent, method="exact", progress=False).win_rate
 
 
+@pytest.mark.slow
 @over([{"variant": "block"}, {"variant": "cross"}, {"variant": "mexican_train", "first_turn": "chain", "hand_size": 4}])
 def test_a_solution_at_double_three_cannot_be_beaten(options, tmp_path):
     path = cross_env.solve(tmp_path / "nash", max_pip=3, progress=False, **options)

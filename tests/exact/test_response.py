@@ -26,6 +26,7 @@ def house_games(count):
     return [options for options in games if accepts({"players": 2, **options})][:count]
 
 
+@pytest.mark.slow
 @over(
     [
         *house_games(4),
@@ -66,6 +67,7 @@ def test_merging_histories_changes_nothing():
     assert merged.win_rate == pytest.approx(apart.win_rate, abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_game_at_double_three_is_within_reach_and_no_player_beats_the_figure(variant):
     result = exact("greedy", variant=variant, max_pip=3)

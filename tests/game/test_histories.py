@@ -98,6 +98,7 @@ def every_history(options, hand):
     return found
 
 
+@pytest.mark.slow
 @over([{"players": 2} | options for options in SMALL_GAMES])
 def test_exactly_the_histories_that_some_deal_produces_are_accepted(options):
     """Every history is tried that is one move longer than a possible one."""
@@ -224,6 +225,7 @@ TOLD = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.sampled_from(TOLD), st.integers(0, 40), VALUES, st.data())
 def test_a_position_with_any_value_changed_is_read_or_refused_in_one_line(options, moves, value, choices):

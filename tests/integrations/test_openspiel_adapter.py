@@ -135,6 +135,7 @@ def test_openspiels_own_bot_and_loop_play_against_our_agent():
     assert sorted(returns) in ([-1, 1], [0, 0])
 
 
+@pytest.mark.slow
 def test_the_search_as_our_agent_beats_random_and_repeats_with_its_seed():
     def result(hands):
         return cross_env.evaluate(IsmctsAgent(20, seed=0), "random", hands, variant="block")[0]
@@ -153,6 +154,7 @@ class Projection:
         return np.where(masks, np.round(8 * observations) @ weights, -np.inf).argmax(axis=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variant", "name"), [("block", "heuristic"), ("mexican_train", "random"), ("all_fives", None)]
 )

@@ -85,6 +85,7 @@ def test_masks_can_be_asked_of_some_games_but_opponents_are_set_for_all():
         env.env_method("set_opponents", "random", indices=0)
 
 
+@pytest.mark.slow
 def test_masks_and_self_play_work_in_subprocess_workers():
     env = SubprocVecEnv([lambda: gymnasium.make(ENV_ID)], start_method="spawn")
     try:
@@ -227,6 +228,7 @@ def test_a_zip_that_is_no_model_is_refused(tmp_path):
             cross_env.load_agent(tmp_path / name)
 
 
+@pytest.mark.slow
 def test_a_short_run_of_the_recipe_beats_random(tmp_path, monkeypatch):
     config = tmp_path / "short.toml"
     config.write_text("\ufeffSteps = 3e4\r\n[PPO]\r\nnum_envs = 256\r\nbatch_size = 512\r\n", encoding="utf-8")

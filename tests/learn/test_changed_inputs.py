@@ -53,6 +53,7 @@ def stop(run):
     raise KeyboardInterrupt
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "name"),
     [
@@ -94,6 +95,7 @@ def test_a_run_that_has_begun_does_not_mind_its_first_weights(tmp_path):
     assert cross_env.train(out="second", resume=True, progress=False).is_file()
 
 
+@pytest.mark.slow
 def test_a_sweep_takes_no_more_seeds_once_the_users_code_has_changed(tmp_path, capsys):
     words = "sweep --out out --steps 512 --hands 2 --set width=8 games=32 rollout_steps=16 evaluation_hands=2"
     assert main([*words.split(), "loss=code_of_mine:loss", "--seeds", "1"]) == 0

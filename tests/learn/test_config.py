@@ -84,7 +84,7 @@ def test_a_config_of_version_1_keeps_the_defaults_that_it_had():
     )
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 def test_a_later_config_keeps_the_defaults_of_its_version(version):
     assert make_config({"version": version}) == make_config(read_toml(DATA / "frozen" / f"default-v{version}.toml"))
 

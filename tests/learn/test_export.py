@@ -29,6 +29,7 @@ def with_metadata(path, **changes):
     return path
 
 
+@pytest.mark.slow
 def test_the_command_exports_a_checkpoint_with_its_provenance(tmp_path):
     out = tmp_path / "new folder" / "agént.onnx"
     assert main(["export", str(CHECKPOINT), "--out", str(out)]) == 0
@@ -72,6 +73,7 @@ def assert_master_searches(path):
     assert cross_env.evaluate(master, network, 100, seed=1)[0].win_rate > 0.55
 
 
+@pytest.mark.slow
 def test_a_module_without_values_exports_and_master_can_search_on_it(tmp_path):
     torch.manual_seed(0)  # some random networks throw away too few endings to show that the search saves them
     module = own_code.NoValue(168, 51)
@@ -89,6 +91,7 @@ def test_a_module_that_cannot_be_exported_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_master_searches_on_a_trained_model_whose_value_was_removed(tmp_path):
     model = onnx.load(AGENT)
     del model.graph.output[1]

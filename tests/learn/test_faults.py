@@ -231,6 +231,7 @@ cross_env.train(out=killed, resume=True, trust=True, progress=False)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_run_killed_twenty_times_ends_like_one_left_alone(tmp_path):
     subprocess.run([sys.executable, "-c", KILLER, tmp_path], env=IN_TESTS, check=True, timeout=600)

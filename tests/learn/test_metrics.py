@@ -53,6 +53,7 @@ def numbers(rows):
     return [float(cell or 0) for row in rows for cell in row.values()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("resave", RESAVED.values(), ids=RESAVED)
 @pytest.mark.parametrize("has_log", [True, False], ids=["log", "events alone"])
 def test_a_table_that_was_saved_again_changes_no_history_and_is_kept(run, resave, has_log):

@@ -31,6 +31,7 @@ def test_with_frozen_weights_the_policy_is_the_one_that_played(layer, tmp_path):
     assert max(float(row["kl"]) for row in metrics(tmp_path)) < 1e-6
 
 
+@pytest.mark.slow
 def test_batch_norm_follows_the_inputs_and_workers_resume_with_the_same_statistics(tmp_path):
     def stop(run):
         raise KeyboardInterrupt

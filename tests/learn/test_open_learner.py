@@ -49,6 +49,7 @@ class Guesser(own_code.Flat):
         return *super().forward(observation, action_mask), self.guess(observation)
 
 
+@pytest.mark.slow
 def test_a_networks_further_outputs_reach_the_loss_and_not_the_export(tmp_path):
     errors = []
 
@@ -70,6 +71,7 @@ def test_the_magnet_holds_the_policy_near_its_average(tmp_path):
     assert 0 < drift[10] < drift[1e-9] / 5
 
 
+@pytest.mark.slow
 def test_the_full_critic_knows_more_than_the_agent_and_stays_out_of_it(tmp_path):
     settings = {"variant": "block", "max_pip": 3, "games": 256, "minibatches": 8, "width": 16, "gae_lambda": 1}
     agent = cross_env.train(SMALL, tmp_path / "run", critic="full", steps=100_000, **settings)
@@ -99,6 +101,7 @@ def test_opponents_are_met_by_their_weights(tmp_path):
     assert often.moves / seldom.moves == pytest.approx(3, rel=0.2)
 
 
+@pytest.mark.slow
 def test_every_option_resumes_to_the_same_weights_with_workers(tmp_path):
     def stop(run):
         if run.steps == 1024:

@@ -20,6 +20,7 @@ class Believing(Flat):
         return {"logits": logits, "value": value, "belief": self.belief(observation)}
 
 
+@pytest.mark.slow
 def test_it_is_trained_and_exported(tmp_path):
     runs = []
     exported = cross_env.train(TINY, tmp_path, network=Believing(), steps=8192, callback=runs.append, progress=False)

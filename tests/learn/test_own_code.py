@@ -58,7 +58,7 @@ def test_a_failing_callback_raises_its_own_error_once_the_run_is_saved(tmp_path)
     [
         ({"callback": "print"}, "callback must be a function of one argument"),
         ({"callback": lambda: None}, "callback must be a function of one argument"),
-        ({"reward": lambda moves: moves.rewards}, "as shaping="),
+        ({"reward": lambda: 0}, "reward must be a function of one argument, the outcome"),
         ({"shaping": lambda one, two: 0}, "shaping must be a function of one argument"),
         ({"shaping": lambda moves: None}, r"shaped \(moves, players\)"),
         ({"shaping": lambda moves: moves.rewards * np.nan}, "NaN"),
@@ -109,6 +109,7 @@ class ForIntegers(own_code.Flat):
         return logits - (1 - action_mask) * 1e8, value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("network", [ForBooleans(168, 51), lambda **sizes: ForIntegers(**sizes)], ids=["bool", "int"])
 def test_a_module_or_a_factory_trains_and_exports_with_its_kind_of_mask(network, tmp_path):
     def stop(run):
@@ -160,6 +161,7 @@ def test_init_takes_a_shipped_opponent(name, tmp_path):
     assert len({result.points for result in results}) == 1
 
 
+@pytest.mark.slow
 def test_a_mix_teaches_one_network_several_games_and_starts_a_curriculum(tmp_path):
     draws = [{"variant": ["block", "draw"], "players": [2, 3], "reward": ["win", "match"], "house_rules": 0.2}]
     common = {"threads": 1, "evaluation_hands": 0}
@@ -195,6 +197,7 @@ cross_env.train(
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
 def test_two_processes_with_a_callback_and_a_league_survive_a_kill(tmp_path):
     def launch(name, killed_at):

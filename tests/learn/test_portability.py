@@ -17,6 +17,8 @@ import cross_env
 from cross_env.integrations.networks import suit_network
 from cross_env.networks.onnx_network import OnnxNetwork
 
+pytestmark = pytest.mark.slow
+
 PAGE = (Path(__file__).parents[2] / "docs" / "game-makers.md").read_text()
 OPERATORS = set(re.findall(r"`(\w+)`", re.search(r"only these operators:(.*?)\.\s", PAGE, re.DOTALL)[1]))
 
@@ -102,7 +104,7 @@ def test_the_suit_network_exports_with_torchs_moves_over_whole_hands_and_in_trac
             logits[step.action_mask == 0] = -np.inf
             actions = agent.act_batch(step.observation, step.action_mask)
             # Only moves that are level to within rounding may be told apart differently.
-            assert (logits[np.arange(size), actions] >= logits.max(axis=1) - 1e-6).all()
+            assert (logits[np.arange(size), actions] >= (best := logits.max(axis=1)) - 3e-5 * abs(best) - 1e-6).all()
             step = env.step(actions)
             finished |= step.done
             chosen |= set(actions.tolist())

@@ -12,6 +12,8 @@ from training_support import IN_TESTS, SMALL, checkpoints, final_weights, metric
 
 import cross_env
 
+pytestmark = pytest.mark.slow
+
 CONFIG = """
 steps = 200_000
 [network]

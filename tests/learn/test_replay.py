@@ -59,6 +59,7 @@ def _stand_in(monkeypatch):
     monkeypatch.setattr(Recording, "replays", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_stand_in")
 @pytest.mark.parametrize(
     "settings",

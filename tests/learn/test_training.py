@@ -23,6 +23,7 @@ from cross_env.learn.algorithm.rollout import lambda_returns
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.slow
 def test_the_command_leaves_a_whole_run_folder(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert main(["train", "--steps", "8e4", "--seed", "3", "--set", "width=16", "run.threads=1"]) == 0
@@ -57,6 +58,7 @@ def test_the_command_leaves_a_whole_run_folder(tmp_path, monkeypatch, capsys):
     assert "was changed" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [{"variant": "chicken_foot", "players": 4}, {"variant": "block", "teams": True}])
 def test_a_short_run_beats_random_with_more_seats(rules, tmp_path):
     agent = cross_env.train(out=tmp_path, steps=130_000, width=16, threads=1, evaluation_hands=0, **rules)

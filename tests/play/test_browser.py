@@ -52,6 +52,8 @@ from playwright.sync_api import expect
 
 import cross_env
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x>"
 UPRIGHT = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 SIDEWAYS = {"viewport": {"width": 844, "height": 340}, "has_touch": True}

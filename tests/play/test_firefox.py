@@ -10,6 +10,8 @@ from play_support import SEED, program, serving, tile_of, until
 
 import cross_env
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def firefox(tmp_path):

@@ -170,6 +170,7 @@ def test_mexican_train_on_double_nine_is_dealt_smaller_hands():
     assert rules.hand_size == 9 and "hand_size" not in wishes and "each is dealt 9" in notes[0]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.data(), st.sampled_from([*VARIANTS, *NAMED_TABLES]), st.integers(2, 8), st.booleans())
 def test_whatever_the_lobby_offers_is_granted(data, variant, players, match):

@@ -17,6 +17,7 @@ def run(monkeypatch, *arguments):
     runpy.run_path(SCRIPT, run_name="__main__")
 
 
+@pytest.mark.slow
 def test_a_short_run_learns_and_exports(tmp_path, monkeypatch, capsys):
     run(monkeypatch, "--steps", "6e4", "--num-envs", 128, "--evaluation-hands", 100, "--out", tmp_path)
     assert "against heuristic" in capsys.readouterr().out

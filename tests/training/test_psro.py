@@ -11,6 +11,7 @@ import pytest
 SCRIPT = str(Path(__file__).parents[2] / "training" / "psro.py")
 
 
+@pytest.mark.slow
 def test_the_mixture_gets_less_exploitable(tmp_path, monkeypatch, capsys):
     script = runpy.run_path(SCRIPT)
     script["RESPONSE"] |= {"threads": 1, "games": 256}

@@ -25,6 +25,7 @@ def test_it_reads_the_latest_moves_in_their_order(rules):
     assert [torch.allclose(first, other, atol=1e-5) for other in others] == [True, True, False, False]
 
 
+@pytest.mark.slow
 def test_it_is_trained_and_exported_with_its_belief(tmp_path, capsys):
     script = runpy.run_path(SCRIPT)
     network = script["Transformer"](window=4, width=8)

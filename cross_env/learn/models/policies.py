@@ -96,11 +96,10 @@ class Policy:
     def decide(self, module: nn.Module, inputs: Any, chance: Tensor) -> Decisions:
         """Sample a move for each row, by its number from 0 to 1. So a GPU samples what a CPU does."""
         logits, value, _ = self.forward(module, inputs)
-        log_probs = logits.log_softmax(1)
-        so_far = (probs := log_probs.exp()).cumsum(1)
+        so_far = (probs := logits.softmax(1)).cumsum(1)
         # The first move past that number, or the likeliest if rounding leaves none. Never one that has no chance.
         column = torch.where((so_far > chance[:, None]) & (probs > 0), 3 - so_far, probs).argmax(1)
-        log_prob = log_probs.gather(1, column[:, None])[:, 0]
+        log_prob = probs.gather(1, column[:, None])[:, 0].log()
         return Decisions(torch.where((log_prob + value).isfinite(), column, -1), log_prob, logits, value)
 
     def actions(self, inputs: Any, columns: Array) -> Array:
