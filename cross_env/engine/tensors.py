@@ -28,7 +28,7 @@ _COPY, _ADD, _SUB, _MUL, _DIV, _MAX, _MIN, _IF_POSITIVE, _EXP, _LOG, _SQRT, _FLO
 LOOPS = 5
 _TENSOR = 2 + LOOPS
 _OUT, _A, _B, _FIELDS = (1 + LOOPS + place * _TENSOR for place in range(4))
-_ROWS = 6  # of a matrix product at once; AVX2's registers hold no more
+_ROWS = 6  # of a matrix product at once; AVX2's registers hold no more sums
 
 
 @kernel

@@ -104,6 +104,7 @@ class _Tape:
         self._fixed, self._batch, self._code = fixed, batch, list[_Instruction]()
         self._constants, self._ports, self._views = bytearray(4), list[Traced](), dict[Traced, _View]()
         self._zero, self._inputs = _View.of(_Storage(4, _CONSTANTS), ()), dict[str, int]()
+        self._weights: dict[int, tuple[Array, int]] = {}  # the arrays that were last checked, with their addresses
         self._outputs = self._compute(outputs, adding=False)
         split = len(self._code)
         self._gradients = dict(zip((w.option[0] for w in found), self._compute([*found.values()], True), strict=True))
@@ -124,7 +125,7 @@ class _Tape:
         if batch > BLOCK:
             starts[:-1, 0] = np.arange(0, batch, BLOCK)
             starts[:-1, 1] = 0 if positions is None else positions.searchsorted(starts[:-1, 0])
-        most_moves = int(np.diff(starts[:, 1]).max()) if batch > BLOCK else moves
+        most_moves = int((starts[1:, 1] - starts[:-1, 1]).max()) if batch > BLOCK else moves
         scratch = _aligned(_size(self._scratch, min(batch, BLOCK), most_moves))
         kept = _aligned(_size(self._kept, batch, moves) + self._kept % BATCH * len(starts)) if self._kept else scratch
         buffers[_SCRATCH, 0], buffers[_KEPT, 0] = scratch.ctypes.data, kept.ctypes.data
@@ -149,8 +150,13 @@ class _Tape:
             return found
 
         for name, port in self._inputs.items():
-            if not name.startswith("upstream"):
-                connect(port, inputs[name])
+            if (last := self._weights.get(port)) and last[0] is inputs[name]:
+                buffers[_FIRST_PORT + port, 0] = last[1]
+                held.append(last[0])
+            elif not name.startswith("upstream"):
+                array = connect(port, inputs[name])
+                if self._ports[port].shape[0] < BATCH:
+                    self._weights[port] = array, buffers[_FIRST_PORT + port, 0]
         outputs = [connect(port, None) for port in self._outputs]
         run_tape(self._forward, buffers, starts)
         return outputs, backward

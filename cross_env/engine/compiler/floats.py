@@ -1,4 +1,4 @@
-"""Sixteen floats handled as one, and memory by its address: what `engine/tensors.py` is written in."""
+"""Several floats handled as one, and memory by its address: what `engine/tensors.py` is written in."""
 
 import ctypes
 from collections.abc import Callable
@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 
 from cross_env.engine.compiler.jit import operation
 from cross_env.engine.compiler.lanes import LanesType, as_lanes, lane_mask
 
-WIDTH = 16
+# Two of the CPU's registers, which is what keeps its multipliers busy. The results are the same at any width.
+WIDTH = 32 if "+avx512f" in (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES) else 16  # type: ignore[attr-defined]
 
 _VECTOR = LanesType(types.float32, WIDTH)
 _FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(cgutils.int32_t, WIDTH)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -23,6 +24,7 @@ from cross_env.util.arrays import Array
 from cross_env.util.checks import error_prefix
 
 _ROWS_FOR_ONE_WITHOUT_EVENTS = 11  # so that a reader can also play from the `belief` encoding
+_VIEWS = WeakKeyDictionary[nn.Module, dict[str, Array]]()
 _MOST_TILES_THAT_REPEAT = 10  # a double-three set
 
 
@@ -98,7 +100,7 @@ class Policy:
         logits, value, _ = self.forward(module, inputs)
         so_far = (probs := logits.softmax(1)).cumsum(1)
         # The first move past that number, or the likeliest if rounding leaves none. Never one that has no chance.
-        column = torch.where((so_far > chance[:, None]) & (probs > 0), 3 - so_far, probs).argmax(1)
+        column = torch.where((so_far > chance[:, None]) & (probs > 0), 3 - so_far, probs).max(1).indices
         log_prob = probs.gather(1, column[:, None])[:, 0].log()
         return Decisions(torch.where((log_prob + value).isfinite(), column, -1), log_prob, logits, value)
 
@@ -214,7 +216,10 @@ def _partly_without_events(observation: Tensor, encoding: Encoding) -> Tensor:
 
 
 def _arrays(module: nn.Module) -> dict[str, Array]:
-    return {name: weights.numpy(force=True) for name, weights in weights_of(module).items()}
+    """Views of its weights, which training changes only in place."""
+    if module not in _VIEWS:
+        _VIEWS[module] = {name: weights.detach().numpy() for name, weights in weights_of(module).items()}
+    return _VIEWS[module]
 
 
 def _run(compiled: CompiledGraph, module: nn.Module, given: dict[str, Array], *sizes: Any) -> Sequence[Tensor]:
