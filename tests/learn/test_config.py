@@ -89,6 +89,26 @@ def test_a_later_config_keeps_the_defaults_of_its_version(version):
     assert make_config({"version": version}) == make_config(read_toml(DATA / "frozen" / f"default-v{version}.toml"))
 
 
+@pytest.mark.parametrize(
+    ("settings", "is_long"),
+    [
+        ({"seconds": 600}, True),
+        ({"steps": 2e7}, True),
+        ({"seconds": 60}, False),
+        ({"seconds": 200, "variant": "mexican_train"}, False),
+        ({"seconds": 600, "version": 3}, False),
+        ({"seconds": 600, "network": "suit"}, False),
+        ({"seconds": 600, "imitate": "choices.npz"}, False),
+    ],
+    ids=str,
+)
+def test_the_defaults_follow_the_budget_and_what_is_set_stays(settings, is_long):
+    config = make_config(settings, {"learning_rate": 0.025})
+    assert (config.network.rounds, config.ppo.weight_decay) == ((2, 0.05) if is_long else (1, 0.1))
+    assert config.ppo.learning_rate == 0.025
+    assert make_config(parse_toml(config.to_toml(), "config")) == config
+
+
 def test_an_earlier_versions_defaults_give_way_to_the_size_of_init():
     assert new_config({"version": 2, "init": "expert"}, None).network.rounds == 3
 

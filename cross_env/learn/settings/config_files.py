@@ -21,29 +21,12 @@ from cross_env.learn.settings.config import (
     PpoConfig,
     RunConfig,
 )
+from cross_env.learn.settings.recipes import EARLIER_DEFAULTS, defaults_for_budget
 from cross_env.rules.house_rules import HOUSE_RULES
 from cross_env.util.checks import one_of, plain_name, quote, whole_number
 from cross_env.util.files import MAX_NESTING, PathLike, check_nesting, check_version, name_invisible, read_text
 
 ConfigLike = PathLike | Mapping[str, Any] | None
-
-# The defaults that have changed since, which a config that names an earlier version keeps.
-_DEFAULTS_OF_VERSION_2: dict[str, Any] = {"steps": 1_100_000, "network.rounds": 2, "ppo.gae_lambda": 0.7}
-_DEFAULTS_OF_VERSION_1: dict[str, Any] = {
-    "steps": 1_250_000,
-    "network.rounds": 2,
-    "network.name": "suit",
-    "ppo.games": 512,
-    "ppo.rollout_steps": 32,
-    "ppo.minibatches": 16,
-    "ppo.learning_rate": 0.01,
-    "ppo.weight_decay": 0.03,
-    "ppo.gae_lambda": 0.6,
-    "ppo.entropy_start": 0.1,
-    "ppo.entropy_end": 0.01,
-    "ppo.value_weight": 0.5,
-}
-_EARLIER_DEFAULTS = {1: _DEFAULTS_OF_VERSION_1, 2: _DEFAULTS_OF_VERSION_2}
 
 _SECTIONS: dict[str, type[BaseModel]] = {
     "network": NetworkConfig,
@@ -118,9 +101,16 @@ def make_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None = N
     if "steps" in flat and "seconds" in flat:
         raise ValueError("give steps or seconds, not both")
     check_version("config", version := flat.pop("version", VERSION), VERSION)
-    defaults = {"steps": DEFAULT_STEPS} | _EARLIER_DEFAULTS.get(whole_number("version", version), {})
-    flat = {key: value for key, value in defaults.items() if key != "steps" or "seconds" not in flat} | flat
+    earlier = EARLIER_DEFAULTS.get(whole_number("version", version), {})
+    defaults = {"steps": DEFAULT_STEPS} | earlier
+    config = _validated(
+        {key: value for key, value in defaults.items() if key != "steps" or "seconds" not in flat} | flat
+    )
+    recipe = {} if earlier else defaults_for_budget(config)
+    return _validated(recipe | flat) if recipe else config
 
+
+def _validated(flat: dict[str, Any]) -> Config:
     observation, network = (plain_name(str(flat.get(key, "universal"))) for key in ("observation", "network.name"))
     if observation == "events" and "reader" in BUILT_IN.get(network, OWN).keys:
         flat.setdefault("network.reader", DEFAULT_READER)
