@@ -5,7 +5,8 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
+
+import psutil
 
 from cross_env.util.jobs import in_processes
 from cross_env.util.processes import out_of_reach
@@ -13,7 +14,7 @@ from cross_env.util.processes import out_of_reach
 
 def still_running(news):
     """Of the processes, which give their numbers as their progress."""
-    return [number for _, (kind, number) in news if kind == "progress" and Path(f"/proc/{number}").exists()]
+    return [number for _, (kind, number) in news if kind == "progress" and psutil.pid_exists(number)]
 
 
 def perform(job, report):
