@@ -104,7 +104,8 @@ def test_the_suit_network_exports_with_torchs_moves_over_whole_hands_and_in_trac
             logits[step.action_mask == 0] = -np.inf
             actions = agent.act_batch(step.observation, step.action_mask)
             # Only moves that are level to within rounding may be told apart differently.
-            assert (logits[np.arange(size), actions] >= (best := logits.max(axis=1)) - 3e-5 * abs(best) - 1e-6).all()
+            best = logits.max(axis=1)
+            assert (logits[np.arange(size), actions] >= best - 3e-5 * abs(best) - 1e-6).all()
             step = env.step(actions)
             finished |= step.done
             chosen |= set(actions.tolist())
