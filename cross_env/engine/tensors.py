@@ -11,7 +11,7 @@ numbers are linear in the block's size: a constant, a factor for its positions a
 import numpy as np
 
 from cross_env.engine.compiler import floats as v
-from cross_env.engine.compiler.floats import WIDTH
+from cross_env.engine.compiler.floats import SQUARE, WIDTH
 from cross_env.engine.compiler.jit import compiled, kernel, subroutine
 from cross_env.engine.compiler.memory import on_stack
 from cross_env.util.arrays import Array
@@ -63,7 +63,9 @@ def run_tape(tape: Array, buffers: Array, starts: Array) -> None:
 def _elementwise(f: Array, out: int, a: int, b: int) -> None:
     """The commonest operators get loops of their own, with no choice inside."""
     operator = f[0]
-    if f[_OUT + 6] != 4 or f[_A + 6] > 4 or f[_B + 6] > 4:
+    if operator == _COPY and f[_OUT + 6] == f[_A + 5] == 4 < f[_A + 6] and min(f[4], f[5]) >= SQUARE:
+        _transpose(f, out, a)
+    elif f[_OUT + 6] != 4 or f[_A + 6] > 4 or f[_B + 6] > 4:
         _one_by_one(f, out, a, b)
     elif operator == _ADD:
         _by_rows(_ADD, f, out, a, b)
@@ -147,6 +149,19 @@ def _log(x: Array) -> Array:
 
 
 @compiled
+def _transpose(f: Array, out: int, a: int) -> None:
+    """The last square of each side overlaps the one before."""
+    rows, columns, out_row, a_row = f[4], f[5], f[_OUT + 5], f[_A + 6]
+    for i in range(f[3]):
+        for j in range(0, rows, SQUARE):
+            row = min(j, rows - SQUARE)
+            to, x = out + i * f[_OUT + 4] + row * out_row, a + i * f[_A + 4] + 4 * row
+            for k in range(0, columns, SQUARE):
+                column = min(k, columns - SQUARE)
+                v.transpose(to + 4 * column, out_row, x + column * a_row, a_row)
+
+
+@compiled
 def _one_by_one(f: Array, out: int, a: int, b: int) -> None:
     """Where a row is not in one piece: a transposing copy, or a sum or a maximum along it."""
     operator, length, out_step, a_step, b_step = f[0], f[5], f[_OUT + 6], f[_A + 6], f[_B + 6]
@@ -172,7 +187,9 @@ def _matmul(f: Array, out: int, a: int, b: int) -> None:
         while column + WIDTH <= columns:
             _product_tile(f, to + 4 * column, left, b + 4 * column, last, WIDTH)
             column += WIDTH
-        if column < columns:
+        if column + WIDTH // 2 == columns:  # a width that is known here takes half the multiplications
+            _product_tile(f, to + 4 * column, left, b + 4 * column, last, WIDTH // 2)
+        elif column < columns:
             _product_tile(f, to + 4 * column, left, b + 4 * column, last, columns - column)
 
 

@@ -90,6 +90,13 @@ class _Instruction(NamedTuple):
     lengths: Shape
     tensors: Sequence[tuple[_View, Shape]]  # the result and two operands, each with its step in each loop
 
+    def may_overwrite(self, storage: _Storage) -> bool:
+        """Whether it reads that operand only where it then writes its result."""
+        (out, steps), *operands = self.tensors
+        alike = all((view.offset, own) == (out.offset, steps) for view, own in operands if view.storage is storage)
+        by_element = self.operator not in ("MatMul", "Gather", "Scatter") and 4 * prod(self.lengths) == storage.size
+        return alike and by_element and out.storage is not storage and out.storage.size == storage.size
+
 
 class _Tape:
     def __init__(
@@ -261,7 +268,10 @@ class _Tape:
             for storage in (storage for storage in storages if storage not in placed):
                 placed.add(storage)
                 storage.buffer = _KEPT if time < split <= last[storage] else _SCRATCH
-                if storage.buffer == _SCRATCH and free[storage.size]:
+                spent = [s for s in storages if last[s] == time and s.buffer == _SCRATCH and line.may_overwrite(s)]
+                if storage.buffer == _SCRATCH and spent:  # which is still in the cache
+                    storage.offset, last[spent[0]] = spent[0].offset, -1
+                elif storage.buffer == _SCRATCH and free[storage.size]:
                     storage.offset = free[storage.size].pop()
                 else:  # a whole block's rows are aligned in any case
                     storage.offset, unit = sizes[storage.buffer], MOVES if storage.size >= MOVES else 1

@@ -16,6 +16,8 @@ from cross_env.engine.compiler.lanes import LanesType, as_lanes, lane_mask
 # Two of the CPU's registers, which is what keeps its multipliers busy. The results are the same at any width.
 WIDTH = 32 if "+avx512f" in (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES) else 16  # type: ignore[attr-defined]
 
+SQUARE = 8  # the side of what `transpose` takes
+
 _VECTOR = LanesType(types.float32, WIDTH)
 _FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(cgutils.int32_t, WIDTH)
 
@@ -75,6 +77,31 @@ def store(_typing: Any, _address: Any, _count: Any, _vector: Any) -> Any:
         _call(builder, f"masked.store.v{WIDTH}f32.p0", ir.VoidType(), args[2], pointer, cgutils.int32_t(4), mask)
 
     return types.void(types.int64, types.int64, _VECTOR), generate
+
+
+def _transpose_plainly(out: int, out_row: int, source: int, source_row: int) -> None:
+    for row, numbers in enumerate(np.transpose([_memory(source + row * source_row, SQUARE) for row in range(SQUARE)])):
+        _memory(out + row * out_row, SQUARE)[:] = numbers
+
+
+@operation(plain=_transpose_plainly)
+def transpose(_typing: Any, _out: Any, _out_row: Any, _source: Any, _source_row: Any) -> Any:
+    """A square, between two places that each have an address and the bytes from one row to the next."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        def places(start: Any, step: Any) -> list[Any]:
+            addresses = (builder.add(start, builder.mul(step, step.type(row))) for row in range(SQUARE))
+            return [builder.inttoptr(address, ir.VectorType(ir.FloatType(), SQUARE).as_pointer()) for address in addresses]
+
+        half, rows = SQUARE // 2, [builder.load(place, align=4) for place in places(*args[2:])]
+        zips = [[start + lane // 2 + lane % 2 * SQUARE for lane in range(SQUARE)] for start in (0, half)]
+        masks = [*map(ir.VectorType(cgutils.int32_t, SQUARE), zips)]
+        for _ in range(half.bit_length()):  # perfect shuffles, each of which turns an index by one bit
+            rows = [builder.shuffle_vector(rows[row], rows[row + half], mask) for row in range(half) for mask in masks]
+        for row, place in zip(rows, places(*args[:2]), strict=True):
+            builder.store(row, place, align=4)
+
+    return types.void(*[types.int64] * 4), generate
 
 
 def _by_lane(plain: Callable[..., Any], instruction: Callable[..., Any]) -> Any:
