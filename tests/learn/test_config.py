@@ -90,23 +90,31 @@ def test_a_later_config_keeps_the_defaults_of_its_version(version):
 
 
 @pytest.mark.parametrize(
-    ("settings", "is_long"),
+    ("settings", "rounds"),
     [
-        ({"seconds": 600}, True),
-        ({"steps": 2e7}, True),
-        ({"seconds": 60}, False),
-        ({"seconds": 200, "variant": "mexican_train"}, False),
-        ({"seconds": 600, "version": 3}, False),
-        ({"seconds": 600, "network": "suit"}, False),
-        ({"seconds": 600, "imitate": "choices.npz"}, False),
+        ({"seconds": 600}, 2),
+        ({"steps": 2e7}, 2),
+        ({"seconds": 7200}, 3),
+        ({"seconds": 7200, "variant": "mexican_train"}, 2),
+        ({"seconds": 60}, 1),
+        ({"seconds": 200, "variant": "mexican_train"}, 1),
+        ({"seconds": 600, "version": 3}, 1),
+        ({"seconds": 600, "network": "suit"}, 1),
+        ({"seconds": 600, "imitate": "choices.npz"}, 1),
     ],
     ids=str,
 )
-def test_the_defaults_follow_the_budget_and_what_is_set_stays(settings, is_long):
+def test_the_defaults_follow_the_budget_and_what_is_set_stays(settings, rounds):
     config = make_config(settings, {"learning_rate": 0.025})
-    assert (config.network.rounds, config.ppo.weight_decay) == ((2, 0.05) if is_long else (1, 0.1))
+    assert (config.network.rounds, config.ppo.games) == (rounds, 1024 if rounds == 1 else 2048)
     assert config.ppo.learning_rate == 0.025
     assert make_config(parse_toml(config.to_toml(), "config")) == config
+
+
+def test_a_long_run_has_the_outlook_where_the_ends_score():
+    games = ("all_fives", 600), ("fives_and_threes", 600), ("all_fives", 60), ("cross", 600)
+    found = [make_config({"variant": variant, "seconds": seconds}).network.outlook for variant, seconds in games]
+    assert found == [True, True, False, False]
 
 
 def test_an_earlier_versions_defaults_give_way_to_the_size_of_init():

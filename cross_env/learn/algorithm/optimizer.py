@@ -25,7 +25,7 @@ def _orthogonalise(wide: Tensor) -> Tensor:
     """Push every singular value of each matrix toward 1. Padding with zeros changes nothing."""
     wide = wide / (torch.linalg.vector_norm(wide, dim=(1, 2), keepdim=True) + 1e-9)
     linear, cubic, quintic = _NEWTON_SCHULZ
-    for _ in range(5):
+    for _ in range(3 if wide.shape[1] <= 64 else 5):  # a small matrix learns no less from a rougher answer
         gram = wide @ wide.mT
         wide = torch.baddbmm(wide, torch.baddbmm(gram, gram, gram, beta=cubic, alpha=quintic), wide, beta=linear)
     return wide
