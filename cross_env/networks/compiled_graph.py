@@ -115,6 +115,9 @@ class _Tape:
         self._outputs = self._compute(outputs, adding=False)
         split = len(self._code)
         self._gradients = dict(zip((w.option[0] for w in found), self._compute([*found.values()], True), strict=True))
+        bounds = [0, *accumulate(prod(weights.shape) for weights in found)]  # the gradients share one array
+        self._gradient_places = np.array([[*self._gradients.values()], bounds[:-1], bounds[1:]], np.int64)
+        self._gradient_size = bounds[-1]
         self._scratch, self._kept = self._allocate(split)
         tape = _digits([_fields(instruction) for instruction in self._code]).swapaxes(1, 2).copy()
         self._forward, self._backward = tape[:split], tape[split:]
@@ -152,9 +155,11 @@ class _Tape:
         def backward(upstream: Sequence[Array]) -> dict[str, Array]:
             for place, gradient in enumerate(upstream):
                 connect(self._inputs[f"upstream {place}"], gradient)
-            found = {name: connect(port, np.zeros_like(inputs[name])) for name, port in self._gradients.items()}
+            flat, (ports, firsts, lasts) = np.zeros(self._gradient_size, np.float32), self._gradient_places
+            buffers[_FIRST_PORT + ports, 0] = flat.ctypes.data + 4 * firsts
             run_tape(self._backward, buffers, starts)
-            return found
+            places = zip(self._gradients, firsts.tolist(), lasts.tolist(), strict=True)
+            return {name: flat[first:last].reshape(inputs[name].shape) for name, first, last in places}
 
         for name, port in self._inputs.items():
             if (last := self._weights.get(port)) and last[0] is inputs[name]:

@@ -106,7 +106,7 @@ def test_a_later_config_keeps_the_defaults_of_its_version(version):
 )
 def test_the_defaults_follow_the_budget_and_what_is_set_stays(settings, rounds):
     config = make_config(settings, {"learning_rate": 0.025})
-    assert (config.network.rounds, config.ppo.games) == (rounds, 1024 if rounds == 1 else 2048)
+    assert (config.network.rounds, config.ppo.games == 2048) == (rounds, rounds > 1)
     assert config.ppo.learning_rate == 0.025
     assert make_config(parse_toml(config.to_toml(), "config")) == config
 

@@ -114,11 +114,11 @@ class PpoConfig(_Table):
     games: Annotated[int, _whole(1, 2**20)] = 1024  # played side by side, on each of torchrun's ranks
     rollout_steps: Annotated[int, _whole(2, 2**14)] = 24  # decisions in each game between updates
     epochs: Annotated[int, _whole(1, 1000)] = 1  # passes over each rollout
-    minibatches: Annotated[int, _whole(1, 2**16)] = 16
+    minibatches: Annotated[int, _whole(1, 2**16)] = 8
     optimizer: Annotated[str, _word("muon", "adam")] = "muon"
     learning_rate: Positive = 0.025  # falls in a straight line to 0
     reader_learning_rate: Positive = 0.012  # likewise. A reader learns from the true hands, and bears more than PPO
-    weight_decay: Amount = 0.05  # of Muon's matrices, whose steps never shrink by themselves
+    weight_decay: Amount = 0.1  # of Muon's matrices, whose steps never shrink by themselves
     gae_lambda: Fraction = 0.6  # low, since much of a hand's result is later luck
     clip: Positive = 0.2
     entropy_start: Amount = 0.15

@@ -101,13 +101,13 @@ def make_config(table: Mapping[str, Any], settings: Mapping[str, Any] | None = N
     if "steps" in flat and "seconds" in flat:
         raise ValueError("give steps or seconds, not both")
     check_version("config", version := flat.pop("version", VERSION), VERSION)
-    earlier = EARLIER_DEFAULTS.get(whole_number("version", version), {})
-    defaults = {"steps": DEFAULT_STEPS} | earlier
-    config = _validated(
-        {key: value for key, value in defaults.items() if key != "steps" or "seconds" not in flat} | flat
-    )
-    recipe = {} if earlier else defaults_for_budget(config)
-    return _validated(recipe | flat) if recipe else config
+
+    def with_defaults(recipe: dict[str, Any]) -> Config:
+        defaults = {"steps": DEFAULT_STEPS} | recipe
+        return _validated({key: one for key, one in defaults.items() if key != "steps" or "seconds" not in flat} | flat)
+
+    earlier = EARLIER_DEFAULTS.get(whole_number("version", version))
+    return with_defaults(defaults_for_budget(with_defaults({})) if earlier is None else earlier)
 
 
 def _validated(flat: dict[str, Any]) -> Config:

@@ -4,8 +4,7 @@ from typing import Any
 
 from cross_env.learn.settings.config import Config
 
-_VERSION_3: dict[str, Any] = {"steps": 1_150_000, "ppo.minibatches": 8, "ppo.weight_decay": 0.1}
-_VERSION_2: dict[str, Any] = _VERSION_3 | {"steps": 1_100_000, "network.rounds": 2, "ppo.gae_lambda": 0.7}
+_VERSION_2: dict[str, Any] = {"steps": 1_100_000, "network.rounds": 2, "ppo.gae_lambda": 0.7}
 _VERSION_1: dict[str, Any] = {
     "steps": 1_250_000,
     "network.rounds": 2,
@@ -20,9 +19,19 @@ _VERSION_1: dict[str, Any] = {
     "ppo.entropy_end": 0.01,
     "ppo.value_weight": 0.5,
 }
-EARLIER_DEFAULTS = {1: _VERSION_1, 2: _VERSION_2, 3: _VERSION_3}
+EARLIER_DEFAULTS = {1: _VERSION_1, 2: _VERSION_2, 3: {}}
 
-# The short run's high rate learns quickly, and then stalls.
+# Each seat's last move in a rollout is not learnt from, so more seats need longer rollouts than this has.
+_SHORT_FOR_TWO: dict[str, Any] = {
+    "steps": 1_080_000,
+    "ppo.games": 1536,
+    "ppo.rollout_steps": 16,
+    "ppo.minibatches": 12,
+    "ppo.learning_rate": 0.03,
+    "ppo.weight_decay": 0.05,
+    "ppo.value_weight": 1.0,
+}
+# A short run's high rate learns quickly, and then stalls.
 _MINUTES: dict[str, Any] = {
     "network.rounds": 2,
     "ppo.games": 2048,
@@ -48,8 +57,9 @@ _TIMED_TILES = 28  # a step takes about as much longer as the set is larger
 def defaults_for_budget(config: Config) -> dict[str, Any]:
     """They are known only for the default network, as it learns from its own games."""
     steps, seconds = config.steps or 0, (config.seconds or 0) * min(_TIMED_TILES / config.rules.tiles, 1)
-    if config.network.architecture.any_rules and not config.imitate:
-        for least_steps, least_seconds, recipe in _BY_BUDGET:
-            if steps >= least_steps or seconds >= least_seconds:
-                return recipe | {"network.outlook": config.rules.scoring == "fives"}
-    return {}
+    if config.imitate or not config.network.architecture.any_rules:
+        return {}
+    for least_steps, least_seconds, recipe in _BY_BUDGET:
+        if steps >= least_steps or seconds >= least_seconds:
+            return recipe | {"network.outlook": config.rules.scoring == "fives"}
+    return _SHORT_FOR_TWO if config.rules.players == 2 and not config.mix.draws else {}
