@@ -1,16 +1,17 @@
-"""How well `expert` reads a player: the log-loss of its belief, over that of the `held` field."""
+"""How well an agent reads a player: the log-loss of its belief, over that of the `held` field."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from tqdm import trange
 
 from cross_env.api.loading import resolve_player
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.rules.variants import make_rules
 from cross_env.util.seeds import derive_seeds
 
-_HANDS_AT_ONCE = 500
+_HANDS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -19,19 +20,29 @@ class Ratio:
     ci95: tuple[float, float]
 
 
-def log_loss_ratio(player: str, seats: tuple[int, ...], hands: int, seed: int, progress: bool, **game: Any) -> Ratio:
+def log_loss_ratio(
+    reader: str,
+    player: str,
+    seats: tuple[int, ...],
+    hands: int,
+    seed: int,
+    progress: bool,
+    temperature: float = 0,
+    **game: Any,
+) -> Ratio:
     """At each choice of seat 0, of the hands in `seats`. `player` has those seats, and `expert` the rest."""
     rules, places = make_rules(**game), np.array(seats) - 1
-    expert, other = resolve_player("expert", rules), resolve_player(player, rules, seed)
+    expert, reading = resolve_player("expert", rules), resolve_player(reader, rules, seed)
+    other = resolve_player(player, rules, seed, temperature)
     losses, deals = np.zeros((2, hands)), derive_seeds("deals", seed, hands)
-    for first in range(0, hands, _HANDS_AT_ONCE):
+    for first in trange(0, hands, _HANDS_AT_ONCE, disable=not progress, leave=False):
         games = GameArray(rules, min(_HANDS_AT_ONCE, hands - first))
         games.start(games.rows, deals[first : first + len(games)], SKIP_FORCED)
         while len(rows := games.unfinished()):
             if len(own := rows[games.turn[rows] == 0]):
                 views, observers = games.seen_by(own, games.turn[own]), games.turn[own]
                 truth = games.take(own).tiles_in("other_hands", observers)
-                guesses = np.array([expert.belief(views, observers), views.tiles_in("held", observers)])
+                guesses = np.array([reading.belief(views, observers), views.tiles_in("held", observers)])
                 surprise = -np.log(np.where(truth, guesses, 1 - guesses).clip(1e-9))
                 losses[:, first + own] += surprise[:, :, places].sum(axis=(2, 3))
             actions, theirs = np.empty(len(rows), np.int64), np.isin(games.turn[rows], seats)

@@ -9,7 +9,6 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +18,11 @@ from measuring import print_table
 
 import cross_env
 from cross_env.agents.shipped import weights_path
-from cross_env.agents.spec import LEVELS, YARDSTICK
+from cross_env.agents.spec import LEVELS, YARDSTICKS
 from cross_env.learn.settings.config_files import as_table, make_config
 from cross_env.learn.settings.mix import check_draw, check_never, draw_rules
 from cross_env.rules.house_rules import SETS
+from cross_env.rules.named_tables import NAMED_TABLES
 from cross_env.rules.variants import VARIANTS, make_rules
 from cross_env.util.files import write_atomically
 
@@ -30,8 +30,11 @@ ROOT = Path(__file__).resolve().parents[1]
 Game = dict[str, Any]
 Figures = dict[str, Any]
 
+YARDSTICK, LAST_VERSION = YARDSTICKS
+
 PARTNERSHIP: Game = {"variant": "block", "teams": True}
 USUAL: list[Game] = [*({"variant": variant} for variant in VARIANTS), PARTNERSHIP]
+NAMED: list[Game] = [{"variant": name} for name in NAMED_TABLES if name != "muggins"]
 MATCH_GAMES: list[Game] = [{"variant": "cross"}, {"variant": "all_fives"}, PARTNERSHIP]
 HOUSE_GAMES: list[Game] = [
     PARTNERSHIP | {"match": True, "opening": "highest_double", "opening_hands": "first"},
@@ -43,7 +46,7 @@ HOUSE_GAMES: list[Game] = [
     {"variant": "mexican_train", "match": True, "target": 100},
 ]
 # A hand of these costs many times a hand of the others, so fewer are played.
-_SLOW = {"chicken_foot": 3, "mexican_train": 8}
+_SLOW = {"cuban": 2, "jamaican": 10, "chicken_foot": 3, "mexican_train": 8}
 _AGENT_CODE, _SEARCH_CODE = (sorted((ROOT / "cross_env" / part).glob("*.py")) for part in ("agents", "search"))
 _WITHOUT_EVENTS = "expert, without events"
 
@@ -63,7 +66,7 @@ class Card:
         """The result of `evaluate` or `exploit`. It is saved under all that it depends on."""
         hands = round(hands * self._scale / _SLOW.get(game["variant"], 1))
         question = {"hands": hands, "seed": self.seed, **options, **game}
-        played_by = [weights_path(level, make_rules(**game)) for level in (*LEVELS, YARDSTICK)]
+        played_by = [weights_path(level, make_rules(**game)) for level in (*LEVELS, *YARDSTICKS)]
         searches = agent.startswith("master") or options.get("method") == "search"
         played_by += _AGENT_CODE + _SEARCH_CODE if searches else _AGENT_CODE
         key = json.dumps([agent, question]).encode() + b"".join(path.read_bytes() for path in played_by)
@@ -103,7 +106,8 @@ def _cell(result: Figures) -> str:
 
 
 def _title(game: Game) -> str:
-    return ("Partnership " if game.get("teams") else "") + VARIANTS[game["variant"]].title
+    titles = {name: table.title for tables in (VARIANTS, NAMED_TABLES) for name, table in tables.items()}
+    return ("Partnership " if game.get("teams") else "") + titles[game["variant"]]
 
 
 def _even_share(game: Game) -> str:
@@ -125,11 +129,42 @@ def yardstick(card: Card) -> None:
     })  # fmt: skip
 
 
-def belief(card: Card) -> None:
-    def cell(player: str, seats: tuple[int, ...], game: Game) -> str:
-        ratio = card.measure(log_loss_ratio, player, 4_000, game, seats=seats)
-        return f"{ratio['ratio']:.3f} ({ratio['ci95'][0]:.3f} to {ratio['ci95'][1]:.3f})"
+def named_tables(card: Card) -> None:
+    card.by_game({
+        f"`{LAST_VERSION}`, matches": ("expert", LAST_VERSION, 3_000, {"match": True}),
+        f"`{LAST_VERSION}`, hands": ("expert", LAST_VERSION, 20_000, {}),
+        "`heuristic`, hands": ("expert", "heuristic", 20_000, {}),
+    }, [PARTNERSHIP, *NAMED])  # fmt: skip
 
+
+def partners(card: Card) -> None:
+    def cell(agent: str, partner: str) -> str:
+        return _cell(card.measure(cross_env.evaluate, agent, 40_000, PARTNERSHIP, against="heuristic", partner=partner))
+
+    names = "medium", "heuristic"
+    rows = [[f"`{agent}`", *(cell(agent, name) for name in names)] for agent in ("expert", LAST_VERSION)]
+    print_table(["with the partner", *(f"`{name}`" for name in names)], rows)
+
+
+def _ratio(card: Card, reader: str, hands: int, game: Game, **options: Any) -> str:
+    ratio = card.measure(log_loss_ratio, reader, hands, game, **options)
+    return f"{ratio['ratio']:.3f} ({ratio['ci95'][0]:.3f} to {ratio['ci95'][1]:.3f})"
+
+
+def masters_belief(card: Card) -> None:
+    players = {"`expert` at temperature 1": {"player": "expert", "temperature": 1}}
+    players |= {f"`{name}`": {"player": name} for name in ("medium", "search:100")}
+    rows = [
+        [
+            f"`{reader}`",
+            *(_ratio(card, reader, 500, {"variant": "cross"}, seats=(1,), **one) for one in players.values()),
+        ]
+        for reader in ("master", "expert")
+    ]
+    print_table(["whose hand", *players], rows)
+
+
+def belief(card: Card) -> None:
     readings: dict[str, tuple[tuple[int, ...], Game]] = {
         "Cross": ((1,), {"variant": "cross"}),
         "All Fives": ((1,), {"variant": "all_fives"}),
@@ -137,7 +172,10 @@ def belief(card: Card) -> None:
         "Partnership Block, the partner": ((2,), PARTNERSHIP),
     }
     players = "expert", "medium", "heuristic", "greedy", "random"
-    rows = [[title, *(cell(player, *reading) for player in players)] for title, reading in readings.items()]
+    rows = [
+        [title, *(_ratio(card, "expert", 4_000, game, player=player, seats=seats) for player in players)]
+        for title, (seats, game) in readings.items()
+    ]
     print_table(["whose hands", *(f"`{player}`" for player in players)], rows)
 
 
@@ -196,14 +234,16 @@ def any_rules(card: Card) -> None:
 
 
 def yardstick_under_any_rules(card: Card) -> None:
-    """Every third of the rule sets that `any_rules` draws."""
+    """Those of the rule sets that `any_rules` draws in which the two have different weights."""
     counts = dict.fromkeys(("above", "not told apart", "below"), 0)
-    for _, game in islice(_drawn_rules(card.seed), 0, None, 3):
-        result = card.result("expert", YARDSTICK, 600 if game.get("match") else 6_000, game)
+    for _, game in _drawn_rules(card.seed):
+        if len({weights_path(level, make_rules(**game)) for level in ("expert", LAST_VERSION)}) == 1:
+            continue
+        result = card.result("expert", LAST_VERSION, 600 if game.get("match") else 6_000, game)
         counts[_verdict(result)] += 1
         if _verdict(result) == "below":
             print(f"{make_rules(**game)}: {_cell(result)}, of an even {100 * result['even_share']:.1f}.")
-    print_table(["against", *counts], [[f"`{YARDSTICK}`", *map(str, counts.values())]])
+    print_table(["against", *counts], [[f"`{LAST_VERSION}`", *map(str, counts.values())]])
 
 
 def house_rules(card: Card) -> None:
@@ -221,7 +261,7 @@ def levels(card: Card) -> None:
 
 def master_in_cross(card: Card) -> None:
     game, rows = {"variant": "cross"}, []
-    for opponent, hands in {YARDSTICK: 10_000, "expert": 4_000, "heuristic": 4_000, "search:1000": 4_000}.items():
+    for opponent, hands in {LAST_VERSION: 4_000, "medium": 8_000, "search:100": 8_000}.items():
         rows.append([f"`{opponent}`", *(card.cell(agent, opponent, hands, game) for agent in ("master", "expert"))])
     print_table(["against", "`master`", "`expert`, on the same deals"], rows)
 
@@ -241,7 +281,18 @@ def exploitability(card: Card) -> None:
 
 
 def main() -> None:
-    in_order = [yardstick, usual, belief, search, planners, any_rules, yardstick_under_any_rules]
+    in_order = [
+        yardstick,
+        usual,
+        named_tables,
+        partners,
+        belief,
+        masters_belief,
+        search,
+        planners,
+        any_rules,
+        yardstick_under_any_rules,
+    ]
     in_order += [house_rules, levels, master_in_cross, master, exploitability]
     parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)

@@ -162,7 +162,7 @@ def agent_moves(name: str) -> Workload:
 
 
 def every_agent() -> dict[str, list[float]]:
-    return rates({name: agent_moves(name) for name in ("expert-v2", "expert", "search:1000", "master")})
+    return rates({name: agent_moves(name) for name in ("expert-v2", "expert", "search:1000", "master:16", "master")})
 
 
 def master_at_the_largest_table() -> list[float]:

@@ -13,7 +13,8 @@ import cross_env
 ROOT = Path(__file__).resolve().parents[1]
 _KINDS = ("", "-multiplayer", "-fives", "-penalty")
 # In order, since some train on from the weights of an earlier one.
-MODELS = ("easy", "medium", *(f"{level}{kind}" for level in ("expert-v2", "expert") for kind in _KINDS))
+MODELS = ["easy", "medium", *(f"expert-{version}{kind}" for version in ("v2", "v3") for kind in _KINDS)]
+MODELS += ["expert-teams", "expert-threes"]
 
 
 def _layers(recipe: Path) -> list[dict[str, Any]]:

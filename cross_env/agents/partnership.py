@@ -25,6 +25,10 @@ class Partnership(Player):
         self.versions = {**agent.versions, **partner.versions}
         self.batched, self.thread_safe = agent.batched and partner.batched, agent.thread_safe and partner.thread_safe
 
+    @property
+    def games_at_once(self) -> int:
+        return min(self._agent.games_at_once, self._partner.games_at_once)
+
     def fork(self, seed: int | None, forgiven: bool = False) -> Self:
         partner = self._partner.fork(None if seed is None else derive_seed("partner", seed), forgiven)
         return type(self)(self._agent.fork(seed, forgiven), partner)

@@ -36,6 +36,11 @@ class Player(ABC):
     def __init__(self, name: str, seed: int | None) -> None:
         self.name, self._rng, self._forgiven = name, generator("agent", seed_or_random(seed)), False
 
+    @property
+    def games_at_once(self) -> int:
+        """In a piece of a long job. It depends on no clock and no core count, so results repeat anywhere."""
+        return 2048 if self.batched else 8
+
     def fork(self, seed: int | None, forgiven: bool = False) -> Self:
         """The same player with random numbers of its own. If `forgiven`, a wrong move is just an illegal action."""
         twin = copy.copy(self)

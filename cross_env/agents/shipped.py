@@ -6,7 +6,7 @@ from pathlib import Path
 
 import safetensors
 
-from cross_env.agents.spec import VERSIONS
+from cross_env.agents.spec import VERSIONS, YARDSTICKS
 from cross_env.agents.universal_player import MixedWeights, UniversalPlayer, stored_weights
 from cross_env.rules.variants import Rules, make_rules
 
@@ -17,13 +17,17 @@ MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.par
 
 def weights_path(level: str, rules: Rules) -> Path:
     """A checkpoint that holds the network alone. A level may have weights of their own for a kind of game."""
-    return _weights_path(level, "multiplayer" if rules.scoring == "difference" and rules.sides > 2 else rules.scoring)
+    if rules.scoring != "difference":
+        return _weights_path(level, *["-threes"] * (rules.count == "fives_and_threes"), f"-{rules.scoring}")
+    return _weights_path(level, "-teams" if rules.teams else "-multiplayer" if rules.sides > 2 else "")
 
 
 @cache
-def _weights_path(level: str, kind: str) -> Path:
-    own = MODELS / f"{level}-{kind}.safetensors"
-    return own if own.exists() else MODELS / f"{level}.safetensors"
+def _weights_path(level: str, *kinds: str) -> Path:
+    """For the narrowest kind that it has. Where `expert` was not trained further, it has its last version's."""
+    versions = (level, YARDSTICKS[-1]) if level == "expert" else (level,)
+    paths = (MODELS / f"{version}{kind}.safetensors" for kind in (*kinds, "") for version in versions)
+    return next(filter(Path.exists, paths))
 
 
 @cache

@@ -13,10 +13,10 @@ from cross_env.util.importing import OBJECT_NAME
 BASELINES = ("random", "greedy", "heuristic")
 LEVELS = ("easy", "medium", "expert")
 # Weights or a search that play otherwise need the next version.
-VERSIONS = {"easy": "easy-v2", "medium": "medium-v2", "expert": "expert-v3", "master": "master-v3"}
-YARDSTICK = "expert-v2"  # earlier weights, which stay as a level of that name
+VERSIONS = {"easy": "easy-v2", "medium": "medium-v2", "expert": "expert-v4", "master": "master-v4"}
+YARDSTICKS = ("expert-v2", "expert-v3")  # earlier weights, which stay as levels of those names
 _NAMED = {plain_name(name): word for word, version in VERSIONS.items() for name in (word, version)}
-_NAMED |= {plain_name(name): name for name in (YARDSTICK, "master-v2")}
+_NAMED |= {plain_name(name): name for name in (*YARDSTICKS, "master-v2", "master-v3")}
 _MAX_SEARCH_DEALS, _MAX_MASTER_DEALS = 10**7, 10**5
 
 
@@ -123,4 +123,4 @@ def _unknown(kind: str, name: object, *other_names: str) -> ValueError:
             "expert-v1 is no longer shipped; use expert, or export it with the 1.0.0 of 2026-12-27 and load that file: "
             "cross-dominoes export expert-v1 --variant GAME --out expert-v1/agent.onnx"
         )
-    return unknown(kind, name, [*BASELINES, *LEVELS, YARDSTICK, "master", *other_names])
+    return unknown(kind, name, [*BASELINES, *LEVELS, *YARDSTICKS, "master", *other_names])

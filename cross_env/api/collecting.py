@@ -13,7 +13,7 @@ from cross_env.api.evaluating import at_temperature, load_agents
 from cross_env.api.loading import AgentLike
 from cross_env.engine import GameArray
 from cross_env.envs.options import REWARDS, step_options
-from cross_env.evaluation.matches import MAX_HANDS, episodes, games_at_once
+from cross_env.evaluation.matches import MAX_HANDS, episodes
 from cross_env.game.game import Game
 from cross_env.game.match import Match
 from cross_env.game.record_sets import Records, load_records
@@ -72,7 +72,7 @@ def collect(
     (name,), (player,), game, seed = load_agents([agent], rules, seed, trust)
     player, encoding = at_temperature(player, temperature), encoding_for(game, observation)
     hand_bytes = 2 * game.tiles * (4 * encoding.size + 5 * game.num_actions)  # at two choices for each tile
-    at_once = max(min(games_at_once(player), _PIECE_BYTES // hand_bytes) // game.hands_an_episode, 1)
+    at_once = max(min(player.games_at_once, _PIECE_BYTES // hand_bytes) // game.hands_an_episode, 1)
 
     def play(first: int) -> Choices:
         deals = derive_seeds("demonstrations", seed, min(at_once, hands - first), first)

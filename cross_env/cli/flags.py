@@ -11,7 +11,7 @@ from cross_env.util.checks import MAX_SEED, whole_number
 Commands = Any  # argparse's class for subcommands is private
 
 AGENT_HELP = (
-    "random, greedy, heuristic, search:N, easy, medium, expert, expert-v2, master[:N][:PATH] or a path; "
+    "random, greedy, heuristic, search:N, easy, medium, expert, expert-v2, expert-v3, master[:N][:PATH] or a path; "
     "or module:name or run:COMMAND, which run that code"
 )
 

@@ -341,16 +341,18 @@ class GameArray:
         sampling.hide(self._rules, seen._states, seen._logs, np.array(seats, np.int64, ndmin=1))
         return seen
 
-    def sample(self, seats: Array | int, seed: int, count: int, tile_odds: Array | None = None) -> "GameArray":
+    def sample(self, seats: Array | int, seed: Array | int, count: int, tile_odds: Array | None = None) -> "GameArray":
         """For each game, `count` whole ones that fit it. It came from `seen_by` for the same seats.
 
-        `tile_odds` (size, other seats, tiles) makes a deal likelier by that factor for each tile in each hand.
+        `seed` may be one for each (uint64). `tile_odds` (size, other seats, tiles) makes a deal likelier by that factor
+        for each tile in each hand.
         """
-        samples, rng = GameArray(self.rules, len(self) * count), derive_seeds("sample", seed, 1)
+        samples = GameArray(self.rules, len(self) * count)
+        rng = (seed.copy() if isinstance(seed, np.ndarray) else derive_seeds("sample", seed, len(self))).reshape(-1, 1)
         seats, players = np.array(seats, np.int64, ndmin=1), self.rules.players
         by_seat = np.ones((len(self), 0 if tile_odds is None else players, self.rules.tiles))
         if tile_odds is not None:
-            by_seat[self.rows[:, None], (seats[:, None] + np.arange(1, players)) % players] = tile_odds.clip(1e-3, 1e3)
+            by_seat[self.rows[:, None], (seats[:, None] + np.arange(1, players)) % players] = tile_odds
         sampling.sample(self._rules, self._states, self._logs, seats, rng, by_seat, samples._states, samples._logs)
         return samples
 

@@ -271,13 +271,13 @@ def hide(rules: Array, states: Array, logs: Array, seats: Array) -> None:
 def sample(
     rules: Array, views: Array, view_logs: Array, seats: Array, rng: Array, tile_odds: Array, states: Array, logs: Array
 ) -> None:
-    """Fill `states` and `logs` with whole games that fit the views, equally many for each, by its `tile_odds`."""
+    """Fill `states` and `logs` with whole games that fit the views, as many for each, by its `tile_odds` and `rng`."""
     matchings = on_stack(MATCHING, 1)
     for seen in range(len(views)):
         view, seat, each = views[seen], seats[seen], len(states) // len(views)
         set_up_matching(rules[0], view, seat, matchings[0])
         for row in range(seen * each, (seen + 1) * each):
-            sample_into(rules[0], view, matchings[0], rng, tile_odds[seen], states[row])
+            sample_into(rules[0], view, matchings[0], rng[seen], tile_odds[seen], states[row])
             for index in range(view.moves):
                 logs[row, index] = view_logs[seen, index]
             for other in range(rules[0].players):

@@ -8,7 +8,7 @@ import numpy as np
 from cross_env.agents.player import Player, refuse_memory
 from cross_env.evaluation.intervals import mean_and_error
 from cross_env.game.game import View
-from cross_env.search import SearchParams, value_moves
+from cross_env.search import advice_params, value_moves
 from cross_env.util.arrays import Array
 from cross_env.util.checks import seed_or_random
 from cross_env.util.seeds import generator
@@ -39,4 +39,4 @@ def play_moves_out(
     refuse_memory(agent, "a search plays on from the middle of many deals")
     actions = np.array([view.action_id(move) for move in moves])
     rng = generator("analysis", seed_or_random(seed))
-    return value_moves(view._games, actions, agent, SearchParams(deals), rng, threads).outcomes
+    return value_moves(view._games, actions, agent, advice_params(view.rules, deals), rng, threads).outcomes

@@ -20,8 +20,6 @@ from cross_env.util.seeds import derive_seed, derive_seeds
 from cross_env.util.threads import in_order, progress_bar, thread_count
 
 MAX_HANDS = 10**8
-# The size of a piece of work depends on no clock and no core count, so results repeat anywhere.
-_GAMES_IF_BATCHED, _GAMES_OTHERWISE = 2048, 8
 
 
 @dataclass(frozen=True)
@@ -124,10 +122,6 @@ def deal_seeds(rules: Rules, hands: int, seed: int) -> Array:
     return derive_seeds("evaluation", seed, deals)
 
 
-def games_at_once(*players: Player) -> int:
-    return _GAMES_IF_BATCHED if all(player.batched for player in players) else _GAMES_OTHERWISE
-
-
 def play_deals(
     agent: Player, opponent: Player, rules: Rules, deals: Array, terms: Terms, meeting: int, records: Path | None = None
 ) -> Generator[Outcomes, None, None]:
@@ -139,7 +133,7 @@ def play_deals(
     agent.check(rules)
     opponent.check(rules)
     # Very long matches differ as much in length, so a piece needs many, or most of it is played a game at a time.
-    size = max(games_at_once(agent, opponent) // rules.sides // min(rules.hands_an_episode, 8), 1)
+    size = max(min(agent.games_at_once, opponent.games_at_once) // rules.sides // min(rules.hands_an_episode, 8), 1)
     one_by_one, forfeits = not (terms.paired or (agent.batched and opponent.batched)), terms.forfeits
 
     def play(start: int) -> Outcomes:

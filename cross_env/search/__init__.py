@@ -1,8 +1,8 @@
 """The one search behind `master`, hints, `advise`, `analyse` and `exploit`."""
 
 from cross_env.search.master import Master
-from cross_env.search.params import SearchParams, advice_deals
+from cross_env.search.params import advice_deals, advice_params
 from cross_env.search.result import SearchResult
 from cross_env.search.root import value_moves
 
-__all__ = ["Master", "SearchParams", "SearchResult", "advice_deals", "value_moves"]
+__all__ = ["Master", "SearchResult", "advice_deals", "advice_params", "value_moves"]

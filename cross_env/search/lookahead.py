@@ -1,6 +1,7 @@
 """Looking ahead: likely deals, played on from each move."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -10,6 +11,7 @@ from cross_env.agents.network_player import NeuralPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.search.belief import likely_deals, odds_ratios, table_reader
+from cross_env.search.opponent_model import KnownPolicy, Strangers
 from cross_env.search.params import SearchParams
 from cross_env.util.arrays import Array
 from cross_env.util.seeds import draw_seed
@@ -21,10 +23,10 @@ def hands_are_known(games: GameArray, rows: Array) -> Array:
     return (games.next_draw[rows] == games.rules.tiles) & (games.rules.players == 2)
 
 
-def after_moves(deals: GameArray, moves: Array) -> GameArray:
-    """Each move made on each deal, the deals of one move together."""
-    trials = deals.take(np.tile(deals.rows, len(moves)))
-    trials.step_unchecked(trials.rows, moves.repeat(len(deals)), SKIP_FORCED)
+def after_moves(deals: GameArray, rows: Array, moves: Array) -> GameArray:
+    """Copies of the listed games, each after its move."""
+    trials = deals.take(rows)
+    trials.step_unchecked(trials.rows, moves, SKIP_FORCED)
     return trials
 
 
@@ -36,47 +38,49 @@ def _actions_and_values(player: Player, trials: GameArray, rows: Array) -> tuple
 
 
 class Lookahead:
-    """The worth of moves to the mover in a `view` from `seen_by`: its chance of winning the hand, or else the match.
+    """The worth of moves to the mover in `views` from `seen_by`: its chance of winning the hand, or else the match.
 
-    `player` plays every seat, unless the policy of the `opponents` is known.
+    One seat is to move in them all. `player` plays every seat, unless the policy of the `opponents` is known.
     """
 
     def __init__(
         self,
-        view: GameArray,
+        views: GameArray,
         player: Player,
         params: SearchParams,
         rng: np.random.Generator,
         opponents: Player | None = None,
     ) -> None:
-        self._view, self._seat, self._rng, self._rules = view, int(view.turn[0]), rng, view.rules
-        self._params = params
-        self._reader = table_reader(player, view)
+        self._views, self._seat, self._rules, self._params = views, int(views.turn[0]), views.rules, params
+        self._reader = table_reader(player, views)
         self._player = player.fork(draw_seed(rng))
         self._opponents = opponents and opponents.fork(draw_seed(rng))
-        network = player.network(view.rules) if isinstance(player, NeuralPlayer) else None
-        self._odds = match_odds(view.rules) if view.rules.plays_for_totals else None
+        self._model = KnownPolicy(self._opponents) if self._opponents else Strangers(self._reader)
+        network = player.network(views.rules) if isinstance(player, NeuralPlayer) else None
+        self._odds = match_odds(views.rules) if views.rules.plays_for_totals else None
         reward = "match" if self._odds else "win"
-        self._has_values = network is not None and network.reward == reward and network.rules == view.rules
+        self._has_values = network is not None and network.reward == reward and network.rules == views.rules
 
-    def rounds(self, moves: int) -> Iterator[GameArray]:
-        """The likely deals, found when asked for, in lots that leave room to try that many moves on each."""
-        params, deals = self._params, self._params.deals
-        at_once = params.logged_moves_at_once // max(self._rules.max_moves, 512) // max(moves, params.proposals) + 1
-        rounds = min(max(params.rounds, -(-deals // at_once)), deals)
-        tile_odds = odds_ratios(self._view, self._reader)
-        for number in range(rounds):
-            size = len(range(number, deals, rounds))
-            yield likely_deals(self._view, size, tile_odds, params, self._opponents, self._rng)
+    @cached_property
+    def _tile_odds(self) -> Array:
+        return odds_ratios(self._views, self._views.turn, self._reader)
 
-    def chances(self, deals: GameArray, moves: Array) -> Array:
-        """(moves, deals). Without a horizon, each is played to the end of the hand.
+    def deals(self, rows: Array, count: int, rngs: Sequence[np.random.Generator]) -> GameArray:
+        """`count` likely ones for each listed view, by its own random numbers."""
+        views = self._views.take(rows)
+        return likely_deals(views, views.turn, count, self._tile_odds[rows], self._model, self._params, rngs)
+
+    def chances(self, deals: GameArray, moves: Sequence[Array]) -> list[Array]:
+        """(moves, deals) for each view that the `deals` are of. Without a horizon, each is played to the hand's end.
 
         With one, play stops at the seat's first choice after that many, where the network's value stands in for the
         rest, or else at an ending that can be solved. Its values on the way count too, since they hold less luck.
         """
         horizon, td_lambda, solver_moves = self._params.horizon, self._params.td_lambda, self._params.leaf_solver_moves
-        trials, seat, sides = after_moves(deals, moves), self._seat, self._rules.sides
+        counts, by_view = [*map(len, moves)], deals.rows.reshape(len(moves), -1)
+        dealt = by_view.repeat(counts, axis=0).ravel()
+        trials = after_moves(deals, dealt, np.concatenate(moves).repeat(by_view.shape[1]))
+        seat, sides = self._seat, self._rules.sides
         rewards, on_the_way, weights = np.full(len(trials), np.nan), np.zeros(len(trials)), np.ones(len(trials))
         unsolved = np.full(len(trials), horizon is not None and not self._odds and not self._opponents)
         for depth in count():
@@ -101,11 +105,11 @@ class Lookahead:
         rewards[ended] = self._odds.rewards(trials, ended)[:, seat] if self._odds else trials.win_rewards(seat)[ended]
         rewards = on_the_way + weights * rewards
         if self._odds:
-            before = self._odds.chances(self._view.totals, self._view.hand_number)[0, seat % sides]
+            before = self._odds.chances(deals.totals, deals.hand_number)[dealt, seat % sides]
             chances = before + rewards / self._odds.scale
         else:
             chances = (1 + rewards * (sides - 1)) / sides
-        return chances.clip(0, 1).round(9).reshape(len(moves), -1)
+        return np.split(chances.clip(0, 1).round(9).reshape(sum(counts), -1), np.cumsum(counts)[:-1])
 
     def _choose(self, trials: GameArray, rows: Array) -> tuple[Array, Array]:
         """Each mover's action, and its value or NaN."""

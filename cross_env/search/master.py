@@ -1,7 +1,7 @@
 """`master`: a network with search on top."""
 
 import zlib
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -10,12 +10,15 @@ from cross_env.agents.network_player import NeuralPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
 from cross_env.rules.variants import Rules
-from cross_env.search.belief import table_reader
+from cross_env.search.belief import likely_deals, odds_ratios, table_reader
+from cross_env.search.opponent_model import Strangers
 from cross_env.search.params import master_params
 from cross_env.search.result import SearchResult
-from cross_env.search.root import best_move
+from cross_env.search.root import best_moves
 from cross_env.util.arrays import Array
 from cross_env.util.seeds import draw_seed, generator
+
+_DEALS_A_PIECE = 2048
 
 
 class Master(Player):
@@ -35,6 +38,11 @@ class Master(Player):
         self.base, self.rules, self._deals, self._opponents = base, base.rules, deals, opponents
         self.thread_safe = opponents is None or opponents.thread_safe
         self._seed = draw_seed(self._rng)
+
+    @property
+    def games_at_once(self) -> int:
+        """A large budget fills the network's batches from a few games."""
+        return max(_DEALS_A_PIECE // (self._deals or _DEALS_A_PIECE), super().games_at_once)
 
     def fork(self, seed: int | None, forgiven: bool = False) -> Self:
         twin = super().fork(seed, forgiven)
@@ -58,13 +66,27 @@ class Master(Player):
         return actions, policy
 
     def belief(self, views: GameArray, seats: Array) -> Array:
-        return table_reader(self.base, views).belief(views, seats)
+        """The share of its likely deals in which each tile is in each hand."""
+        reader, params = table_reader(self.base, views), master_params(views.rules, self._deals, False)
+        believed, tile_odds = reader.belief(views, seats).astype(float), odds_ratios(views, seats, reader)
+        unread, params = params.unread_share, replace(params, unread_share=0)  # whose mean the reader gives exactly
+        for row in views.unfinished() if params.proposals > 1 else ():
+            view, seat, rngs = views.take([row]), seats[[row]], [self._rng_for(views, row, seats[row])]
+            believed[row] *= unread
+            for size in params.lots(views.rules, 1):
+                deals = likely_deals(view, seat, size, tile_odds[[row]], Strangers(reader), params, rngs)
+                hands = deals.tiles_in("other_hands", seat.repeat(size))
+                believed[row] += hands.sum(axis=0) * (1 - unread) / params.deals
+        return believed
 
-    def search(self, games: GameArray, rows: Array) -> Iterator[SearchResult]:
-        """For the mover of each listed game. Chance follows from the seed and the view, so `policy` fits `choose`."""
+    def search(self, games: GameArray, rows: Array) -> list[SearchResult]:
+        """For the mover of each listed game."""
         params = master_params(games.rules, self._deals, self._opponents is not None)
-        all_logits = self.base.network(games.rules).evaluate_games(games, rows)[0]
-        for row, logits in zip(rows.tolist(), all_logits, strict=True):
-            view = games.seen_by(row, seat := int(games.turn[row]))
-            rng = generator("agent", self._seed, zlib.crc32(repr((view.hand(0, seat), view.log(0))).encode()))
-            yield best_move(view, logits, self.base, params, rng, self._opponents)
+        views = games.seen_by(rows, games.turn[rows])
+        logits = self.base.network(games.rules).evaluate_games(games, rows)[0]
+        rngs = [self._rng_for(views, row, seat) for row, seat in enumerate(views.turn)]
+        return best_moves(views, logits, self.base, params, rngs, self._opponents)
+
+    def _rng_for(self, views: GameArray, row: int, seat: int) -> np.random.Generator:
+        """Chance follows from the seed and the view, so `policy` fits `choose`."""
+        return generator("agent", self._seed, zlib.crc32(repr((views.hand(row, seat), views.log(row))).encode()))

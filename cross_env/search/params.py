@@ -1,25 +1,24 @@
 """The search's budgets and settings. Budgets count work, not time, so that a slower machine plays no differently."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cross_env.rules.variants import Rules
 
 
 @dataclass(frozen=True)
 class SearchParams:
-    """The defaults are for advice: each move is played to the end, so its value is a chance whatever the agent."""
-
     deals: int  # on which a move is played out
 
-    # Reading opponents whose policy is known
+    # Reading the other seats
     proposals: int = 1  # deals replayed for each that is kept. More read them better, and take longer
-    choices_read: int = 8  # the latest tiles that they laid
+    choices_read: int = 6  # the latest tiles that each laid
+    unread_share: float = 0.25  # of the deals, kept as the reader proposed them, in case no idea fits a player
     thinning_power: float = 1.5  # above 1, unlikely deals are dropped late, when more moves have spoken
     least_chance: float = 1e-5  # added to a known policy's chance of a move, for when no sampled deal explains it
 
     # Looking ahead
     horizon: int | None = None  # choices, of all seats, before a value stands in for the rest. None plays to the end
-    td_lambda: float = 0.7  # the share of a line's worth that each of the network's values leaves to what follows
+    td_lambda: float = 0.85  # the share of a line's worth that each of the network's values leaves to what follows
     leaf_solver_moves: int = 400  # for an ending met on the way; a harder one is played out
     logged_moves_at_once: int = 2**20  # over all games in play; most of a large game's memory is its log
 
@@ -33,17 +32,37 @@ class SearchParams:
     clearly_behind: float = 1.25  # standard errors, at which a move is dropped after a round
     root_solver_moves: int = 50_000  # for each move, once both hands are known. An unsolved one counts as a tie
 
+    def deals_at_once(self, rules: Rules, moves: int) -> int:
+        """With room to try that many moves on each."""
+        return self.logged_moves_at_once // max(rules.max_moves, 512) // max(moves, self.proposals) + 1
+
+    def lots(self, rules: Rules, moves: int) -> list[int]:
+        """The deals of each round."""
+        rounds = min(max(self.rounds, -(-self.deals // self.deals_at_once(rules, moves))), self.deals)
+        return [len(range(number, self.deals, rounds)) for number in range(rounds)]
+
 
 def master_params(rules: Rules, deals: int | None, knows_opponents: bool) -> SearchParams:
-    """Against known opponents, strength matters more than time. A set above double-6 gets a smaller budget."""
-    scale = min(7 / rules.suits, 1)
+    """Against known opponents, strength matters more than time. A large set gets a smaller budget."""
     if knows_opponents:
-        deals = deals or round(384 * scale)
-        return SearchParams(deals, proposals=round(20 * scale), horizon=9, td_lambda=0.8, rounds=4)
-    deals = deals or round(84 * scale)
-    opening = 12 if rules.draw == "until" and rules.scoring == "difference" else 0
-    horizon, rounds = rules.players + 2, min(-(-deals // 84), 4)
-    return SearchParams(deals, horizon=horizon, opening_tiles=opening, prior_weight=0.5, rounds=rounds)
+        scale = min(7 / rules.suits, 1)
+        read = -(-8 // (rules.players - rules.players // rules.sides))
+        replay = SearchParams(deals or round(384 * scale), round(20 * scale), read, unread_share=0)
+        return replace(replay, horizon=9, td_lambda=0.8, rounds=4)
+    deals = deals or round(256 * min(10 / rules.suits, 1) ** 3.2)
+    opening = 4 if rules.draw == "until" and rules.scoring == "difference" else 0
+    ahead = SearchParams(deals, _proposals(rules, 16), horizon=max(rules.players + 2, 9))
+    return replace(ahead, opening_tiles=opening, prior_weight=0.5, rounds=min(-(-deals // 64), 4))
+
+
+def advice_params(rules: Rules, deals: int) -> SearchParams:
+    """Each move is played to the end, so its value is a chance whatever the agent."""
+    return SearchParams(deals, _proposals(rules, 8))
+
+
+def _proposals(rules: Rules, most: int) -> int:
+    """A larger set hides so many tiles that no few deals come near the true one, so there the reader reads alone."""
+    return most if rules.max_pip <= 6 else 1
 
 
 def advice_deals(moves: int, tiles_to_lay: int, agent: str) -> int:

@@ -1,11 +1,10 @@
 """The two ways to spend a search's deals: evenly on the moves, or on finding the best.
 
-Each takes a `view` from `seen_by`, of the seat to move, and a `player` for every seat whose policy is not known.
+Each takes views from `seen_by`, of the seat to move, and a `player` for every seat whose policy is not known.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from operator import call
 
 import numpy as np
 
@@ -28,51 +27,85 @@ def value_moves(
     threads: int | None = 1,
 ) -> SearchResult:
     """Plays each of some legal moves out on the same likely deals."""
-    # Each round has a player with random numbers of its own, so the threads change nothing.
-    rounds = (
-        partial(Lookahead(view, player, params, rng.spawn(1)[0]).chances, deals, moves)
-        for deals in Lookahead(view, player, params, rng).rounds(len(moves))
-    )
-    played = in_order(call, rounds, thread_count(threads, player.thread_safe))
-    outcomes = np.hstack(list(played))
+    sizes = params.lots(view.rules, len(moves))
+
+    def play(lot: tuple[int, np.random.Generator]) -> Array:
+        size, own = lot  # each has random numbers of its own, so the threads change nothing
+        lookahead = Lookahead(view, player, params, own)
+        return lookahead.chances(lookahead.deals(view.rows, size, [own]), [moves])[0]
+
+    lots = ((size, rng.spawn(1)[0]) for size in sizes)
+    outcomes = np.hstack(list(in_order(play, lots, thread_count(threads, player.thread_safe))))
     return SearchResult(int(moves[outcomes.mean(axis=1).argmax()]), moves, outcomes)
 
 
-def best_move(
-    view: GameArray,
+def best_moves(
+    views: GameArray,
     logits: Array,
     player: Player,
     params: SearchParams,
-    rng: np.random.Generator,
+    rngs: Sequence[np.random.Generator],
     opponents: Player | None = None,
-) -> SearchResult:
-    """Successive elimination: values the likeliest moves in rounds, and drops those that are clearly behind."""
-    logits = np.where(tied_for_best(logits), logits.max(), logits)
-    moves, seat = np.argsort(-logits, kind="stable")[: len(view.legal(0))], int(view.turn[0])
-    alive = np.arange(len(moves))  # places in `moves`, best first
-    priors, known = params.prior_weight * logits[moves, None] / params.deals, hands_are_known(view, view.rows)[0]
-    if len(moves) == 1 or _in_the_opening(view, params):
-        return SearchResult(int(moves[0]), moves, np.empty((len(moves), 0)))
-    if known and not view.rules.plays_for_totals:
-        endings = after_moves(view.sample(seat, 0, 1), moves)
-        rewards = np.nan_to_num(endings.solve(endings.rows, seat, params.root_solver_moves))
-        if rewards.max() > 0:
-            return SearchResult(int(moves[rewards.argmax()]), moves, (1 + rewards[:, None]) / 2)
-        alive = alive[rewards == rewards.max()]  # the search looks among these for a trap
-    if known and not opponents:
-        params = replace(params, deals=1)  # there is no other
+) -> list[SearchResult]:
+    """For each view. Those of one seat are searched together, so that the network gets large batches."""
+    races = [_Race(views.take([row]), logits[row], params) for row in range(len(views))]
+    known = hands_are_known(views, views.rows) & (opponents is None)
+    for seat, only_one in sorted({*zip(views.turn.tolist(), known.tolist(), strict=True)}):
+        own = replace(params, deals=1, proposals=1) if only_one else params
+        alike = (views.turn == seat) & (known == only_one)
+        rows = [row for row, race in enumerate(races) if alike[row] and race.undecided]
+        sizes = own.lots(views.rules, own.candidates)
+        at_once = max(own.deals_at_once(views.rules, own.candidates) // sizes[0], 1)
+        for some in (rows[start : start + at_once] for start in range(0, len(rows), at_once)):
+            lookahead = Lookahead(views.take(some), player, own, rngs[some[0]].spawn(1)[0], opponents)
+            for size in sizes:
+                if places := [place for place, row in enumerate(some) if races[row].undecided]:
+                    running = [races[some[place]] for place in places]
+                    deals = lookahead.deals(np.array(places), size, [rngs[some[place]] for place in places])
+                    found = lookahead.chances(deals, [race.candidates for race in running])
+                    for race, outcomes in zip(running, found, strict=True):
+                        race.add(outcomes)
+    return [race.result() for race in races]
 
-    alive = alive[logits[moves[alive]] >= logits[moves[alive[0]]] - params.widest_gap][: params.candidates]
-    lookahead, outcomes = Lookahead(view, player, params, rng, opponents), np.empty((len(moves), 0))
-    rounds = lookahead.rounds(len(alive))
-    while len(alive) > 1 and (deals := next(rounds, None)):
-        outcomes = np.hstack([outcomes, np.full((len(moves), len(deals)), np.nan)])
-        outcomes[alive, -len(deals) :] = lookahead.chances(deals, moves[alive])
-        scores = outcomes + priors
-        alive = alive[np.argsort(-scores[alive].mean(axis=1), kind="stable")]
+
+class _Race:
+    """Successive elimination: the likeliest moves are valued in rounds, and those clearly behind are dropped."""
+
+    def __init__(self, view: GameArray, logits: Array, params: SearchParams) -> None:
+        logits = np.where(tied_for_best(logits), logits.max(), logits)
+        self._moves = moves = np.argsort(-logits, kind="stable")[: len(view.legal(0))]
+        self._params, self._priors = params, params.prior_weight * logits[moves, None] / params.deals
+        self._outcomes, alive = np.empty((len(moves), 0)), np.arange(1 if _in_the_opening(view, params) else len(moves))
+        if len(alive) > 1 and hands_are_known(view, view.rows)[0] and not view.rules.plays_for_totals:
+            endings = after_moves(view.sample(seat := int(view.turn[0]), 0, 1), 0 * moves, moves)
+            rewards = np.nan_to_num(endings.solve(endings.rows, seat, params.root_solver_moves))
+            alive = alive[rewards == rewards.max()]  # short of a win, the search looks among these for a trap
+            if rewards.max() > 0:
+                alive, self._outcomes = alive[:1], (1 + rewards[:, None]) / 2
+        near = logits[moves[alive]] >= logits[moves[alive[0]]] - params.widest_gap
+        self._alive = alive[near][: params.candidates]  # places in `moves`, best first
+
+    @property
+    def undecided(self) -> bool:
+        return len(self._alive) > 1
+
+    @property
+    def candidates(self) -> Array:
+        return self._moves[self._alive]
+
+    def add(self, outcomes: Array) -> None:
+        """(candidates, deals)."""
+        padded = np.full((len(self._moves), outcomes.shape[1]), np.nan)
+        padded[self._alive] = outcomes
+        self._outcomes = np.hstack([self._outcomes, padded])
+        scores = self._outcomes + self._priors
+        alive = self._alive[np.argsort(-scores[self._alive].mean(axis=1), kind="stable")]
         gaps = scores[alive[0]] - scores[alive]
-        alive = alive[gaps.mean(axis=1) <= params.clearly_behind * gaps.std(axis=1) / np.sqrt(gaps.shape[1])]
-    return SearchResult(int(moves[alive[0]]), moves, outcomes)
+        errors = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
+        self._alive = alive[gaps.mean(axis=1) <= self._params.clearly_behind * errors]
+
+    def result(self) -> SearchResult:
+        return SearchResult(int(self.candidates[0]), self._moves, self._outcomes)
 
 
 def _in_the_opening(view: GameArray, params: SearchParams) -> bool:

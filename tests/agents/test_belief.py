@@ -122,15 +122,14 @@ def test_an_agent_with_no_reader_counts(name):
     assert [*cross_env.load_agent(name).belief(game.view())[1].values()] == pytest.approx(held, abs=1e-6)
 
 
-def test_master_and_an_export_with_events_believe_what_expert_does(tmp_path):
+def test_an_export_with_events_believes_what_expert_does(tmp_path):
     exported = cross_env.export("expert", tmp_path / "agent.onnx", observation="events", **MATCHES[2])
     match = start(MATCHES[2], 0)
     for _ in range(9):
         match.play(match.legal_moves()[0])
     ((seat, expected),) = cross_env.load_agent("expert").belief(match.view()).items()
     assert expected != pytest.approx(cross_env.load_agent("random").belief(match.view())[seat], abs=0.02)
-    for name in ("master", exported):
-        assert cross_env.load_agent(name).belief(match.view())[seat] == pytest.approx(expected, abs=1e-4)
+    assert cross_env.load_agent(exported).belief(match.view())[seat] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_belief_is_refused_a_game():

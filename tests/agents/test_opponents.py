@@ -80,10 +80,12 @@ def test_a_level_exports_under_any_rules_and_the_file_plays_the_same(name, optio
 @pytest.mark.parametrize(
     ("variant", "own"),
     [
-        ("draw", "expert"),
-        ("sebastopol", "expert-multiplayer"),
-        ("all_fives", "expert-fives"),
-        ("chicken_foot", "expert-penalty"),
+        ("draw", "expert-v3"),
+        ("dominican", "expert-teams"),
+        ("fives_and_threes", "expert-threes"),
+        ("sebastopol", "expert-v3-multiplayer"),
+        ("all_fives", "expert-v3-fives"),
+        ("chicken_foot", "expert-v3-penalty"),
     ],
 )
 def test_the_expert_plays_and_starts_a_run_with_the_weights_for_its_kind_of_game(variant, own, tmp_path):
@@ -106,9 +108,11 @@ def test_the_expert_plays_for_its_aim():
 
 def test_results_name_the_versions_that_played(capsys):
     (result,) = cross_env.evaluate("Expert-V2", "master:1", 2)
-    assert result.versions == {"expert-v2": "expert-v2", "master": "master-v3", "expert": "expert-v3"}
+    assert result.versions == {"expert-v2": "expert-v2", "master": "master-v4", "expert": "expert-v4"}
     (result,) = cross_env.evaluate("easy-v2", "master-v2:1", 2)
-    assert result.versions == {"easy": "easy-v2", "master": "master-v3", "expert-v2": "expert-v2"}
+    assert result.versions == {"easy": "easy-v2", "master": "master-v4", "expert-v2": "expert-v2"}
+    (result,) = cross_env.evaluate("expert-v3", "master-v3:1", 2)
+    assert result.versions == {"expert-v3": "expert-v3", "master": "master-v4"}
     assert main(["evaluate", "easy", "--against", "greedy", "--hands", "2"]) == 0
     assert capsys.readouterr().out.endswith("Versions: easy-v2.\n")
 
@@ -141,6 +145,14 @@ def test_expert_takes_arrays_with_events_or_without():
 @pytest.mark.parametrize("options", [{"variant": "cross"}, {"variant": "block", "teams": True}], ids=label)
 def test_expert_beats_its_earlier_weights(options):
     assert cross_env.evaluate("expert", "expert-v2", 12_000, seed=1, **options)[0].ci95[0] > 0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("table", "matches"), [("fives_and_threes", 200), ("dominican", 1200)])
+def test_at_the_named_tables_expert_beats_its_last_version_and_the_levels_are_in_order(table, matches):
+    assert cross_env.evaluate("expert", "expert-v3", matches, seed=1, variant=table, match=True)[0].ci95[0] > 0.5
+    for weaker, stronger in pairwise(["random", "easy", "medium", "expert"]):
+        assert cross_env.evaluate(stronger, weaker, 3000, seed=1, variant=table)[0].ci95[0] > 0.5
 
 
 @pytest.mark.parametrize(

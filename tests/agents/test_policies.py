@@ -50,7 +50,7 @@ def test_masters_policy_is_the_weights_of_the_search_that_it_moves_by(tmp_path):
 
 def test_in_the_opening_master_gives_its_networks_move_all_the_weight():
     master, expert = cross_env.load_agent("master", seed=0), cross_env.load_agent("expert")
-    for view in choices(master, 6):
+    for view in (play_some(cross_env.Game(seed=seed), seed % 4).view() for seed in range(12)):
         assert master.policy(view) == expert.policy(view)
 
 

@@ -58,4 +58,4 @@ def test_defaults_mean_the_shipped_agents():
     assert gymnasium.make("cross_env:CrossDominoes-v0").reset(seed=0)
     assert Roster().new_agent("Medium", cross_env.Game().rules, 0).versions == {"medium": "medium-v2"}
     assert cross_env.advise(cross_env.Game(seed=0).view(), deals=2)
-    assert cross_env.analyse(cross_env.Game(seed=0)).versions == {"expert": "expert-v3"}
+    assert cross_env.analyse(cross_env.Game(seed=0)).versions == {"expert": "expert-v4"}

@@ -36,7 +36,7 @@ def test_the_batch_holds_all_that_it_takes_to_write_ppo_again(tmp_path):
         assert torch.allclose(loss, batch.loss, atol=1e-5)
         return loss
 
-    cross_env.train(SMALL, tmp_path, loss=ppo, entropy_start=0.1, entropy_end=0.1, opponents="greedy")
+    cross_env.train(SMALL, tmp_path, loss=ppo, entropy_start=0.1, entropy_end=0.1, value_weight=2, opponents="greedy")
     assert torch.allclose(ratios[0], torch.ones(()), atol=1e-5) and (ratios[-1] != 1).any()
 
 

@@ -68,7 +68,9 @@ def test_a_weights_file_plays_by_its_path_without_torch():
         "import sys, cross_env; view = cross_env.Game(seed=1).view(); "
         "print(cross_env.load_agent(sys.argv[1]).value(view), 'torch' in sys.modules)"
     )
-    value, torch_loaded = subprocess.check_output([sys.executable, "-c", code, MODELS / "expert.safetensors"]).split()
+    value, torch_loaded = subprocess.check_output(
+        [sys.executable, "-c", code, MODELS / "expert-v3.safetensors"]
+    ).split()
     assert (float(value), torch_loaded) == (
         cross_env.load_agent("expert").value(cross_env.Game(seed=1).view()),
         b"False",

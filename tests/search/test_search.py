@@ -5,8 +5,17 @@ import pytest
 from support import DATA, VARIANTS
 
 import cross_env
-from cross_env.search import SearchParams, SearchResult
+from cross_env.search import SearchResult
 from cross_env.search.belief import likely_deals, odds_ratios
+from cross_env.search.opponent_model import KnownPolicy
+from cross_env.search.params import SearchParams
+
+
+def deals_for(view, agent, count, proposals=1):
+    """As a search draws them that knows the others to be `agent`."""
+    games, params, rngs = view._games, SearchParams(count, proposals, unread_share=0), [np.random.default_rng(0)]
+    tile_odds = odds_ratios(games, games.turn, agent._player)
+    return likely_deals(games, games.turn, count, tile_odds, KnownPolicy(agent._player), params, rngs)
 
 
 def test_the_search_reads_what_a_move_gives_away():
@@ -18,8 +27,7 @@ def test_the_search_reads_what_a_move_gives_away():
             game.play(expert.act(game.view()))
         if not game.over:
             view, truth = game.view(), set(game._games.hand(0, 1 - game.turn))
-            tile_odds = odds_ratios(view._games, expert._player)
-            informed = likely_deals(view._games, 32, tile_odds, SearchParams(32), None, np.random.default_rng(0))
+            informed = deals_for(view, expert, 32)
             for deals in (informed, view._games.sample(view.seat, 0, 32)):
                 assert (deals.logged() == game._games.logged()).all()
                 found.append(np.mean([len(truth & set(deals.hand(row, 1 - game.turn))) for row in deals.rows]))
@@ -34,11 +42,7 @@ def test_the_search_draws_its_deals_from_the_belief(options):
         game.play(expert.act(game.view()))
     view = game.view()
     believed = [[*expert.belief(view)[(view.seat + place) % view.players].values()] for place in range(1, view.players)]
-    tile_odds, rng = odds_ratios(view._games, expert._player), np.random.default_rng(0)
-    drawn = (
-        likely_deals(view._games, 4000, tile_odds, SearchParams(4000), None, rng),
-        view._games.sample(view.seat, 0, 4000),
-    )
+    drawn = deals_for(view, expert, 4000), view._games.sample(view.seat, 0, 4000)
     errors = [np.abs(deals.tiles_in("other_hands", deals.turn).mean(axis=0) - believed).sum() for deals in drawn]
     assert errors[0] < errors[1] / 3
 
@@ -50,8 +54,7 @@ def test_the_search_keeps_only_deals_in_which_a_known_rival_would_have_played_so
         while not game.over and len(game.history) < 5:
             game.play(rival.act(game.view()))
         view = game.view()
-        tile_odds = odds_ratios(view._games, rival._player)
-        deals = likely_deals(view._games, 200, tile_odds, SearchParams(200), rival._player, np.random.default_rng(0))
+        deals = deals_for(view, rival, 200, proposals=2)
         deals.rewind()
         for mover, _, action, *_ in view._games.log(0):
             if mover != view.seat:
@@ -61,12 +64,55 @@ def test_the_search_keeps_only_deals_in_which_a_known_rival_would_have_played_so
     assert checked > 1000
 
 
+def log_losses(rival, readers, hands):
+    """(readers, hands): of their beliefs about the hand of `rival`, late in a hand of Block."""
+    losses = []
+    for seed in range(hands):
+        game = cross_env.Game("block", seed=seed)
+        while not game.over and (len(game.history) < 7 or game.turn):
+            game.play(rival.act(game.view()))
+        if not game.over:
+            held = game._games.tiles_held(game._games.rows)[0, 1]
+            chances = np.array([[*reader.belief(game.view())[1].values()] for reader in readers])
+            losses.append(-np.log(np.where(held, chances, 1 - chances)).sum(axis=1))
+    return np.transpose(losses)
+
+
+@pytest.mark.parametrize("name", ["expert", "greedy"])
+def test_master_finds_out_whom_it_plays_and_reads_them_better_than_its_network_does(name):
+    readers = cross_env.load_agent("expert"), cross_env.load_agent("master:64", seed=0)
+    gains = np.subtract(*log_losses(cross_env.load_agent(name, seed=0), readers, 150))
+    assert gains.mean() > 2 * gains.std() / len(gains) ** 0.5
+
+
+@pytest.mark.parametrize("name", ["own_code:FirstMove", "random"])
+def test_master_reads_a_player_who_is_nothing_like_it_no_worse_than_its_network_does(name):
+    readers = cross_env.load_agent("expert"), cross_env.load_agent("master:128", seed=0)
+    network, master = log_losses(cross_env.load_agent(name, seed=0), readers, 100).mean(axis=1)
+    assert master < 1.01 * network
+
+
+@pytest.mark.parametrize("options", [{}, {"variant": "dominican", "match": True}, {"variant": "all_fives"}], ids=str)
+def test_master_moves_alike_alone_and_among_other_games(options):
+    master, batch = cross_env.load_agent("master:8", seed=0), cross_env.BatchEnv(num_envs=12, seed=0, **options)
+    batch.reset()
+    for _ in range(3):
+        for _ in range(3):
+            batch.step(batch.ask("heuristic"))
+        assert batch.ask(master).tolist() == [batch.take([row]).ask(master)[0] for row in range(12)]
+
+
+@pytest.mark.slow
+def test_a_small_search_beats_its_network():
+    assert cross_env.evaluate("master:24", "expert", 800, seed=1)[0].ci95[0] > 0.5
+
+
 @pytest.mark.parametrize("variant", ["cross", "sebastopol", "all_fives"])
 def test_master_ignores_hidden_tiles_and_repeats_from_its_seed(variant):
     game, helper = cross_env.Game(variant, seed=4), cross_env.load_agent("heuristic", seed=0)
     while not game.over:
         views = game.view(), game.view().sample(seed=1).view()
-        assert len({cross_env.load_agent("master", seed=2).act(view) for view in views}) == 1
+        assert len({cross_env.load_agent("master:32", seed=2).act(view) for view in views}) == 1
         game.play(helper.act(game.view()))
 
 

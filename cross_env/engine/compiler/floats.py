@@ -91,7 +91,9 @@ def transpose(_typing: Any, _out: Any, _out_row: Any, _source: Any, _source_row:
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
         def places(start: Any, step: Any) -> list[Any]:
             addresses = (builder.add(start, builder.mul(step, step.type(row))) for row in range(SQUARE))
-            return [builder.inttoptr(address, ir.VectorType(ir.FloatType(), SQUARE).as_pointer()) for address in addresses]
+            return [
+                builder.inttoptr(address, ir.VectorType(ir.FloatType(), SQUARE).as_pointer()) for address in addresses
+            ]
 
         half, rows = SQUARE // 2, [builder.load(place, align=4) for place in places(*args[2:])]
         zips = [[start + lane // 2 + lane % 2 * SQUARE for lane in range(SQUARE)] for start in (0, half)]
