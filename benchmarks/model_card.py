@@ -146,18 +146,18 @@ def partners(card: Card) -> None:
     print_table(["with the partner", *(f"`{name}`" for name in names)], rows)
 
 
-def _ratio(card: Card, reader: str, hands: int, game: Game, **options: Any) -> str:
+def _ratio(card: Card, reader: str, game: Game, hands: int = 500, **options: Any) -> str:
     ratio = card.measure(log_loss_ratio, reader, hands, game, **options)
     return f"{ratio['ratio']:.3f} ({ratio['ci95'][0]:.3f} to {ratio['ci95'][1]:.3f})"
 
 
 def masters_belief(card: Card) -> None:
     players = {"`expert` at temperature 1": {"player": "expert", "temperature": 1}}
-    players |= {f"`{name}`": {"player": name} for name in ("medium", "search:100")}
+    players |= {"`medium`": {"player": "medium"}, "`search:100`": {"player": "search:100", "hands": 200}}
     rows = [
         [
             f"`{reader}`",
-            *(_ratio(card, reader, 500, {"variant": "cross"}, seats=(1,), **one) for one in players.values()),
+            *(_ratio(card, reader, {"variant": "cross"}, seats=(1,), **one) for one in players.values()),
         ]
         for reader in ("master", "expert")
     ]
@@ -173,7 +173,7 @@ def belief(card: Card) -> None:
     }
     players = "expert", "medium", "heuristic", "greedy", "random"
     rows = [
-        [title, *(_ratio(card, "expert", 4_000, game, player=player, seats=seats) for player in players)]
+        [title, *(_ratio(card, "expert", game, 4_000, player=player, seats=seats) for player in players)]
         for title, (seats, game) in readings.items()
     ]
     print_table(["whose hands", *(f"`{player}`" for player in players)], rows)
@@ -260,9 +260,16 @@ def levels(card: Card) -> None:
 
 
 def master_in_cross(card: Card) -> None:
+    rows = [
+        [f"`{agent}`", card.cell(agent, LAST_VERSION, 2_400, {"variant": "cross"})] for agent in ("master:16", "master")
+    ]
+    print_table(["budget", "% won"], rows)
+
+
+def master_against_strangers(card: Card) -> None:
     game, rows = {"variant": "cross"}, []
-    for opponent, hands in {LAST_VERSION: 4_000, "medium": 8_000, "search:100": 8_000}.items():
-        rows.append([f"`{opponent}`", *(card.cell(agent, opponent, hands, game) for agent in ("master", "expert"))])
+    for opponent in ("medium", "search:100"):
+        rows.append([f"`{opponent}`", *(card.cell(agent, opponent, 8_000, game) for agent in ("master", "expert"))])
     print_table(["against", "`master`", "`expert`, on the same deals"], rows)
 
 
@@ -293,7 +300,7 @@ def main() -> None:
         any_rules,
         yardstick_under_any_rules,
     ]
-    in_order += [house_rules, levels, master_in_cross, master, exploitability]
+    in_order += [house_rules, levels, master_in_cross, master_against_strangers, master, exploitability]
     parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")

@@ -18,7 +18,8 @@ MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.par
 def weights_path(level: str, rules: Rules) -> Path:
     """A checkpoint that holds the network alone. A level may have weights of their own for a kind of game."""
     if rules.scoring != "difference":
-        return _weights_path(level, *["-threes"] * (rules.count == "fives_and_threes"), f"-{rules.scoring}")
+        threes = rules.count == "fives_and_threes" and rules.draw == "none"
+        return _weights_path(level, *["-threes"] * threes, f"-{rules.scoring}")
     return _weights_path(level, "-teams" if rules.teams else "-multiplayer" if rules.sides > 2 else "")
 
 
