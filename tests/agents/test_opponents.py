@@ -148,9 +148,9 @@ def test_expert_beats_its_earlier_weights(options):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("table", "matches"), [("fives_and_threes", 200), ("dominican", 1200)])
-def test_at_the_named_tables_expert_beats_its_last_version_and_the_levels_are_in_order(table, matches):
-    assert cross_env.evaluate("expert", "expert-v3", matches, seed=1, variant=table, match=True)[0].ci95[0] > 0.5
+@pytest.mark.parametrize("table", ["fives_and_threes", "dominican"])
+def test_at_the_named_tables_expert_beats_its_last_version_and_the_levels_are_in_order(table):
+    assert cross_env.evaluate("expert", "expert-v3", 1200, seed=1, variant=table, match=True)[0].ci95[0] > 0.5
     for weaker, stronger in pairwise(["random", "easy", "medium", "expert"]):
         assert cross_env.evaluate(stronger, weaker, 3000, seed=1, variant=table)[0].ci95[0] > 0.5
 
