@@ -152,7 +152,7 @@ def _ratio(card: Card, reader: str, game: Game, hands: int = 500, **options: Any
 
 
 def masters_belief(card: Card) -> None:
-    players = {"`expert` at temperature 1": {"player": "expert", "temperature": 1}}
+    players: dict[str, Game] = {"`expert` at temperature 1": {"player": "expert", "temperature": 1}}
     players |= {"`medium`": {"player": "medium"}, "`search:100`": {"player": "search:100", "hands": 200}}
     rows = [
         [
