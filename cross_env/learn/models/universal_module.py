@@ -22,7 +22,7 @@ _USUAL_INPUTS = {"embed_suit": 24, "embed_overall": 12, "embed_rules": 48, "scor
 class UniversalWeights(Model):
     def __init__(self, width: int, rounds: int, parts: Parts = NO_PARTS) -> None:
         super().__init__()
-        self.parts, self.has_belief = parts, bool(parts.reader)
+        self.parts, self.has_belief, self._rounds = parts, bool(parts.reader), rounds
         for name, shape in universal.weight_shapes(width, rounds, parts).items():
             # Most rows of the embeddings meet no feature in any one game.
             inputs = _USUAL_INPUTS.get(name, 3 * width if name.startswith(universal.MESSAGE) else shape[0])
@@ -39,13 +39,17 @@ class UniversalWeights(Model):
         return UniversalNetwork(arrays, encoding, reward, name, training)
 
     def start_from(self, stored: Mapping[str, Any], source: object) -> None:
-        """A part that the weights lack starts anew, and one that this network lacks is left out."""
+        """A part that the weights lack starts anew, and one that this network lacks is left out. Narrow ones grow."""
         theirs, ours = (universal.part_shapes(parts, 1) for parts in (universal.parts_of(stored), self.parts))
         with error_prefix(f"{source} cannot be loaded"):
             kept = {
                 name: rows for name, rows in with_present_features(stored).items() if name in ours or name not in theirs
             }
-        own = self.state_dict()
+        own, (width, read), (new_width, new_read) = self.state_dict(), _widths(stored), _widths(weights_of(self))
+        for name, shape in universal.weight_shapes(width, self._rounds, self.parts._replace(reader=read)).items():
+            old, new = (read, new_read) if name in reader.reader_shapes(1) else (width, new_width)
+            if 0 < old < new and name in kept and kept[name].shape == shape:
+                kept[name] = _widened(torch.as_tensor(kept[name]), own[name], old, new)
         self.load_weights({name: own[name] for name in (*ours, NAMES)} | kept, source)
 
     def _save_to_state_dict(self, destination: dict[str, Any], prefix: str, keep_vars: bool) -> None:
@@ -55,6 +59,21 @@ class UniversalWeights(Model):
     def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
         """So whatever holds a `state_dict`, a user's own file too, still loads once there are more features."""
         super()._load_from_state_dict(with_present_features(state), prefix, *rest)
+
+
+def _widths(weights: Mapping[str, Any]) -> tuple[int, int]:
+    """The network's, and its reader's."""
+    return len(weights.get("score", ())), reader.reader_width(weights)
+
+
+def _widened(narrow: Tensor, fresh: Tensor, width: int, new_width: int) -> Tensor:
+    """Its new units keep their `fresh` weights, but the old ones do not hear them yet, so it computes what it did."""
+    places = [
+        torch.arange(size) + torch.arange(size) // width * (new_width - width) * (size != new_size)
+        for size, new_size in zip(narrow.shape, fresh.shape, strict=True)
+    ]
+    wide = fresh.cpu().index_fill(-1, places[-1], 0)
+    return wide.index_put(torch.meshgrid(*places, indexing="ij"), narrow)
 
 
 def build_universal(_encoding: Encoding, _given: None, width: int, rounds: int, reader: int, outlook: bool) -> Model:
