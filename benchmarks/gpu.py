@@ -10,11 +10,10 @@ from measuring import hardware, print_table
 
 import cross_env
 
-SECONDS = 8  # for each size on each device, after its first updates
+SECONDS = 4  # for each size on each device, after its first updates
 SIZES: dict[str, dict[str, Any]] = {
     "1,024 games": {"games": 1024},
     "8,192 games": {"games": 8192},
-    "32,768 games": {"games": 32768},
     "8,192 games, bfloat16": {"games": 8192, "precision": "bfloat16"},
     "8,192 games, `expert`'s size": {"games": 8192, "width": 48, "rounds": 3, "observation": "events"},
 }
@@ -37,7 +36,7 @@ def steps_a_second(device: str, settings: dict[str, Any]) -> str:
         return len(marks) < 3 or marks[-1][1] < marks[1][1] + SECONDS
 
     with tempfile.TemporaryDirectory() as out:
-        fixed = {"version": 3, "steps": 10**12, "evaluation_hands": 0, "checkpoint_seconds": 1e9}
+        fixed = {"version": 4, "steps": 10**12, "evaluation_hands": 0, "checkpoint_seconds": 1e9}
         cross_env.train(fixed | settings, out, device=device, progress=False, callback=mark)
     return f"{(marks[-1][0] - marks[1][0]) / (marks[-1][1] - marks[1][1]):,.0f}"
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from tqdm import trange
 
-from cross_env.api.loading import resolve_player
+from cross_env.api.loading import AgentLike, resolve_player
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.rules.variants import make_rules
 from cross_env.util.seeds import derive_seeds
@@ -19,14 +19,17 @@ class Ratio:
     ratio: float
     ci95: tuple[float, float]
 
+    def __str__(self) -> str:
+        return f"{self.ratio:.3f} ({self.ci95[0]:.3f} to {self.ci95[1]:.3f})"
+
 
 def log_loss_ratio(
-    reader: str,
+    reader: AgentLike,
     player: str,
     seats: tuple[int, ...],
     hands: int,
     seed: int,
-    progress: bool,
+    progress: bool = False,
     temperature: float = 0,
     **game: Any,
 ) -> Ratio:

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from log_loss import log_loss_ratio
+from log_loss import Ratio, log_loss_ratio
 from measuring import print_table
+from search_gain import Gain, search_gain
 
 import cross_env
 from cross_env.agents.shipped import weights_path
@@ -30,18 +31,19 @@ ROOT = Path(__file__).resolve().parents[1]
 Game = dict[str, Any]
 Figures = dict[str, Any]
 
-YARDSTICK, LAST_VERSION = YARDSTICKS
+YARDSTICK = YARDSTICKS[-1]
 
+CROSS: Game = {"variant": "cross"}
 PARTNERSHIP: Game = {"variant": "block", "teams": True}
 USUAL: list[Game] = [*({"variant": variant} for variant in VARIANTS), PARTNERSHIP]
 NAMED: list[Game] = [{"variant": name} for name in NAMED_TABLES if name != "muggins"]
-MATCH_GAMES: list[Game] = [{"variant": "cross"}, {"variant": "all_fives"}, PARTNERSHIP]
 HOUSE_GAMES: list[Game] = [
     PARTNERSHIP | {"match": True, "opening": "highest_double", "opening_hands": "first"},
     PARTNERSHIP | {"match": True, "winner_scores": "all"},
     {"variant": "all_fives", "match": True, "match_ends": "at_once"},
     {"variant": "all_fives", "bonus": "down"},
     {"variant": "muggins"},
+    {"variant": "maltese_cross", "draw": "none", "reserve": 2, "unlock": "all", "dead_double": "block"},
     {"variant": "chicken_foot", "match": True, "target": 100},
     {"variant": "mexican_train", "match": True, "target": 100},
 ]
@@ -131,8 +133,8 @@ def yardstick(card: Card) -> None:
 
 def named_tables(card: Card) -> None:
     card.by_game({
-        f"`{LAST_VERSION}`, matches": ("expert", LAST_VERSION, 3_000, {"match": True}),
-        f"`{LAST_VERSION}`, hands": ("expert", LAST_VERSION, 20_000, {}),
+        f"`{YARDSTICK}`, matches": ("expert", YARDSTICK, 3_000, {"match": True}),
+        f"`{YARDSTICK}`, hands": ("expert", YARDSTICK, 20_000, {}),
         "`heuristic`, hands": ("expert", "heuristic", 20_000, {}),
     }, [PARTNERSHIP, *NAMED])  # fmt: skip
 
@@ -142,13 +144,12 @@ def partners(card: Card) -> None:
         return _cell(card.measure(cross_env.evaluate, agent, 40_000, PARTNERSHIP, against="heuristic", partner=partner))
 
     names = "medium", "heuristic"
-    rows = [[f"`{agent}`", *(cell(agent, name) for name in names)] for agent in ("expert", LAST_VERSION)]
+    rows = [[f"`{agent}`", *(cell(agent, name) for name in names)] for agent in ("expert", YARDSTICK)]
     print_table(["with the partner", *(f"`{name}`" for name in names)], rows)
 
 
 def _ratio(card: Card, reader: str, game: Game, hands: int = 500, **options: Any) -> str:
-    ratio = card.measure(log_loss_ratio, reader, hands, game, **options)
-    return f"{ratio['ratio']:.3f} ({ratio['ci95'][0]:.3f} to {ratio['ci95'][1]:.3f})"
+    return str(Ratio(**card.measure(log_loss_ratio, reader, hands, game, **options)))
 
 
 def masters_belief(card: Card) -> None:
@@ -157,7 +158,7 @@ def masters_belief(card: Card) -> None:
     rows = [
         [
             f"`{reader}`",
-            *(_ratio(card, reader, {"variant": "cross"}, seats=(1,), **one) for one in players.values()),
+            *(_ratio(card, reader, CROSS, seats=(1,), **one) for one in players.values()),
         ]
         for reader in ("master", "expert")
     ]
@@ -166,7 +167,7 @@ def masters_belief(card: Card) -> None:
 
 def belief(card: Card) -> None:
     readings: dict[str, tuple[tuple[int, ...], Game]] = {
-        "Cross": ((1,), {"variant": "cross"}),
+        "Cross": ((1,), CROSS),
         "All Fives": ((1,), {"variant": "all_fives"}),
         "Partnership Block, the opponents": ((1, 3), PARTNERSHIP),
         "Partnership Block, the partner": ((2,), PARTNERSHIP),
@@ -237,13 +238,13 @@ def yardstick_under_any_rules(card: Card) -> None:
     """Those of the rule sets that `any_rules` draws in which the two have different weights."""
     counts = dict.fromkeys(("above", "not told apart", "below"), 0)
     for _, game in _drawn_rules(card.seed):
-        if len({weights_path(level, make_rules(**game)) for level in ("expert", LAST_VERSION)}) == 1:
+        if len({weights_path(level, make_rules(**game)) for level in ("expert", YARDSTICK)}) == 1:
             continue
-        result = card.result("expert", LAST_VERSION, 600 if game.get("match") else 6_000, game)
+        result = card.result("expert", YARDSTICK, 600 if game.get("match") else 6_000, game)
         counts[_verdict(result)] += 1
         if _verdict(result) == "below":
             print(f"{make_rules(**game)}: {_cell(result)}, of an even {100 * result['even_share']:.1f}.")
-    print_table(["against", *counts], [[f"`{LAST_VERSION}`", *map(str, counts.values())]])
+    print_table(["against", *counts], [[f"`{YARDSTICK}`", *map(str, counts.values())]])
 
 
 def house_rules(card: Card) -> None:
@@ -260,26 +261,31 @@ def levels(card: Card) -> None:
 
 
 def master_in_cross(card: Card) -> None:
-    rows = [
-        [f"`{agent}`", card.cell(agent, LAST_VERSION, 2_400, {"variant": "cross"})] for agent in ("master:16", "master")
+    agents = "master", "master:96", "master:24", "master:6", "expert"
+    rows = [[f"`{agent}`", card.cell(agent, YARDSTICK, 2_400, CROSS)] for agent in agents]
+    print_table(["agent", f"against `{YARDSTICK}`"], rows)
+
+
+def _gain(card: Card, against: str, hands: int, game: Game) -> list[str]:
+    hands *= _SLOW.get(game["variant"], 1)  # a search costs no more there, since it waits for the ending
+    return [
+        _title(game),
+        f"`{against}`",
+        str(Gain(**card.measure(search_gain, "master", hands, game, against=against))),
     ]
-    print_table(["budget", "% won"], rows)
 
 
 def master_against_strangers(card: Card) -> None:
-    game, rows = {"variant": "cross"}, []
-    for opponent in ("medium", "search:100"):
-        rows.append([f"`{opponent}`", *(card.cell(agent, opponent, 8_000, game) for agent in ("master", "expert"))])
-    print_table(["against", "`master`", "`expert`, on the same deals"], rows)
+    print_table(["game", "against", "gain"], [_gain(card, name, 1_800, CROSS) for name in ("medium", "search:100")])
 
 
 def master(card: Card) -> None:
-    card.by_game({"`master` against `expert`": ("master", "expert", 1_600, {})}, USUAL[1:])
-    card.by_game({"in matches": ("master", "expert", 300, {"match": True})}, MATCH_GAMES)
+    games = {"variant": "block"}, {"variant": "chicken_foot"}, {"variant": "mexican_train"}
+    print_table(["game", "against", "gain"], [_gain(card, "expert", 3_000, game) for game in games])
 
 
 def exploitability(card: Card) -> None:
-    measure, rows = partial(card.measure, game={"variant": "cross"}, temperature=1), []
+    measure, rows = partial(card.measure, game=CROSS, temperature=1), []
     for agent in ("expert", YARDSTICK):
         exploited = measure(cross_env.exploit, agent, 2_000, method="search")
         played = measure(cross_env.evaluate, agent, 40_000, against=YARDSTICK)
@@ -288,19 +294,9 @@ def exploitability(card: Card) -> None:
 
 
 def main() -> None:
-    in_order = [
-        yardstick,
-        usual,
-        named_tables,
-        partners,
-        belief,
-        masters_belief,
-        search,
-        planners,
-        any_rules,
-        yardstick_under_any_rules,
-    ]
-    in_order += [house_rules, levels, master_in_cross, master_against_strangers, master, exploitability]
+    in_order = [yardstick, named_tables, partners, usual, search, planners, belief, masters_belief, any_rules]
+    in_order += [yardstick_under_any_rules, house_rules, levels]
+    in_order += [master_in_cross, master_against_strangers, master, exploitability]
     parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")

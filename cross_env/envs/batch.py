@@ -200,7 +200,8 @@ class BatchEnv(Independent):
         count = whole_number("count", count, 1, MAX_GAMES)
         check_room(self._size * count, self._encoding, "lower count, or sample fewer rows at a time")
         views = games.seen_by(games.rows, games.turn)
-        tile_odds = None if belief is None else odds_ratios(views, views.turn, self._reader(belief))
+        believed = None if belief is None else self._reader(belief).belief(views, views.turn)
+        tile_odds = None if believed is None else odds_ratios(views, views.turn, believed)
         return self._holding(views.sample(views.turn, seed, count, tile_odds), seed)
 
     def play_out(self, agent: Any) -> Array:

@@ -71,6 +71,8 @@ class Network(ABC):
         if not self.has_reader:
             return games.tiles_in("held", seats)
         chances = self._read(*games.observe(self.encoding, games.rows, seats.copy()))
+        if not np.isfinite(chances).all():
+            raise ValueError(f"{self.name} is damaged: its belief is NaN or infinite")
         return chances.reshape(len(games), -1, self.rules.tiles)
 
     def _read(self, observations: Array, masks: Array) -> Array:

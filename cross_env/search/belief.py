@@ -27,11 +27,9 @@ def table_reader(player: Player, view: GameArray) -> NeuralPlayer:
     return shipped_level("expert", view.rules, 0, 0.0, None)
 
 
-def odds_ratios(views: GameArray, seats: Array, reader: Player) -> Array:
+def odds_ratios(views: GameArray, seats: Array, believed: Array) -> Array:
     """(size, other seats, tiles): by what factor a tile in a hand makes a deal likelier than counting has it."""
-    believed, counted = reader.belief(views, seats), views.tiles_in("held", seats)
-    if not np.isfinite(believed).all():
-        raise ValueError(f"{reader.name} is damaged: its belief is NaN or infinite")
+    counted = views.tiles_in("held", seats)
     in_boneyard = (1 - believed.sum(axis=1, keepdims=True)).clip(0)
     odds = (believed + _LEAST_CHANCE) / (in_boneyard + _LEAST_CHANCE)
     return (odds * (1 - counted + _LEAST_CHANCE) / (counted + _LEAST_CHANCE)).clip(_LEAST_CHANCE, 1 / _LEAST_CHANCE)
@@ -53,8 +51,7 @@ def likely_deals(
     Only where a known player would have played otherwise in too many do the hands of the rest make up the number.
     """
     seeds = np.array([rng.bit_generator.random_raw() for rng in rngs], np.uint64)
-    read = _moves_to_read(views, seats, model, params.choices_read)
-    if params.proposals == 1 or not read.any():
+    if params.proposals == 1 or not (read := _moves_to_read(views, seats, model, params.choices_read)).any():
         return views.sample(seats, seeds, count, tile_odds)
     deals = views.sample(seats, seeds, proposals := count * params.proposals, tile_odds)
     noise = np.array([np.random.default_rng(seed).gumbel(size=proposals) for seed in seeds])

@@ -63,7 +63,7 @@ class Lookahead:
 
     @cached_property
     def _tile_odds(self) -> Array:
-        return odds_ratios(self._views, self._views.turn, self._reader)
+        return odds_ratios(self._views, self._views.turn, self._reader.belief(self._views, self._views.turn))
 
     def deals(self, rows: Array, count: int, rngs: Sequence[np.random.Generator]) -> GameArray:
         """`count` likely ones for each listed view, by its own random numbers."""

@@ -68,13 +68,14 @@ class Master(Player):
     def belief(self, views: GameArray, seats: Array) -> Array:
         """The share of its likely deals in which each tile is in each hand."""
         reader, params = table_reader(self.base, views), master_params(views.rules, self._deals, False)
-        believed, tile_odds = reader.belief(views, seats).astype(float), odds_ratios(views, seats, reader)
+        believed, model = reader.belief(views, seats).astype(float), Strangers(reader)
+        tile_odds = odds_ratios(views, seats, believed)
         unread, params = params.unread_share, replace(params, unread_share=0)  # whose mean the reader gives exactly
         for row in views.unfinished() if params.proposals > 1 else ():
             view, seat, rngs = views.take([row]), seats[[row]], [self._rng_for(views, row, seats[row])]
             believed[row] *= unread
             for size in params.lots(views.rules, 1):
-                deals = likely_deals(view, seat, size, tile_odds[[row]], Strangers(reader), params, rngs)
+                deals = likely_deals(view, seat, size, tile_odds[[row]], model, params, rngs)
                 hands = deals.tiles_in("other_hands", seat.repeat(size))
                 believed[row] += hands.sum(axis=0) * (1 - unread) / params.deals
         return believed

@@ -25,6 +25,7 @@ class SearchParams:
     # Choosing one move
     opening_tiles: int = 0  # until so many are laid, the network chooses alone,
     deep_boneyard: int = 10  # if so many can still be drawn: their luck swamps what a search could find
+    nearly_out: int | None = None  # it also chooses alone while every hand has more tiles than this
     candidates: int = 6  # the network's best moves
     widest_gap: float = 10.0  # in logits, between the best of them and any other
     prior_weight: float = 0.25  # wins that one logit is worth, over all the deals together
@@ -49,20 +50,21 @@ def master_params(rules: Rules, deals: int | None, knows_opponents: bool) -> Sea
         read = -(-8 // (rules.players - rules.players // rules.sides))
         replay = SearchParams(deals or round(384 * scale), round(20 * scale), read, unread_share=0)
         return replace(replay, horizon=9, td_lambda=0.8, rounds=4)
-    deals = deals or round(256 * min(10 / rules.suits, 1) ** 3.2)
+    deals = deals or round((384 if rules.players == 2 else 256) * min(10 / rules.suits, 1) ** 3.2)
+    params = SearchParams(deals, *_reading(rules, 64 // rules.players), horizon=max(rules.players + 2, 9))
     opening = 4 if rules.draw == "until" and rules.scoring == "difference" else 0
-    ahead = SearchParams(deals, _proposals(rules, 16), horizon=max(rules.players + 2, 9))
-    return replace(ahead, opening_tiles=opening, prior_weight=0.5, rounds=min(-(-deals // 64), 4))
+    late = 3 if rules.scoring == "penalty" else None
+    return replace(params, opening_tiles=opening, nearly_out=late, prior_weight=0.5, rounds=min(-(-deals // 64), 4))
 
 
 def advice_params(rules: Rules, deals: int) -> SearchParams:
     """Each move is played to the end, so its value is a chance whatever the agent."""
-    return SearchParams(deals, _proposals(rules, 8))
+    return SearchParams(deals, *_reading(rules, 8))
 
 
-def _proposals(rules: Rules, most: int) -> int:
-    """A larger set hides so many tiles that no few deals come near the true one, so there the reader reads alone."""
-    return most if rules.max_pip <= 6 else 1
+def _reading(rules: Rules, proposals: int) -> tuple[int, int]:
+    """`proposals` and `choices_read`. A larger set hides so many tiles that few deals explain more than a move or two."""
+    return (proposals, 6) if rules.max_pip <= 6 else (4, 2)
 
 
 def advice_deals(moves: int, tiles_to_lay: int, agent: str) -> int:

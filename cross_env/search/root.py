@@ -58,14 +58,18 @@ def best_moves(
         at_once = max(own.deals_at_once(views.rules, own.candidates) // sizes[0], 1)
         for some in (rows[start : start + at_once] for start in range(0, len(rows), at_once)):
             lookahead = Lookahead(views.take(some), player, own, rngs[some[0]].spawn(1)[0], opponents)
-            for size in sizes:
-                if places := [place for place, row in enumerate(some) if races[row].undecided]:
-                    running = [races[some[place]] for place in places]
-                    deals = lookahead.deals(np.array(places), size, [rngs[some[place]] for place in places])
-                    found = lookahead.chances(deals, [race.candidates for race in running])
-                    for race, outcomes in zip(running, found, strict=True):
-                        race.add(outcomes)
+            _run_races([races[row] for row in some], [rngs[row] for row in some], lookahead, sizes)
     return [race.result() for race in races]
+
+
+def _run_races(races: list["_Race"], rngs: list[np.random.Generator], lookahead: Lookahead, sizes: list[int]) -> None:
+    """A round for each size, in which all that are still undecided share the network's batches."""
+    for size in sizes:
+        if running := [row for row, race in enumerate(races) if race.undecided]:
+            deals = lookahead.deals(np.array(running), size, [rngs[row] for row in running])
+            found = lookahead.chances(deals, [races[row].candidates for row in running])
+            for row, outcomes in zip(running, found, strict=True):
+                races[row].add(outcomes)
 
 
 class _Race:
@@ -75,7 +79,7 @@ class _Race:
         logits = np.where(tied_for_best(logits), logits.max(), logits)
         self._moves = moves = np.argsort(-logits, kind="stable")[: len(view.legal(0))]
         self._params, self._priors = params, params.prior_weight * logits[moves, None] / params.deals
-        self._outcomes, alive = np.empty((len(moves), 0)), np.arange(1 if _in_the_opening(view, params) else len(moves))
+        self._outcomes, alive = np.empty((len(moves), 0)), np.arange(1 if _too_early(view, params) else len(moves))
         if len(alive) > 1 and hands_are_known(view, view.rows)[0] and not view.rules.plays_for_totals:
             endings = after_moves(view.sample(seat := int(view.turn[0]), 0, 1), 0 * moves, moves)
             rewards = np.nan_to_num(endings.solve(endings.rows, seat, params.root_solver_moves))
@@ -108,7 +112,8 @@ class _Race:
         return SearchResult(int(self.candidates[0]), self._moves, self._outcomes)
 
 
-def _in_the_opening(view: GameArray, params: SearchParams) -> bool:
+def _too_early(view: GameArray, params: SearchParams) -> bool:
     dealt = int(view.next_draw[0])
     laid, to_draw = dealt - int(view.hand_sizes.sum()), view.rules.tiles - view.rules.reserve - dealt
-    return laid < params.opening_tiles and to_draw >= params.deep_boneyard
+    in_the_opening = laid < params.opening_tiles and to_draw >= params.deep_boneyard
+    return in_the_opening or int(view.hand_sizes.min()) > (params.nearly_out or view.rules.tiles)

@@ -88,9 +88,9 @@ def test_chances_agree_with_hands_played_out_one_by_one(options):
     view = next(game for game in positions(play_some(start(options, 4), 9)) if len(game.legal_moves()) > 1).view()
     move, chance, error = move_chances(view, unchecked_player(HEURISTIC), 2500, seed=0)[0]
     player, shares = load_agent("heuristic", seed=0), []
-    deals = view._games.sample(
-        view.seat, 0, 200, odds_ratios(view._games, view._games.turn, unchecked_player("expert"))
-    )
+    games = view._games
+    believed = unchecked_player("expert").belief(games, games.turn)
+    deals = games.sample(view.seat, 0, 200, odds_ratios(games, games.turn, believed))
     for row in deals.rows:
         game = Game._of(deals.take([row]))
         game.play(move)

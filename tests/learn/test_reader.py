@@ -4,8 +4,9 @@ import numpy as np
 import onnx
 import pytest
 import torch
+from safetensors.numpy import load_file
 from support import DATA, play_some
-from training_support import SMALL, final_weights, metrics
+from training_support import SMALL, checkpoints, final_weights, metrics
 
 import cross_env
 from cross_env.cli import main
@@ -51,6 +52,22 @@ def test_a_run_with_a_reader_resumes_to_the_same_weights(settings, tmp_path):
     cross_env.train(out=tmp_path / "halves", resume=True, progress=False)
     assert final_weights(tmp_path / "halves") == final_weights(tmp_path / "whole")
     assert any(final_weights(tmp_path / "whole")["network.read_double"])
+
+
+@pytest.mark.parametrize("variant", ["cross", "all_fives"])
+@pytest.mark.parametrize("wider", [{"width": 53}, {"reader": 29}, {"width": 96, "reader": 48}], ids=str)
+def test_a_wider_network_starts_by_playing_as_its_first_weights_do_and_uses_its_new_units(variant, wider, tmp_path):
+    settings = {"steps": 128, "games": 8, "rollout_steps": 8, "minibatches": 2, "evaluation_hands": 0, **wider}
+    cross_env.train(settings, tmp_path, init="expert-v3", variant=variant, observation="events", progress=False)
+    first, *_, last = checkpoints(tmp_path)
+    wide, narrow = cross_env.load_agent(first), cross_env.load_agent("expert-v3")
+    for seed in range(10):
+        if (view := play_some(cross_env.Game(variant, seed=seed), 6).view()).legal_moves():
+            assert wide.value(view) == pytest.approx(narrow.value(view), abs=1e-4)
+            assert wide.act(view) == narrow.act(view)
+    name = "network.score" if "width" in wider else "network.read_double"
+    old = 48 if "width" in wider else 24
+    assert not load_file(first)[name][old:].any() and load_file(last)[name][old:].any()
 
 
 def test_a_new_reader_leaves_the_play_of_first_weights_as_it_was_and_may_be_left_out(tmp_path):

@@ -14,7 +14,7 @@ from cross_env.search.params import SearchParams
 def deals_for(view, agent, count, proposals=1):
     """As a search draws them that knows the others to be `agent`."""
     games, params, rngs = view._games, SearchParams(count, proposals, unread_share=0), [np.random.default_rng(0)]
-    tile_odds = odds_ratios(games, games.turn, agent._player)
+    tile_odds = odds_ratios(games, games.turn, agent._player.belief(games, games.turn))
     return likely_deals(games, games.turn, count, tile_odds, KnownPolicy(agent._player), params, rngs)
 
 
@@ -165,6 +165,18 @@ def test_master_leaves_the_opening_to_its_network_only_where_many_tiles_will_be_
     for variant, searches in (("cross", False), ("draw", False), ("block", True), ("all_fives", True)):
         views = [cross_env.Game(variant, seed=seed).view() for seed in range(20)]
         assert any(master.policy(view) != expert.policy(view) for view in views) == searches
+
+
+def test_master_searches_a_penalty_game_once_someone_is_nearly_out():
+    master, expert = cross_env.load_agent("master:8", seed=0), cross_env.load_agent("expert")
+    searched = {False: [], True: []}
+    for seed in range(3):
+        game = cross_env.Game("chicken_foot", seed=seed)
+        while not game.over:
+            view = game.view()
+            searched[min(map(len, game.hands)) <= 3].append(master.policy(view) != expert.policy(view))
+            game.play(expert.act(view))
+    assert any(searched[True]) and not any(searched[False])
 
 
 def test_master_plays_endings_perfectly():
