@@ -63,7 +63,7 @@ def advice_params(rules: Rules, deals: int) -> SearchParams:
 
 
 def _reading(rules: Rules, proposals: int) -> tuple[int, int]:
-    """`proposals` and `choices_read`. A larger set hides so many tiles that few deals explain more than a move or two."""
+    """`proposals` and `choices_read`. A larger set hides so many tiles that few deals explain more moves."""
     return (proposals, 6) if rules.max_pip <= 6 else (4, 2)
 
 
