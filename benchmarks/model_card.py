@@ -123,12 +123,17 @@ def usual(card: Card) -> None:
     })  # fmt: skip
 
 
-def yardstick(card: Card) -> None:
-    card.by_game({
-        f"against `{YARDSTICK}`": ("expert", YARDSTICK, 40_000, {}),
-        "in matches": ("expert", YARDSTICK, 2_000, {"match": True}),
-        "without events": (_WITHOUT_EVENTS, YARDSTICK, 20_000, {}),
-    })  # fmt: skip
+def _differs(yardstick: str, game: Game) -> bool:
+    return weights_path("expert", make_rules(**game)) != weights_path(yardstick, make_rules(**game))
+
+
+def yardsticks(card: Card) -> None:
+    for name in reversed(YARDSTICKS):
+        card.by_game({
+            f"against `{name}`": ("expert", name, 40_000, {}),
+            "in matches": ("expert", name, 2_000, {"match": True}),
+            "without events": (_WITHOUT_EVENTS, name, 20_000, {}),
+        }, [game for game in USUAL if _differs(name, game)])  # fmt: skip
 
 
 def named_tables(card: Card) -> None:
@@ -238,7 +243,7 @@ def yardstick_under_any_rules(card: Card) -> None:
     """Those of the rule sets that `any_rules` draws in which the two have different weights."""
     counts = dict.fromkeys(("above", "not told apart", "below"), 0)
     for _, game in _drawn_rules(card.seed):
-        if len({weights_path(level, make_rules(**game)) for level in ("expert", YARDSTICK)}) == 1:
+        if not _differs(YARDSTICK, game):
             continue
         result = card.result("expert", YARDSTICK, 600 if game.get("match") else 6_000, game)
         counts[_verdict(result)] += 1
@@ -285,16 +290,15 @@ def master(card: Card) -> None:
 
 
 def exploitability(card: Card) -> None:
-    measure, rows = partial(card.measure, game=CROSS, temperature=1), []
-    for agent in ("expert", YARDSTICK):
-        exploited = measure(cross_env.exploit, agent, 2_000, method="search")
-        played = measure(cross_env.evaluate, agent, 40_000, against=YARDSTICK)
-        rows.append([f"`{agent}`", _cell(exploited), _cell(played)])
-    print_table(["at temperature 1", "the search wins", f"it wins against `{YARDSTICK}`"], rows)
+    measure = partial(card.measure, game=CROSS, temperature=1)
+    exploited = measure(cross_env.exploit, "expert", 2_000, method="search")
+    played = measure(cross_env.evaluate, "expert", 40_000, against=YARDSTICK)
+    header = ["at temperature 1", "the search wins", f"it wins against `{YARDSTICK}`"]
+    print_table(header, [["`expert`", _cell(exploited), _cell(played)]])
 
 
 def main() -> None:
-    in_order = [yardstick, named_tables, partners, usual, search, planners, belief, masters_belief, any_rules]
+    in_order = [yardsticks, named_tables, partners, usual, search, planners, belief, masters_belief, any_rules]
     in_order += [yardstick_under_any_rules, house_rules, levels]
     in_order += [master_in_cross, master_against_strangers, master, exploitability]
     parts = {part.__name__: part for part in in_order}

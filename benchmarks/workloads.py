@@ -166,8 +166,8 @@ def every_agent() -> dict[str, list[float]]:
 
 
 def master_at_the_largest_table() -> list[float]:
-    """The seconds of each choice that two seats have in one hand."""
-    game, seconds = cross_env.Game("mexican_train", players=8, max_pip=18, seed=0), []
+    """The seconds of each choice that two seats have in one hand of All Fives, in which it searches them all."""
+    game, seconds = cross_env.Game("all_fives", players=8, max_pip=18, hand_size=12, seed=0), []
     master, expert = cross_env.load_agent("master", seed=0), cross_env.load_agent("expert")
     while moves := game.legal_moves():
         if len(moves) > 1 and game.turn % 4 == 0:

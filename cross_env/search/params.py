@@ -50,7 +50,8 @@ def master_params(rules: Rules, deals: int | None, knows_opponents: bool) -> Sea
         read = -(-8 // (rules.players - rules.players // rules.sides))
         replay = SearchParams(deals or round(384 * scale), round(20 * scale), read, unread_share=0)
         return replace(replay, horizon=9, td_lambda=0.8, rounds=4)
-    deals = deals or round((384 if rules.players == 2 else 256) * min(10 / rules.suits, 1) ** 3.2)
+    quick = rules.players == 2 and rules.scoring == "difference"  # a deal of these costs least
+    deals = deals or round((384 if quick else 256) * min(10 / rules.suits, 1) ** 3.2)
     params = SearchParams(deals, *_reading(rules, 64 // rules.players), horizon=max(rules.players + 2, 9))
     opening = 4 if rules.draw == "until" and rules.scoring == "difference" else 0
     late = 3 if rules.scoring == "penalty" else None
