@@ -43,7 +43,7 @@ def _advantage(
 ) -> float:
     """Of the first of two moves."""
     deals, side = games.take([row] * _PLAYOUTS), int(games.turn[row]) % games.rules.sides
-    for deal in deals.rows:
+    for deal in range(_PLAYOUTS):
         deals.reorder_boneyard(deal, rng.permutation(deals.boneyard(deal)).tolist())
     trials = after_moves(deals, np.tile(deals.rows, 2), moves.repeat(_PLAYOUTS))
     while len(rows := trials.unfinished()):

@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 _KINDS = ("", "-multiplayer", "-fives", "-penalty")
 # In order, since some train on from the weights of an earlier one.
 MODELS = ["easy", "medium", *(f"expert-{version}{kind}" for version in ("v2", "v3") for kind in _KINDS)]
-MODELS += ["expert-teams", "expert-threes"]
+MODELS += ["expert", "expert-teams", "expert-threes"]
 
 
 def _layers(recipe: Path) -> list[dict[str, Any]]:

@@ -80,7 +80,7 @@ def test_a_level_exports_under_any_rules_and_the_file_plays_the_same(name, optio
 @pytest.mark.parametrize(
     ("variant", "own"),
     [
-        ("draw", "expert-v3"),
+        ("draw", "expert"),
         ("dominican", "expert-teams"),
         ("fives_and_threes", "expert-threes"),
         ("sebastopol", "expert-v3-multiplayer"),
