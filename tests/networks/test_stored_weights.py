@@ -72,7 +72,7 @@ def test_a_weights_file_plays_by_its_path_without_torch():
         [sys.executable, "-c", code, MODELS / "expert-v3.safetensors"]
     ).split()
     assert (float(value), torch_loaded) == (
-        cross_env.load_agent("expert").value(cross_env.Game(seed=1).view()),
+        cross_env.load_agent("expert-v3").value(cross_env.Game(seed=1).view()),
         b"False",
     )
 
