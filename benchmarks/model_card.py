@@ -281,7 +281,7 @@ def _gain(card: Card, against: str, hands: int, game: Game) -> list[str]:
 
 
 def master_against_strangers(card: Card) -> None:
-    print_table(["game", "against", "gain"], [_gain(card, name, 1_200, CROSS) for name in ("medium", "search:100")])
+    print_table(["game", "against", "gain"], [_gain(card, name, 3_000, CROSS) for name in ("medium", "search:100")])
 
 
 def master(card: Card) -> None:

@@ -4,6 +4,7 @@ A reader gives a chance for each tile. Bayes' rule then weighs whole hands, by h
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,11 @@ from cross_env.util.arrays import Array
 from cross_env.util.threads import stop_if_abandoned
 
 _LEAST_CHANCE = 1e-3  # added on both sides of a ratio of chances
+
+
+class LikelyDeals(NamedTuple):
+    games: GameArray
+    idea_odds: Array  # (games, other seats, ideas): in proportion to the chance that the seat follows the idea
 
 
 def table_reader(player: Player, view: GameArray) -> NeuralPlayer:
@@ -43,7 +49,7 @@ def likely_deals(
     model: OpponentModel,
     params: SearchParams,
     rngs: Sequence[np.random.Generator],
-) -> GameArray:
+) -> LikelyDeals:
     """For each of some `views` from `seen_by`, `count` whole games in its position, in no order.
 
     More are proposed, by the `odds_ratios` of a belief. They are replayed from the start, and kept by the chance of
@@ -52,17 +58,17 @@ def likely_deals(
     """
     seeds = np.array([rng.bit_generator.random_raw() for rng in rngs], np.uint64)
     if params.proposals == 1 or not (read := _moves_to_read(views, seats, model, params.choices_read)).any():
-        return views.sample(seats, seeds, count, tile_odds)
+        deals = views.sample(seats, seeds, count, tile_odds)
+        return LikelyDeals(deals, np.tile(model.priors, (len(deals), views.rules.players - 1, 1)))
     deals = views.sample(seats, seeds, proposals := count * params.proposals, tile_odds)
     noise = np.array([np.random.default_rng(seed).gumbel(size=proposals) for seed in seeds])
-    noise[:, : int(count * params.unread_share)] = np.inf
-    kept = _keep_likeliest(deals, seats, read, tile_odds, noise, model, params)
+    kept, idea_odds = _keep_likeliest(deals, seats, read, tile_odds, noise, model, params)
     rows = [np.flatnonzero(own) + place * proposals for place, own in enumerate(kept)]
-    deals = deals.take(np.concatenate([np.resize(own, count) for own in rows]))
+    deals = deals.take(taken := np.concatenate([np.resize(own, count) for own in rows]))
     for place, (own, rng) in enumerate(zip(rows, rngs, strict=True)):
         for row in range(place * count + len(own), (place + 1) * count):
             deals.reorder_boneyard(row, rng.permutation(deals.boneyard(row)).tolist())
-    return deals
+    return LikelyDeals(deals, idea_odds[taken])
 
 
 def _moves_to_read(views: GameArray, seats: Array, model: OpponentModel, most: int) -> Array:
@@ -82,8 +88,8 @@ def _keep_likeliest(
     noise: Array,
     model: OpponentModel,
     params: SearchParams,
-) -> Array:
-    """(views, proposals): true for those kept. The least likely go on the way, and cost nothing more."""
+) -> tuple[Array, Array]:
+    """(views, proposals), true for those kept, and the `idea_odds`. The least likely go on the way, to save time."""
     (size, proposals), log, replayed = noise.shape, deals.logged().astype(np.int64), deals.take(deals.rows)
     hands = deals.tiles_held(deals.rows).reshape(size, proposals, deals.rules.players, -1)
     others = np.stack([np.roll(own, -seat, axis=1)[:, 1:] for own, seat in zip(hands, seats, strict=True)])
@@ -110,7 +116,7 @@ def _keep_likeliest(
             kept[reading] &= (ranks < (proposals * thinning).round()[:, None])[reading]
         rows = np.flatnonzero(kept & (left > 0)[:, None])
         replayed.step_unchecked(rows, log[rows, time])
-    return kept
+    return kept, joint.reshape(len(deals), *joint.shape[2:])
 
 
 def _ranks(scores: Array) -> Array:

@@ -1,7 +1,6 @@
 """`master`: a network with search on top."""
 
 import zlib
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -19,6 +18,7 @@ from cross_env.util.arrays import Array
 from cross_env.util.seeds import draw_seed, generator
 
 _DEALS_A_PIECE = 2048
+_READERS_SHARE = 0.25  # of a belief, in case no idea fits a player, or no deal has a tile
 
 
 class Master(Player):
@@ -66,18 +66,17 @@ class Master(Player):
         return actions, policy
 
     def belief(self, views: GameArray, seats: Array) -> Array:
-        """The share of its likely deals in which each tile is in each hand."""
+        """Mostly the share of its likely deals in which each tile is in each hand."""
         reader, params = table_reader(self.base, views), master_params(views.rules, self._deals, False)
         believed, model = reader.belief(views, seats).astype(float), Strangers(reader)
         tile_odds = odds_ratios(views, seats, believed)
-        unread, params = params.unread_share, replace(params, unread_share=0)  # whose mean the reader gives exactly
         for row in views.unfinished() if params.proposals > 1 else ():
             view, seat, rngs = views.take([row]), seats[[row]], [self._rng_for(views, row, seats[row])]
-            believed[row] *= unread
+            believed[row] *= _READERS_SHARE
             for size in params.lots(views.rules, 1):
-                deals = likely_deals(view, seat, size, tile_odds[[row]], model, params, rngs)
+                deals = likely_deals(view, seat, size, tile_odds[[row]], model, params, rngs).games
                 hands = deals.tiles_in("other_hands", seat.repeat(size))
-                believed[row] += hands.sum(axis=0) * (1 - unread) / params.deals
+                believed[row] += hands.sum(axis=0) * (1 - _READERS_SHARE) / params.deals
         return believed
 
     def search(self, games: GameArray, rows: Array) -> list[SearchResult]:

@@ -10,6 +10,14 @@ from cross_env.engine import GameArray
 from cross_env.util.arrays import Array
 
 
+def actions_and_values(player: Player, games: GameArray, rows: Array) -> tuple[Array, Array]:
+    """In deals that were sampled from a few views. The values are NaN unless it has a network."""
+    if not isinstance(player, NeuralPlayer):
+        return player.choose(games, rows), np.full(len(rows), np.nan)
+    logits, values = player.network(games.rules).evaluate_deduplicated(games, rows)
+    return player.actions_from(logits), values
+
+
 class OpponentModel(Protocol):
     """Each seat follows one of its ideas for the whole hand."""
 
@@ -18,6 +26,9 @@ class OpponentModel(Protocol):
 
     def chances(self, games: GameArray, rows: Array, actions: Array) -> Array:
         """(n, ideas): that the mover of each listed game makes that move."""
+
+    def choose(self, games: GameArray, rows: Array, ideas: Array, noise: Array) -> Array:
+        """A move of each listed game by its idea. `noise` is (n, actions), from the Gumbel distribution."""
 
 
 class KnownPolicy:
@@ -32,6 +43,9 @@ class KnownPolicy:
         else:
             policy = player.policy(games, rows)
         return np.take_along_axis(policy, actions[:, None], axis=1)
+
+    def choose(self, games: GameArray, rows: Array, ideas: Array, noise: Array) -> Array:
+        return actions_and_values(self._player, games, rows)[0]
 
 
 class Idea(NamedTuple):
@@ -65,10 +79,20 @@ class Strangers:
         self._player = player
 
     def chances(self, games: GameArray, rows: Array, actions: Array) -> Array:
-        logits = self._player.network(games.rules).evaluate_deduplicated(games, rows)[0]
-        legal, counts = np.flatnonzero(logits > -np.inf), games.legal_count[rows].astype(np.int64)
-        starts, made = counts.cumsum() - counts, legal.searchsorted(np.arange(len(rows)) * logits.shape[1] + actions)
-        sources = logits, *(games.baseline_scores(rows, name) for name in Idea._fields[2:])
-        scores = np.einsum("sm,is->mi", [source.take(legal) for source in sources], np.array(_IDEAS)[:, 1:])
+        (legal, scores), counts = self._scores(games, rows), games.legal_count[rows].astype(np.int64)
+        starts = counts.cumsum() - counts
+        made = legal.searchsorted(np.arange(len(rows)) * games.rules.num_actions + actions)
         odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(counts, axis=0))
         return (1 - _LAPSES) * odds[made] / np.add.reduceat(odds, starts) + _LAPSES / counts[:, None]
+
+    def choose(self, games: GameArray, rows: Array, ideas: Array, noise: Array) -> Array:
+        (legal, scores), noisy = self._scores(games, rows), np.full(noise.shape, -np.inf)
+        noisy.put(legal, scores[np.arange(len(legal)), ideas[legal // noise.shape[1]]] + noise.take(legal))
+        return noisy.argmax(axis=1)
+
+    def _scores(self, games: GameArray, rows: Array) -> tuple[Array, Array]:
+        """The flat places of the legal moves in (n, actions), and their scores (moves, ideas)."""
+        logits = self._player.network(games.rules).evaluate_deduplicated(games, rows)[0]
+        legal = np.flatnonzero(logits > -np.inf)
+        sources = logits, *(games.baseline_scores(rows, name) for name in Idea._fields[2:])
+        return legal, np.einsum("sm,is->mi", [source.take(legal) for source in sources], np.array(_IDEAS)[:, 1:])

@@ -1,17 +1,16 @@
 """The two ways to spend a search's deals: evenly on the moves, or on finding the best.
 
-Each takes views from `seen_by`, of the seat to move, and a `player` for every seat whose policy is not known.
+Each takes views from `seen_by`, of the seat to move, and the `player` who goes on for it.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from cross_env.agents.network_player import tied_for_best
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
-from cross_env.search.lookahead import Lookahead, after_moves, hands_are_known
+from cross_env.search.lookahead import Lookahead, after_moves
 from cross_env.search.params import SearchParams
 from cross_env.search.result import SearchResult
 from cross_env.util.arrays import Array
@@ -31,8 +30,7 @@ def value_moves(
 
     def play(lot: tuple[int, np.random.Generator]) -> Array:
         size, own = lot  # each has random numbers of its own, so the threads change nothing
-        lookahead = Lookahead(view, player, params, own)
-        return lookahead.chances(lookahead.deals(view.rows, size, [own]), [moves])[0]
+        return Lookahead(view, player, params, own).chances(view.rows, [moves], size, [own])[0]
 
     lots = ((size, rng.spawn(1)[0]) for size in sizes)
     outcomes = np.hstack(list(in_order(play, lots, thread_count(threads, player.thread_safe))))
@@ -49,15 +47,12 @@ def best_moves(
 ) -> list[SearchResult]:
     """For each view. Those of one seat are searched together, so that the network gets large batches."""
     races = [_Race(views.take([row]), logits[row], params) for row in range(len(views))]
-    known = hands_are_known(views, views.rows) & (opponents is None)
-    for seat, only_one in sorted({*zip(views.turn.tolist(), known.tolist(), strict=True)}):
-        own = replace(params, deals=1, proposals=1) if only_one else params
-        alike = (views.turn == seat) & (known == only_one)
-        rows = [row for row, race in enumerate(races) if alike[row] and race.undecided]
-        sizes = own.lots(views.rules, own.candidates)
-        at_once = max(own.deals_at_once(views.rules, own.candidates) // sizes[0], 1)
+    sizes = params.lots(views.rules, params.candidates)
+    at_once = max(params.deals_at_once(views.rules, params.candidates) // sizes[0], 1)
+    for seat in np.unique(views.turn):
+        rows = [row for row, race in enumerate(races) if views.turn[row] == seat and race.undecided]
         for some in (rows[start : start + at_once] for start in range(0, len(rows), at_once)):
-            lookahead = Lookahead(views.take(some), player, own, rngs[some[0]].spawn(1)[0], opponents)
+            lookahead = Lookahead(views.take(some), player, params, rngs[some[0]].spawn(1)[0], opponents)
             _run_races([races[row] for row in some], [rngs[row] for row in some], lookahead, sizes)
     return [race.result() for race in races]
 
@@ -66,8 +61,8 @@ def _run_races(races: list["_Race"], rngs: list[np.random.Generator], lookahead:
     """A round for each size, in which all that are still undecided share the network's batches."""
     for size in sizes:
         if running := [row for row, race in enumerate(races) if race.undecided]:
-            deals = lookahead.deals(np.array(running), size, [rngs[row] for row in running])
-            found = lookahead.chances(deals, [races[row].candidates for row in running])
+            moves = [races[row].candidates for row in running]
+            found = lookahead.chances(np.array(running), moves, size, [rngs[row] for row in running])
             for row, outcomes in zip(running, found, strict=True):
                 races[row].add(outcomes)
 
@@ -78,9 +73,9 @@ class _Race:
     def __init__(self, view: GameArray, logits: Array, params: SearchParams) -> None:
         logits = np.where(tied_for_best(logits), logits.max(), logits)
         self._moves = moves = np.argsort(-logits, kind="stable")[: len(view.legal(0))]
-        self._params, self._priors = params, params.prior_weight * logits[moves, None] / params.deals
+        self._params, self._priors = params, (params.prior_weight / params.deals + params.doubt) * logits[moves, None]
         self._outcomes, alive = np.empty((len(moves), 0)), np.arange(1 if _too_early(view, params) else len(moves))
-        if len(alive) > 1 and hands_are_known(view, view.rows)[0] and not view.rules.plays_for_totals:
+        if len(alive) > 1 and _hands_are_known(view) and not view.rules.plays_for_totals:
             endings = after_moves(view.sample(seat := int(view.turn[0]), 0, 1), 0 * moves, moves)
             rewards = np.nan_to_num(endings.solve(endings.rows, seat, params.root_solver_moves))
             alive = alive[rewards == rewards.max()]  # short of a win, the search looks among these for a trap
@@ -110,6 +105,11 @@ class _Race:
 
     def result(self) -> SearchResult:
         return SearchResult(int(self.candidates[0]), self._moves, self._outcomes)
+
+
+def _hands_are_known(view: GameArray) -> bool:
+    """Between two players, an empty boneyard leaves one place for every unseen tile."""
+    return view.rules.players == 2 and int(view.next_draw[0]) == view.rules.tiles
 
 
 def _too_early(view: GameArray, params: SearchParams) -> bool:

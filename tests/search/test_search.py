@@ -5,17 +5,18 @@ import pytest
 from support import DATA, VARIANTS
 
 import cross_env
+from cross_env.evaluation.chances import play_moves_out
 from cross_env.search import SearchResult
 from cross_env.search.belief import likely_deals, odds_ratios
-from cross_env.search.opponent_model import KnownPolicy
+from cross_env.search.opponent_model import KnownPolicy, Strangers
 from cross_env.search.params import SearchParams
 
 
 def deals_for(view, agent, count, proposals=1):
     """As a search draws them that knows the others to be `agent`."""
-    games, params, rngs = view._games, SearchParams(count, proposals, unread_share=0), [np.random.default_rng(0)]
+    games, params, rngs = view._games, SearchParams(count, proposals), [np.random.default_rng(0)]
     tile_odds = odds_ratios(games, games.turn, agent._player.belief(games, games.turn))
-    return likely_deals(games, games.turn, count, tile_odds, KnownPolicy(agent._player), params, rngs)
+    return likely_deals(games, games.turn, count, tile_odds, KnownPolicy(agent._player), params, rngs).games
 
 
 def test_the_search_reads_what_a_move_gives_away():
@@ -62,6 +63,33 @@ def test_the_search_keeps_only_deals_in_which_a_known_rival_would_have_played_so
                 assert rival._player.choose(deals, deals.rows).tolist() == [action] * 200
             deals.step_unchecked(deals.rows, np.full(200, action))
     assert checked > 1000
+
+
+def test_each_idea_plays_a_move_as_often_as_it_expects_it():
+    model, rng = Strangers(cross_env.load_agent("expert")._player), np.random.default_rng(0)
+    game = cross_env.Game("block", seed=3)
+    while len(game.legal_moves()) < 3 or not game.history:
+        game.play(game.legal_moves()[0])
+    games, rows, moves = game._games, np.zeros(2000, np.int64), np.array(game._games.legal(0))
+    expected = model.chances(games, rows[: len(moves)], moves).T
+    assert np.ptp(expected, axis=0).max() > 0.5
+    for idea, chances in enumerate(expected):
+        made = model.choose(games, rows, rows + idea, rng.gumbel(size=(len(rows), games.rules.num_actions)))
+        assert np.isin(made, moves).all()
+        assert (made == moves[:, None]).mean(axis=1) == pytest.approx(chances, abs=0.045)
+
+
+def test_master_expects_mistakes_from_a_player_who_has_made_some():
+    master, expert = cross_env.load_agent("master:64", seed=0)._player, cross_env.load_agent("expert")
+    rival, hopes = cross_env.load_agent("random", seed=0), []
+    for seed in range(90):
+        game = cross_env.Game(seed=seed)
+        while not game.over and (len(game.history) < 14 or game.turn or len(game.legal_moves()) < 3):
+            game.play((rival if game.turn else expert).act(game.view()))
+        if not game.over and (result := master.search(game._games, game._games.rows)[0]).outcomes.shape[1] > 1:
+            among_equals = play_moves_out(game.view(), [game.move_name(result.action)], expert._player, 128, seed)
+            hopes.append(result.values[result.moves == result.action][0] - among_equals.mean())
+    assert np.mean(hopes) > 3 * np.std(hopes) / len(hopes) ** 0.5
 
 
 def log_losses(rival, readers, hands):
