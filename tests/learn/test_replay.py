@@ -71,7 +71,7 @@ def _stand_in(monkeypatch):
 )
 def test_replays_train_the_weights_that_plain_calls_do(settings, monkeypatch, tmp_path):
     monkeypatch.setattr(learner, "_env_count", lambda config, device: 2)
-    monkeypatch.setattr(trainer, "working_device", lambda *_: (CPU, True))
+    monkeypatch.setattr(trainer, "should_replay", lambda *_: True)
     cross_env.train(SMALL, tmp_path / "replayed", **settings)
     assert Recording.replays > 100
 
@@ -83,7 +83,7 @@ def test_replays_train_the_weights_that_plain_calls_do(settings, monkeypatch, tm
 
 @pytest.mark.usefixtures("_stand_in")
 def test_no_graph_outlives_a_run_whose_callback_raised(monkeypatch, tmp_path):
-    monkeypatch.setattr(trainer, "working_device", lambda *_: (CPU, True))
+    monkeypatch.setattr(trainer, "should_replay", lambda *_: True)
     with pytest.raises(ZeroDivisionError) as _kept_with_its_frames:
         cross_env.train(SMALL, tmp_path, callback=lambda run: 1 / 0)
     assert Recording.replays and not Recording.alive

@@ -9,8 +9,6 @@ from torch import Tensor, nn
 from cross_env.learn.models.torch_graph import TorchGraph
 from cross_env.networks import universal
 from cross_env.networks.move_features import places
-from cross_env.networks.universal import Parts
-from cross_env.rules.encodings import Encoding
 
 # torch's own `addmm` takes matrices only.
 _BROADCASTING = SimpleNamespace(cat=torch.cat, addmm=lambda start, inputs, weights: inputs @ weights + start)
@@ -21,9 +19,9 @@ class GridScorer(nn.Module):
 
     to_actions: Tensor
 
-    def __init__(self, encoding: Encoding, reward: str, parts: Parts) -> None:
+    def __init__(self, graph: universal.FeatureGraph) -> None:
         super().__init__()
-        graph, rules = universal.FeatureGraph(encoding, reward, parts), encoding.rules
+        rules = graph.rules
         self._rules, self.features, self.selectors = rules, TorchGraph([*graph.board, *graph.grid()]), nn.Module()
         for name, selector in graph.selectors.items():
             self.selectors.register_buffer(name, torch.tensor(selector), persistent=False)

@@ -119,8 +119,9 @@ class GridPolicy(Policy):
 
     def __init__(self, encoding: Encoding, reward: str, parts: Parts, device: torch.device) -> None:
         super().__init__(encoding, device)
-        self._scorer, self._reader = GridScorer(encoding, reward, parts).to(device), reader_shapes(parts.reader)
-        self._belief = TorchGraph([universal.FeatureGraph(encoding, reward, parts).belief]).to(device)
+        graph = universal.FeatureGraph(encoding, reward, parts)
+        self._scorer, self._reader = GridScorer(graph).to(device), reader_shapes(parts.reader)
+        self._belief = TorchGraph([graph.belief]).to(device)
 
     def belief(self, module: nn.Module, observation: Tensor, action_mask: Tensor) -> Tensor:
         with torch.autocast(self.device.type, enabled=False):

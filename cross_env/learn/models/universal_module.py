@@ -85,7 +85,7 @@ class UniversalModule(nn.Module):
 
     def __init__(self, weights: UniversalWeights, encoding: Encoding, reward: str) -> None:
         super().__init__()
-        self.weights, self.scorer = weights, GridScorer(encoding, reward, weights.parts)
+        self.weights, self.scorer = weights, GridScorer(universal.FeatureGraph(encoding, reward, weights.parts))
         self.rules, self.observation, self.reward = encoding.rules, encoding.name, reward
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:

@@ -19,8 +19,8 @@ _TRIAL = {"games": 256, "rollout_steps": 12, "epochs": 2, "minibatches": 1, "lea
 _TOLERANCE = 0.25  # of the change in the weights. Rounding may turn one game of the trial; a fault turns them all
 
 
-def working_device(config: Config, network: Any, ranks: Ranks) -> tuple[torch.device, bool]:
-    """The device, and whether to replay CUDA graphs on it. `network` is a module or a factory from Python."""
+def working_device(config: Config, network: Any, ranks: Ranks) -> torch.device:
+    """`network` is a module or a factory from Python."""
     automatic, reason = config.run.device.strip().lower() == "auto", ""
     try:
         if (device := choose_device(config.run.device)).type != "cpu":
@@ -33,9 +33,8 @@ def working_device(config: Config, network: Any, ranks: Ranks) -> tuple[torch.de
         advice = "training on the CPU; set device=cuda to insist" if automatic else "training there, as you asked"
         warnings.warn(f"the GPU failed its check ({reason}); {advice}", stacklevel=2)
     if automatic and any(ranks.gather(bool(reason))):  # ranks average their gradients on one kind of device
-        return CPU, False
-    # A user's loss may keep state in Python, which a replay would miss.
-    return device, device.type == "cuda" and not config.loss and replays_work(config, network, device)
+        return CPU
+    return device
 
 
 def _differs_from_cpu(config: Config, network: Any, device: torch.device) -> str:
@@ -43,6 +42,11 @@ def _differs_from_cpu(config: Config, network: Any, device: torch.device) -> str
     with suppress(RuntimeError):  # a user's network may be written for the GPU alone
         return _difference(found, _trial(config, network, CPU, _Unrecorded(), precision="float32"), "the CPU's")
     return ""
+
+
+def should_replay(config: Config, network: Any, device: torch.device) -> bool:
+    """Whether to use CUDA graphs. A user's loss may keep state in Python, which a replay would miss."""
+    return device.type == "cuda" and not config.loss and replays_work(config, network, device)
 
 
 def replays_work(config: Config, network: Any, device: torch.device) -> bool:

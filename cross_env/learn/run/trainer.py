@@ -19,7 +19,7 @@ from cross_env.learn.distributed.launching import process_count
 from cross_env.learn.distributed.ranks import Ranks, join_ranks
 from cross_env.learn.distributed.workers import start_workers
 from cross_env.learn.models.onnx_export import to_onnx
-from cross_env.learn.run.device_check import working_device
+from cross_env.learn.run.device_check import should_replay, working_device
 from cross_env.learn.run.fingerprints import changed_inputs, inputs_of
 from cross_env.learn.run.loop import Callback, Loop
 from cross_env.learn.run.run_folder import RunFolder, fresh_folder
@@ -90,7 +90,8 @@ def run_unsaved(config: Config, find_code: Callable[[Config], OwnCode], progress
 def _new_learner(find_code: Callable[[Config], OwnCode], ranks: Ranks, stack: ExitStack, config: Config) -> Learner:
     ranks.on_writer(lambda: _check_size(config))
     code = find_code(config)
-    device, replays = working_device(config, code.network, ranks)
+    device = working_device(config, code.network, ranks)
+    replays = should_replay(config, code.network, device)
     shares_cores = ranks.size == 1 and device.type == "cpu"
     check_footprint(config, device.type == "cpu", process_count(config) if shares_cores else 1)
     stack.enter_context(borrowing_torch(device))
@@ -104,7 +105,7 @@ def _new_learner(find_code: Callable[[Config], OwnCode], ranks: Ranks, stack: Ex
 def try_out(config: Config, code: OwnCode) -> None:
     """Refuse what a new run would, short of the export, which can take seconds."""
     _check_size(config)
-    device, _ = working_device(config, code.network, Ranks())
+    device = working_device(config, code.network, Ranks())
     check_footprint(config, device.type == "cpu")
     with borrowing_torch(device):
         torch.set_num_threads(1)

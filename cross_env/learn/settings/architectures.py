@@ -11,7 +11,7 @@ class Architecture(NamedTuple):
 
     builder: str  # from the encoding, the object that `train` was given, and the `keys`
     keys: tuple[str, ...]  # those of [network] that it takes
-    encodings: tuple[str, ...]  # of which it reads every field, with all its parts
+    reads_history: bool = False  # the fields that the `history` encoding adds
     any_rules: bool = False  # its weights have the same shapes under all rules, and are told the rules and the reward
     player: str | None = None  # plays its stored weights without torch, as it does the shipped ones
 
@@ -20,15 +20,10 @@ BUILT_IN = {
     "universal": Architecture(
         "cross_env.learn.models.universal_module:build_universal",
         ("width", "rounds", "reader", "outlook"),
-        ("basic", "belief", "events", "full"),
         any_rules=True,
         player="cross_env.agents.universal_player:stored_player",
     ),
     # For stored files: the default of config version 1, and Stable-Baselines3's `SuitPolicy`.
-    "suit": Architecture(
-        "cross_env.learn.models.suit_network:build_suit", ("width", "rounds"), ("basic", "belief", "full")
-    ),
+    "suit": Architecture("cross_env.learn.models.suit_network:build_suit", ("width", "rounds")),
 }
-OWN = Architecture(
-    "cross_env.learn.models.modules:build_own", ("name", "options"), ("basic", "belief", "events", "history", "full")
-)
+OWN = Architecture("cross_env.learn.models.modules:build_own", ("name", "options"), reads_history=True)

@@ -52,15 +52,18 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str | os.PathLike | dict) else value
 
 
+def _names_code(value: object) -> bool:
+    return isinstance(value, str) and bool(OBJECT_NAME.fullmatch(value) or is_from_python(value))
+
+
 def _code_name(value: object) -> object:
-    if not isinstance(value, str) or not (OBJECT_NAME.fullmatch(value) or is_from_python(value)):
+    if not _names_code(value):
         raise ValueError(f"it must be a function, or its name as module:function, not {quote(value)}")
     return value
 
 
 def _reward(value: object) -> object:
-    named = isinstance(value, str) and (OBJECT_NAME.fullmatch(value) or is_from_python(value))
-    return value if named else one_of("value", value, REWARDS)
+    return value if _names_code(value) else one_of("value", value, REWARDS)
 
 
 Name = Annotated[str, BeforeValidator(_path_as_text)]
@@ -101,7 +104,7 @@ class NetworkConfig(_Table):
 
     @model_validator(mode="after")
     def _check(self) -> "NetworkConfig":
-        if not (self.built_in or OBJECT_NAME.fullmatch(self.name) or is_from_python(self.name)):
+        if not (self.built_in or _names_code(self.name)):
             raise ValueError(f"its name must be 'universal', 'suit' or module:Class, not {quote(self.name)}")
         if self.built_in and self.options:
             raise ValueError(f"options are for module:Class; the {self.built_in} network takes width and rounds")

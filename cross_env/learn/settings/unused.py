@@ -18,7 +18,7 @@ def refuse_unused(keys: Iterable[str], configs: Sequence[Config]) -> None:
 def _unused(config: Config) -> dict[str, str]:
     """Each key that makes no difference to this run, with the reason."""
     network, ppo, run = config.network.built_in, config.ppo, config.run
-    skips_history = config.observation == "history" and "history" not in config.network.architecture.encodings
+    skips_history = config.observation == "history" and not config.network.architecture.reads_history
     skips_events = network and config.observation == "events" and not config.network.reader
     sized = network or ppo.critic == "full"
     cases = [
