@@ -125,11 +125,13 @@ def test_an_agent_with_no_reader_counts(name):
 def test_an_export_with_events_believes_what_expert_does(tmp_path):
     exported = cross_env.export("expert", tmp_path / "agent.onnx", observation="events", **MATCHES[2])
     match = start(MATCHES[2], 0)
-    for _ in range(9):
+    (expert, export, counter), read = map(cross_env.load_agent, ("expert", exported, "random")), 0
+    for _ in range(12):
         match.play(match.legal_moves()[0])
-    ((seat, expected),) = cross_env.load_agent("expert").belief(match.view()).items()
-    assert expected != pytest.approx(cross_env.load_agent("random").belief(match.view())[seat], abs=0.02)
-    assert cross_env.load_agent(exported).belief(match.view())[seat] == pytest.approx(expected, abs=1e-4)
+        ((seat, expected),) = expert.belief(view := match.view()).items()
+        read += expected != pytest.approx(counter.belief(view)[seat], abs=0.02)
+        assert export.belief(view)[seat] == pytest.approx(expected, abs=1e-4)
+    assert read
 
 
 def test_a_belief_is_refused_a_game():

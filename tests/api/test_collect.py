@@ -9,6 +9,7 @@ from support import DATA, over
 import cross_env
 from cross_env.agents import demonstrations
 from cross_env.agents.demonstrations import read_demonstrations
+from cross_env.agents.network_player import TIE
 from cross_env.cli import main
 from cross_env.rules.encodings import encoding_for
 
@@ -41,7 +42,8 @@ def test_a_row_is_a_choice_as_its_mover_saw_it(options, tmp_path):
 def test_the_policy_is_the_agents_and_the_reward_is_the_movers(tmp_path):
     data = np.load(cross_env.collect("expert", tmp_path / "data.npz", hands=150, temperature=1, observation="events"))
     best = cross_env.load_agent("expert", variant="cross").act_batch(data["observation"], data["action_mask"])
-    assert (data["policy"].argmax(axis=1) == best).all()
+    chance_of_best = np.take_along_axis(data["policy"], best[:, None], axis=1)[:, 0]
+    assert chance_of_best == pytest.approx(data["policy"].max(axis=1), rel=TIE)  # the lowest id wins a tie
     assert (data["action"] == best).mean() == pytest.approx(data["policy"].max(axis=1).mean(), abs=0.03)
     last = np.flatnonzero(np.diff(data["hand"]))
     sizes = data["observation"][last, cross_env.observation_slices()["hand_sizes"]]

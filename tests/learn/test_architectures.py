@@ -42,7 +42,7 @@ def test_a_network_reads_every_field_but_the_history(name):
             changed[:, place.start] = abs(changed[:, place.start] - 0.25)
             if not all(map(np.array_equal, network.evaluate(changed, masks), outputs)):
                 read.add(field)
-    assert read == fields - {"to_move", "history"} and "history" not in BUILT_IN[name].encodings
+    assert read == fields - {"to_move", "history"} and not BUILT_IN[name].reads_history
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
