@@ -11,7 +11,7 @@ import numpy as np
 from cross_env.agents.network_player import NeuralPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import GameArray
-from cross_env.search.opponent_model import OpponentModel
+from cross_env.search.opponent_model import OpponentModel, speaks_for
 from cross_env.search.params import SearchParams
 from cross_env.util.arrays import Array
 from cross_env.util.threads import stop_if_abandoned
@@ -75,7 +75,7 @@ def _moves_to_read(views: GameArray, seats: Array, model: OpponentModel, most: i
     """(views, moves, other seats): true for the latest tiles that each laid, if the model speaks for that seat."""
     rules, actions = views.rules, views.logged()
     places = (views.logged("seat") - seats[:, None]) % rules.players
-    laid = (actions >= 0) & (actions < rules.num_actions - 2) & (model.covers_partner | (places % rules.sides != 0))
+    laid = (actions >= 0) & (actions < rules.num_actions - 2) & speaks_for(model, places, rules.sides)
     by_seat = laid[..., None] & (places[..., None] == np.arange(1, rules.players))
     return by_seat & (by_seat[:, ::-1].cumsum(axis=1)[:, ::-1] <= most)
 

@@ -11,7 +11,7 @@ from cross_env.agents.network_player import NeuralPlayer
 from cross_env.agents.player import Player
 from cross_env.engine import SKIP_FORCED, GameArray
 from cross_env.search.belief import likely_deals, odds_ratios, table_reader
-from cross_env.search.opponent_model import KnownPolicy, Strangers, actions_and_values
+from cross_env.search.opponent_model import KnownPolicy, Strangers, actions_and_values, speaks_for
 from cross_env.search.params import SearchParams
 from cross_env.util.arrays import Array
 from cross_env.util.seeds import draw_seed
@@ -44,8 +44,7 @@ class Lookahead:
         self._player = player.fork(draw_seed(rng))
         self._model = KnownPolicy(opponents.fork(draw_seed(rng))) if opponents else Strangers(self._reader)
         places = (np.arange(views.rules.players) - self._seat) % views.rules.players
-        others = places != 0 if self._model.covers_partner else places % views.rules.sides != 0
-        self._modelled = others & params.others_as_modelled  # by seat
+        self._modelled = speaks_for(self._model, places, views.rules.sides) & params.others_as_modelled  # by seat
         network = player.network(views.rules) if isinstance(player, NeuralPlayer) else None
         self._odds = match_odds(views.rules) if views.rules.plays_for_totals else None
         reward = "match" if self._odds else "win"

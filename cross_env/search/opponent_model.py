@@ -31,6 +31,11 @@ class OpponentModel(Protocol):
         """A move of each listed game by its idea. `noise` is (n, actions), from the Gumbel distribution."""
 
 
+def speaks_for(model: OpponentModel, places: Array, sides: int) -> Array:
+    """True for the seats that the model covers, by their places after the searching one."""
+    return places != 0 if model.covers_partner else places % sides != 0
+
+
 class KnownPolicy:
     priors, covers_partner = np.ones(1), False
 
